@@ -1,0 +1,105 @@
+package protocol
+
+import (
+	"fmt"
+	"slices"
+)
+
+// ReplyField is a part of a reply that a target may leave out of the comparison.
+type ReplyField string
+
+// The parts of a reply, besides ok.
+const (
+	FieldState     ReplyField = "state"
+	FieldErrorKind ReplyField = "error.kind"
+	FieldErrorCode ReplyField = "error.code"
+	FieldEvents    ReplyField = "events"
+	FieldTo        ReplyField = "to"
+	FieldView      ReplyField = "view"
+)
+
+var replyFields = []ReplyField{FieldState, FieldErrorKind, FieldErrorCode, FieldEvents, FieldTo, FieldView}
+
+// Feature is a part of the protocol that a target may lack.
+type Feature string
+
+// The features that a target may omit.
+const (
+	FeatureGraduated Feature = "graduated"
+	FeaturePool      Feature = "pool"
+	FeatureSupersede Feature = "supersede"
+	FeatureOracle    Feature = "oracle"
+	FeatureFunds     Feature = "funds"
+	FeatureTick      Feature = "tick"
+	FeatureQuery     Feature = "query"
+	FeatureMalformed Feature = "malformed"
+)
+
+var features = []Feature{
+	FeatureGraduated, FeaturePool, FeatureSupersede, FeatureOracle, FeatureFunds, FeatureTick, FeatureQuery, FeatureMalformed,
+}
+
+// Profile is a target's answer to Init. The zero Profile asks for the whole test.
+type Profile struct {
+	Reports []ReplyField // the fields to compare besides ok; nil means all
+	Omits   []Feature    // the features never to generate
+
+	Name, Version, Language string // for reports
+}
+
+// Compares reports whether the target reports the field.
+func (p Profile) Compares(field ReplyField) bool {
+	return p.Reports == nil || slices.Contains(p.Reports, field)
+}
+
+// Unreported lists the reply fields that are not compared.
+func (p Profile) Unreported() []ReplyField {
+	return slices.DeleteFunc(slices.Clone(replyFields), p.Compares)
+}
+
+// Lacks reports whether the target omits the feature.
+func (p Profile) Lacks(feature Feature) bool { return slices.Contains(p.Omits, feature) }
+
+// Object returns the fields that the profile adds to an Init's reply.
+func (p Profile) Object() Object {
+	var o Object
+	if p.Reports != nil {
+		o.add("reports", listOf(p.Reports, func(f ReplyField) Value { return String(string(f)) }))
+	}
+	o.add("omits", optionalList(p.Omits, func(f Feature) Value { return String(string(f)) }))
+	o.add("name", optional(p.Name, String))
+	o.add("version", optional(p.Version, String))
+	o.add("language", optional(p.Language, String))
+	return o
+}
+
+// ReadProfile reads the profile in a reply to Init. A misspelled entry is an
+// error, since ignoring it would test something other than what was asked.
+func ReadProfile(o Object) (Profile, error) {
+	reports, err := choices(o, "reports", replyFields)
+	if err != nil {
+		return Profile{}, err
+	}
+	omits, err := choices(o, "omits", features)
+	if err != nil {
+		return Profile{}, err
+	}
+	return Profile{reports, omits, o.Get("name").Text(), o.Get("version").Text(), o.Get("language").Text()}, nil
+}
+
+func choices[T ~string](o Object, key string, valid []T) ([]T, error) {
+	if o.Get(key).Absent() {
+		return nil, nil
+	}
+	items, ok := o.Get(key).AsList()
+	if !ok {
+		return nil, fmt.Errorf("%s is %s, not a list of any of %v", key, o.Get(key), valid)
+	}
+	chosen := make([]T, len(items))
+	for i, item := range items {
+		if chosen[i] = T(item.Text()); !slices.Contains(valid, chosen[i]) {
+			return nil, fmt.Errorf("%s lists %s, which is not one of %v", key, item, valid)
+		}
+	}
+	return chosen, nil
+}
