@@ -1,0 +1,102 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+
+	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// world is an engine that can be reset. An error from Handle means that it has stopped.
+type world interface {
+	Reset(protocol.Init) error
+	Handle(protocol.Message) (protocol.Reply, error)
+	Close() error
+}
+
+type memory struct {
+	engine atomic.Pointer[impl.Engine]
+}
+
+func (w *memory) Reset(start protocol.Init) error {
+	w.engine.Store(impl.New(start))
+	return nil
+}
+
+func (w *memory) Handle(m protocol.Message) (protocol.Reply, error) {
+	return w.engine.Load().Handle(m), nil
+}
+
+func (*memory) Close() error { return nil }
+
+// service turns the text of a message into its reply, whatever the transport.
+type service struct {
+	world   world
+	version protocol.Version
+}
+
+func newService(config Config) (*service, error) {
+	start, err := protocol.ReadInit(protocol.Init{Version: cmp.Or(config.Version, protocol.V03)}.Object(), "")
+	if err != nil {
+		return nil, err
+	}
+	w := new(memory)
+	return &service{w, start.Version}, w.Reset(start)
+}
+
+// answer returns an error only if the world has stopped.
+func (s *service) answer(text []byte) (protocol.Object, error) {
+	if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
+		return malformed("the message is UTF-16: send UTF-8"), nil
+	}
+	m, err := protocol.ParseObject(bytes.TrimPrefix(text, []byte("\ufeff")))
+	if err != nil {
+		return malformed("a message must be one JSON object: " + err.Error()), nil
+	}
+	if m.Type() == protocol.TypeInit {
+		return s.reset(m)
+	}
+	reply, err := s.world.Handle(m)
+	return reply.Object(), err
+}
+
+func (s *service) reset(m protocol.Message) (protocol.Object, error) {
+	start, err := protocol.ReadInit(m, s.version)
+	if errors.Is(err, protocol.ErrUnsupportedVersion) {
+		return rejection(protocol.ValidationError, protocol.CodeUnsupportedVersion, err.Error()), nil
+	}
+	if err != nil {
+		return malformed(err.Error()), nil
+	}
+	err = s.world.Reset(start)
+	return append(protocol.Reply{OK: true}.Object(), profile...), err
+}
+
+var profile = protocol.Profile{Name: "dealverify", Version: buildVersion(), Language: "Go"}.Object()
+
+// buildVersion is this module's version, whether it is the program or a library of it.
+func buildVersion() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(build.Deps, &build.Main) {
+			if module.Path == "github.com/dealverify/dealverify" && module.Version != "" {
+				return module.Version
+			}
+		}
+	}
+	return "(devel)"
+}
+
+func rejection(kind, code, message string) protocol.Object {
+	return protocol.Reply{Error: &protocol.Error{Kind: kind, Code: code, Message: message}}.Object()
+}
+
+func malformed(message string) protocol.Object {
+	return rejection(protocol.ValidationError, protocol.CodeMalformed, message)
+}
+
+var errTooLong = fmt.Errorf("the message is longer than %d MiB", MaxMessageBytes>>20)
