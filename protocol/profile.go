@@ -60,6 +60,38 @@ func (p Profile) Unreported() []ReplyField {
 // Lacks reports whether the target omits the feature.
 func (p Profile) Lacks(feature Feature) bool { return slices.Contains(p.Omits, feature) }
 
+// Excludes returns an omitted feature that the message uses, or "". rejection is
+// the error that the rules give the message, if any.
+func (p Profile) Excludes(m Message, rejection *Error) Feature {
+	for _, feature := range p.Omits {
+		if feature.usedBy(m, rejection) {
+			return feature
+		}
+	}
+	return ""
+}
+
+func (f Feature) usedBy(m Message, rejection *Error) bool {
+	switch f {
+	case FeatureGraduated:
+		consideration := m.Get("consideration")
+		return consideration.Get("mode").Text() == "graduated" || !consideration.Get("stages").Absent()
+	case FeaturePool:
+		return m.Has("pool")
+	case FeatureSupersede:
+		return m.Type() == TypeOfferSupersede
+	case FeatureOracle:
+		return m.Type() == TypeOracleReveal || m.Has("deceptive_alt")
+	case FeatureTick:
+		return m.Type() == TypeTick
+	case FeatureQuery:
+		return m.Type() == TypeQuery
+	case FeatureMalformed:
+		return rejection != nil && (rejection.Code == CodeMalformed || rejection.Code == CodeUnsupportedVersion)
+	}
+	return false
+}
+
 // Object returns the fields that the profile adds to an Init's reply.
 func (p Profile) Object() Object {
 	var o Object

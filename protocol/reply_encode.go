@@ -48,7 +48,7 @@ func (e Event) Object() Object {
 }
 
 // Object returns the view as JSON.
-func (v View) Object() Object {
+func (v *View) Object() Object {
 	if v.Stages == 0 {
 		return Object{{"now", Int(v.Now)}, {"net", mapOf(v.Net, Int)}}
 	}
@@ -73,4 +73,4 @@ func (r Reply) MarshalJSON() ([]byte, error) { return r.Object().MarshalJSON() }
 func (e Event) MarshalJSON() ([]byte, error) { return e.Object().MarshalJSON() }
 
 // MarshalJSON implements json.Marshaler.
-func (v View) MarshalJSON() ([]byte, error) { return v.Object().MarshalJSON() }
+func (v *View) MarshalJSON() ([]byte, error) { return v.Object().MarshalJSON() }

@@ -8,7 +8,7 @@ type Engine interface {
 // Target is an implementation under test, in any language and behind any transport.
 type Target interface {
 	// Init resets the target to an empty world. The error wraps
-	// [ErrUnsupportedVersion] if the target lacks that version.
+	// [ErrUnsupportedVersion] if the target lacks that version, and never a [*Fault].
 	Init(Init) (Profile, error)
 	// Send delivers one message. The error is a [*Fault] if the target gave no reply.
 	Send(Message) (Reply, error)

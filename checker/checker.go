@@ -1,0 +1,105 @@
+// Package checker judges one transcript: it compares each reply with the
+// model's, and runs a monitor for each of the protocol's 13 properties.
+package checker
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Options say what counts as a failure. The zero value checks everything.
+type Options struct {
+	Known Known
+	// PropertiesOnly skips the comparison with the model.
+	PropertiesOnly bool
+	// Demand lists the weaknesses of v0.2 that fail instead of being reported as known.
+	Demand []string
+	// SingleRun skips the second run that oracle_secrecy takes.
+	SingleRun bool
+}
+
+// Result is the judgement of one transcript.
+type Result struct {
+	Transcript traces.Transcript // with the replies that were judged
+	Failure    *Failure          // nil if nothing failed
+
+	Judged     int              // how many messages were reached, from the first
+	Unanswered int              // how many of those had no recorded reply
+	Omitted    protocol.Feature // it stopped at a feature that the target omits
+	Excused    []Excused
+
+	compared  bool
+	rules     model.RuleSet
+	exercised monitor.Set
+	closings  []protocol.State
+}
+
+// Excused is a mismatch or a broken property that fails nothing: it is waived, or a known weakness.
+type Excused struct {
+	Step     int
+	Rule     *model.Rule // nil for a property
+	Property string
+	Ends     bool // the transcript ends here, since the two worlds may differ from now on
+}
+
+// Check sends the transcript's messages to the target and judges its replies. A
+// crash or a hang is a failure; the error says that the target did not start.
+func Check(target protocol.Target, t traces.Transcript, options Options) (*Result, error) {
+	messages := t.Messages()
+	profile, replies, err := protocol.Play(target, t.Init, messages)
+	var fault *protocol.Fault
+	if err != nil && !errors.As(err, &fault) {
+		return nil, err
+	}
+	t.Profile, t.Steps = profile, slices.Clone(t.Steps)
+	for i := range t.Steps {
+		step := traces.Step{Message: messages[i], Line: t.Steps[i].Line}
+		if i < len(replies) {
+			step.Reply = &replies[i]
+		} else if i == len(replies) {
+			step.Fault = fault
+		}
+		t.Steps[i] = step
+	}
+	if options.SingleRun {
+		return Judge(t, options), nil
+	}
+	if twin := monitor.Twin(messages[:len(replies)]); twin != nil {
+		_, twinReplies, err := protocol.Play(target, t.Init, twin)
+		if errors.As(err, &fault) {
+			// The second run is a counterexample by itself.
+			second := traces.New(t.Init, twin)
+			second.Profile, second.Steps[len(twinReplies)].Fault = profile, fault
+			for i := range twinReplies {
+				second.Steps[i].Reply = &twinReplies[i]
+			}
+			return Judge(second, options), nil
+		} else if err != nil {
+			return nil, err
+		}
+		for i := range twinReplies {
+			t.Steps[i].Twin = &twinReplies[i]
+		}
+	}
+	return Judge(t, options), nil
+}
+
+// Counterexample is the transcript up to its failure, as it is saved.
+func (r *Result) Counterexample() traces.Transcript {
+	t := r.Transcript
+	t.Meta.Rule, t.Meta.Property = r.Failure.RuleID(), r.Failure.Property()
+	t.Steps = slices.Clone(t.Steps[:r.Failure.Step+1])
+	for i := range t.Steps {
+		if i < r.Failure.Step || !slices.ContainsFunc(r.Failure.Violations, isSecrecy) {
+			t.Steps[i].Twin = nil
+		}
+	}
+	return t
+}
+
+func isSecrecy(v Violation) bool { return v.Property == monitor.Secrecy.Name }

@@ -1,0 +1,129 @@
+package checker
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// Difference is one part of a reply that is not what the rules give.
+type Difference struct {
+	Field    string `json:"field"` // ok, error, state, events, view or to
+	Expected string `json:"expected"`
+	Got      string `json:"got"`
+	// Rules are those that it may belong to, the likeliest first.
+	Rules []*model.Rule `json:"-"`
+}
+
+// cosmetic reports whether both worlds can still be the same after it.
+func (d Difference) cosmetic() bool { return d.Field == "to" || d.Field == "error" }
+
+// Compare lists how a reply to the message differs from the model's outcome, in
+// the fields that the target reports. The first difference is the earliest cause.
+func Compare(m protocol.Message, want *model.Outcome, got *protocol.Reply, profile protocol.Profile) []Difference {
+	if Agree(&want.Reply, got, profile) {
+		return nil
+	}
+	c := comparison{outcome: want, want: &want.Reply, got: got, profile: profile, offerID: m.OfferID()}
+	c.decision()
+	c.state()
+	c.events()
+	c.checklistError()
+	c.view()
+	c.recipients()
+	c.flaws()
+	return c.differences
+}
+
+type comparison struct {
+	outcome     *model.Outcome
+	want, got   *protocol.Reply
+	profile     protocol.Profile
+	offerID     string
+	differences []Difference
+	cause       []*model.Rule // once the decision or the state differs, the rest follows from it
+}
+
+func (c *comparison) add(field, expected, got string, rules ...*model.Rule) {
+	if c.cause != nil {
+		rules = c.cause
+	}
+	c.differences = append(c.differences, Difference{field, expected, got, rules})
+}
+
+func (c *comparison) decision() {
+	field, gotError := "ok", reported(c.got.Error, c.profile)
+	if c.want.OK == c.got.OK {
+		if field = "error"; c.want.OK || reported(c.want.Error, c.profile) == gotError {
+			return
+		}
+	}
+	c.cause = c.outcome.RulesForDecision(c.got.OK, &gotError)
+	expected := describe.Decision(c.want)
+	if c.outcome.Field != "" {
+		expected += ", because of " + c.outcome.Field
+	}
+	c.add(field, expected, describe.Decision(c.got))
+}
+
+// checklistError compares the error of an accepted message, which follows from its audit.
+func (c *comparison) checklistError() {
+	if !c.want.OK || !c.got.OK || reported(c.want.Error, c.profile) == reported(c.got.Error, c.profile) {
+		return
+	}
+	rules := c.outcome.RulesForDecision(true, nil)
+	if len(c.differences) > 0 {
+		rules = c.differences[0].Rules
+	}
+	c.add("error", describe.Error(c.want.Error), describe.Error(c.got.Error), rules...)
+}
+
+func (c *comparison) state() {
+	if c.want.State == c.got.State || !c.profile.Compares(protocol.FieldState) {
+		return
+	}
+	c.add("state", describe.State(c.want.State), describe.State(c.got.State), c.outcome.RuleForState(c.got.State))
+	if c.want.State != "" && c.got.State != "" {
+		c.cause = c.differences[0].Rules
+	}
+}
+
+func (c *comparison) view() {
+	if c.want.View.Equal(c.got.View) || !c.profile.Compares(protocol.FieldView) {
+		return
+	}
+	want, got := describe.View(c.want.View), describe.View(c.got.View)
+	if differing := lacking(want, got); len(want) == len(got) && len(differing) > 0 {
+		want, got = differing, lacking(got, want)
+	}
+	c.add("view", strings.Join(want, ", "), strings.Join(got, ", "), c.outcome.Decision)
+}
+
+func lacking(all, present []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(s string) bool { return slices.Contains(present, s) })
+}
+
+func (c *comparison) recipients() {
+	if !c.profile.Compares(protocol.FieldTo) || protocol.SameNames(c.want.To, c.got.To) {
+		return
+	}
+	sentTo := func(names []string) string { return "sent to " + describe.Names(slices.Sorted(slices.Values(names))) }
+	c.add("to", sentTo(c.want.To), sentTo(c.got.To), c.outcome.RuleForTo())
+}
+
+func (c *comparison) flaws() {
+	for _, flaw := range c.got.Flaws {
+		field, _, _ := strings.Cut(string(flaw.Field), ".")
+		if !c.profile.Compares(flaw.Field) {
+			continue
+		}
+		rules := []*model.Rule{c.outcome.Decision}
+		if i := slices.IndexFunc(c.differences, func(d Difference) bool { return d.Field == field }); i >= 0 {
+			rules = c.differences[i].Rules
+		}
+		c.add(field, "well-formed "+string(flaw.Field), describe.Printable(flaw.Detail), rules...)
+	}
+}

@@ -1,0 +1,133 @@
+package checker
+
+import (
+	"slices"
+
+	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Judge judges the replies that a sequential transcript holds. A counterexample
+// that was saved for a weakness of v0.2 fails, as if [Options].Demand listed it.
+func Judge(t traces.Transcript, options Options) *Result {
+	j := judge{
+		Result:  &Result{Transcript: t, compared: !options.PropertiesOnly},
+		options: options, world: model.New(t.Init), book: monitor.New(t.Init, t.Profile),
+	}
+	if len(t.Init.Funds) > 0 && t.Profile.Lacks(protocol.FeatureFunds) {
+		j.Omitted = protocol.FeatureFunds
+		return j.Result
+	}
+	for i := range t.Steps {
+		if !j.step(i) {
+			break
+		}
+	}
+	j.exercised |= j.book.Exercised
+	return j.Result
+}
+
+type judge struct {
+	*Result
+	options Options
+	world   *model.World
+	book    *monitor.Book
+}
+
+// step judges one message, and reports whether the transcript goes on.
+func (j *judge) step(i int) bool {
+	step, profile := &j.Transcript.Steps[i], j.Transcript.Profile
+	want := j.world.Apply(step.Message)
+	if j.Omitted = profile.Excludes(step.Message, want.Reply.Error); j.Omitted != "" {
+		return false
+	}
+	j.Judged++
+	if step.Fault != nil {
+		j.Failure = &Failure{Step: i, Fault: step.Fault}
+		if j.options.Known.Lists(j.Failure.Name()) {
+			j.Failure = nil // already found by a search that keeps going
+		}
+		return false
+	}
+	if step.Reply == nil {
+		j.Unanswered++
+		j.book.Observe(step.Message, &want.Reply) // so that the monitors can follow the later replies
+		return true
+	}
+	failure, goesOn := Failure{Step: i}, true
+	if j.compared {
+		failure.Differences = Compare(step.Message, want, step.Reply, profile)
+		failure.Rule, goesOn = j.waive(i, failure.Differences, want)
+	}
+	for _, v := range j.observe(step) {
+		// What a waived difference breaks is shown, and is part of that difference.
+		if j.excuses(v.Property) || !goesOn && failure.Rule == nil && len(failure.Differences) > 0 {
+			j.Excused = append(j.Excused, Excused{Step: i, Property: v.Property.Name})
+		} else {
+			failure.Violations = append(failure.Violations, violation(v))
+		}
+	}
+	if failure.Rule != nil || failure.Violations != nil {
+		j.Failure = new(failure)
+		return false
+	}
+	if goesOn {
+		j.cover(want)
+	}
+	return goesOn
+}
+
+// waive returns the rule of the first difference that is not known, or else whether the transcript goes on.
+func (j *judge) waive(i int, differences []Difference, want *model.Outcome) (failed *model.Rule, goesOn bool) {
+	known := j.options.Known
+	var waived []*model.Rule
+	goesOn = true
+	for _, d := range differences {
+		rule := known.Waives(d)
+		if rule == nil {
+			return d.Rules[0], false
+		}
+		if goesOn = goesOn && d.cosmetic(); !slices.Contains(waived, rule) {
+			waived = append(waived, rule)
+		}
+	}
+	if silent := known.Silences(want.Rules); silent != nil {
+		if goesOn = false; !slices.Contains(waived, silent) {
+			waived = append(waived, silent)
+		}
+	}
+	for _, rule := range waived {
+		j.Excused = append(j.Excused, Excused{Step: i, Rule: rule, Ends: !goesOn})
+	}
+	return nil, goesOn
+}
+
+func (j *judge) observe(step *traces.Step) []monitor.Violation {
+	violations := j.book.Observe(step.Message, step.Reply)
+	if step.Twin == nil {
+		return violations
+	}
+	j.exercised.Add(monitor.Secrecy)
+	first, second := monitor.WithoutReveals(*step.Reply), monitor.WithoutReveals(*step.Twin)
+	if Agree(&first, &second, j.Transcript.Profile) {
+		return violations
+	}
+	detail := "the reply is " + first.Object().String() + ", and without deceptive_alt it is " + second.Object().String()
+	return append(violations, monitor.Violation{Property: monitor.Secrecy, Detail: detail})
+}
+
+func (j *judge) excuses(p *monitor.Property) bool {
+	demanded := slices.Contains(j.options.Demand, p.Name) || j.Transcript.Meta.Property == p.Name
+	return j.options.Known.Lists(p.Name) || p.Weak && j.Transcript.Init.Version == protocol.V02 && !demanded
+}
+
+func (j *judge) cover(want *model.Outcome) {
+	j.rules.Merge(want.Rules)
+	for i := range want.Reply.Events {
+		if e := &want.Reply.Events[i]; e.Type == protocol.EventClosed {
+			j.closings = append(j.closings, e.State)
+		}
+	}
+}

@@ -1,0 +1,119 @@
+package checker
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/internal/textfile"
+	"github.com/dealverify/dealverify/model"
+)
+
+// Known lists an implementation's deliberate differences from the rules.
+type Known []Waiver
+
+// Waiver is one deliberate difference. It names a rule, a property or a conformance case.
+type Waiver struct {
+	Rule     string `json:"rule,omitempty"`
+	Property string `json:"property,omitempty"`
+	TestID   string `json:"test_id,omitempty"`
+	Reason   string `json:"reason"`
+	// Silent marks a rule whose difference shows only later, so that a transcript ends wherever it applies.
+	Silent bool `json:"silent,omitzero"`
+}
+
+// LoadKnown reads and validates a JSON or YAML file of known differences.
+func LoadKnown(path string) (Known, error) {
+	var known Known
+	if err := textfile.Load(path, &known); err != nil {
+		return nil, err
+	}
+	if err := known.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return known, nil
+}
+
+// Validate reports the first entry that names nothing, or something that doesn't exist.
+func (k Known) Validate() error {
+	for i, w := range k {
+		if err := w.validate(); err != nil {
+			return fmt.Errorf("entry %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func (w Waiver) validate() error {
+	named := slices.DeleteFunc([]string{w.Rule, w.Property, w.TestID}, func(s string) bool { return s == "" })
+	switch {
+	case len(named) != 1:
+		return errors.New("needs exactly one of rule, property and test_id")
+	case w.Rule != "" && model.Lookup(w.Rule) == nil:
+		return unknownRule(w.Rule)
+	case w.Silent && w.Rule == "":
+		return errors.New("only a rule can be silent")
+	case w.Property != "":
+		return ValidateProperty(w.Property)
+	}
+	return nil
+}
+
+func unknownRule(id string) error {
+	if monitor.Lookup(id) != nil {
+		return fmt.Errorf(`%q is a property, not a rule: write "property" for "rule"`, id)
+	}
+	area, _, _ := strings.Cut(id, ".")
+	var near []string
+	for _, rule := range model.Rules() {
+		if strings.HasPrefix(rule.ID, area+".") {
+			near = append(near, rule.ID)
+		}
+	}
+	if near != nil {
+		return fmt.Errorf("no rule %q; there are %s", id, strings.Join(near, ", "))
+	}
+	return fmt.Errorf("no rule %q; `verify rules` lists them", id)
+}
+
+// ValidateProperty reports a name that is none of the 13 properties.
+func ValidateProperty(name string) error {
+	var names []string
+	for _, p := range monitor.Properties() {
+		names = append(names, p.Name)
+	}
+	if !slices.Contains(names, name) {
+		return fmt.Errorf("no property %q; there are %s", name, strings.Join(names, ", "))
+	}
+	return nil
+}
+
+// Lists reports whether an entry names the rule or the property.
+func (k Known) Lists(name string) bool {
+	return slices.ContainsFunc(k, func(w Waiver) bool { return w.Rule == name || w.Property == name })
+}
+
+// Waives returns the listed rule that a difference belongs to, or nil.
+func (k Known) Waives(d Difference) *model.Rule {
+	for _, rule := range d.Rules {
+		if k.Lists(rule.ID) {
+			return rule
+		}
+	}
+	return nil
+}
+
+// Silences returns a rule that applied and is listed as silent, or nil.
+func (k Known) Silences(applied model.RuleSet) *model.Rule {
+	for _, w := range k {
+		if !w.Silent {
+			continue
+		}
+		if rule := model.Lookup(w.Rule); rule != nil && applied.Has(rule) {
+			return rule
+		}
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package checker
+
+import (
+	"slices"
+
+	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// Tally adds up results, to say how strong a pass is. The zero value is empty.
+type Tally struct {
+	Transcripts, Messages int
+	Unanswered            int // messages without a recorded reply
+
+	versions   []protocol.Version
+	unreported []protocol.ReplyField
+	omitted    []protocol.Feature
+	uncompared bool
+	reached    model.RuleSet
+	exercised  monitor.Set
+	observable monitor.Set
+	failed     map[string]bool
+	excused    map[string]int
+	closings   map[protocol.State]int
+}
+
+// Add counts one result.
+func (t *Tally) Add(r *Result) {
+	if t.Transcripts == 0 {
+		t.failed, t.excused, t.closings = map[string]bool{}, map[string]int{}, map[protocol.State]int{}
+	}
+	t.Transcripts++
+	t.Messages += r.Judged
+	t.Unanswered += r.Unanswered
+	t.uncompared = t.uncompared || !r.compared
+	t.exercised |= r.exercised
+	t.addProfile(r)
+	for _, state := range r.closings {
+		t.closings[state]++
+	}
+	for _, e := range r.Excused {
+		if e.Rule != nil {
+			t.excused[e.Rule.ID]++
+		} else {
+			t.excused[e.Property]++
+		}
+	}
+	if r.Failure != nil {
+		for _, v := range r.Failure.Violations {
+			t.failed[v.Property] = true
+		}
+	}
+}
+
+func (t *Tally) addProfile(r *Result) {
+	profile := r.Transcript.Profile
+	t.versions = union(t.versions, r.Transcript.Init.Version)
+	t.omitted = union(t.omitted, profile.Omits...)
+	t.observable |= monitor.Observable(profile)
+	if profile.Reports == nil {
+		t.reached.Merge(r.rules)
+		return
+	}
+	t.unreported = union(t.unreported, profile.Unreported()...)
+	for rule := range r.rules.All() {
+		if rule.ShowsIn == "" || profile.Compares(rule.ShowsIn) {
+			t.reached.Add(rule)
+		}
+	}
+}
+
+func union[T comparable](set []T, more ...T) []T {
+	for _, item := range more {
+		if !slices.Contains(set, item) {
+			set = append(set, item)
+		}
+	}
+	return set
+}
+
+// What became of a property.
+const (
+	Held           = "held"
+	Failed         = "failed"
+	KnownWeakness  = "known weakness of v0.2"
+	Waived         = "waived"
+	NeverExercised = "never exercised"
+	Unobservable   = "unobservable on this target"
+)
+
+// Evidence says what was checked, and what was not.
+type Evidence struct {
+	Versions     []protocol.Version `json:"protocol_versions"`
+	Compared     bool               `json:"compared_with_model"`
+	RulesTotal   int                `json:"rules_total"`
+	RulesReached int                `json:"rules_reached"`
+	// Unreached are the rules that never applied in a reply that was looked at and matched.
+	Unreached  []string               `json:"rules_unchecked"`
+	Properties map[string]string      `json:"properties"`
+	Waived     map[string]int         `json:"waived"` // how often each listed rule or property came up
+	Closings   map[protocol.State]int `json:"closing_states"`
+	Unreported []protocol.ReplyField  `json:"not_compared"`
+	Omitted    []protocol.Feature     `json:"omitted"`
+}
+
+// Evidence sums the results up. known is what they were judged with.
+func (t *Tally) Evidence(known Known) Evidence {
+	e := Evidence{
+		Versions: slices.Sorted(slices.Values(t.versions)), Compared: !t.uncompared,
+		Properties: map[string]string{}, Waived: map[string]int{},
+		Closings: t.closings, Unreported: t.unreported, Omitted: t.omitted,
+	}
+	for _, w := range known {
+		if name := w.Rule + w.Property; name != "" {
+			e.Waived[name] = t.excused[name]
+		}
+	}
+	for _, rule := range model.Rules() {
+		if !slices.ContainsFunc(t.versions, rule.In) {
+			continue
+		}
+		if e.RulesTotal++; t.reached.Has(rule) && e.Waived[rule.ID] == 0 {
+			e.RulesReached++
+		} else {
+			e.Unreached = append(e.Unreached, rule.ID)
+		}
+	}
+	for _, p := range monitor.Properties() {
+		e.Properties[p.Name] = t.status(p, known)
+	}
+	return e
+}
+
+func (t *Tally) status(p *monitor.Property, known Known) string {
+	switch {
+	case t.failed[p.Name]:
+		return Failed
+	case t.excused[p.Name] > 0 && p.Weak && slices.Contains(t.versions, protocol.V02) && !known.Lists(p.Name):
+		return KnownWeakness
+	case t.excused[p.Name] > 0:
+		return Waived
+	case !t.observable.Has(p):
+		return Unobservable
+	case !t.exercised.Has(p):
+		return NeverExercised
+	}
+	return Held
+}

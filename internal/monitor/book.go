@@ -1,0 +1,131 @@
+// Package monitor checks the protocol's 13 properties on messages and replies
+// alone. It never asks the model, so it checks the model too, and works on a
+// target whose rules differ.
+package monitor
+
+import (
+	"cmp"
+	"container/heap"
+	"maps"
+	"slices"
+
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// Book follows one transcript.
+type Book struct {
+	funds      map[string]int64
+	seesState  bool
+	seesEvents bool
+	seesViews  bool
+
+	now    int64
+	deals  map[string]*Deal
+	net    map[string]int64 // by the Transfer events
+	limits limits
+
+	// Exercised holds the properties whose premise has come up.
+	Exercised Set
+}
+
+// Violation is one property broken by one reply.
+type Violation struct {
+	Property *Property
+	Detail   string
+}
+
+// New starts a book on an empty world. It reads only the fields that the target reports.
+func New(world protocol.Init, profile protocol.Profile) *Book {
+	return &Book{
+		funds: world.Funds, deals: map[string]*Deal{}, net: map[string]int64{},
+		seesState:  profile.Compares(protocol.FieldState),
+		seesEvents: profile.Compares(protocol.FieldEvents),
+		seesViews:  profile.Compares(protocol.FieldView),
+	}
+}
+
+// Resume starts a book, on a target that reports everything, from remembered deals.
+func Resume(world protocol.Init, now int64, net map[string]int64, deals ...*Deal) *Book {
+	b := New(world, protocol.Profile{})
+	b.now = now
+	maps.Copy(b.net, net)
+	for _, d := range deals {
+		b.store(d)
+	}
+	return b
+}
+
+// Deal returns what is remembered of a deal, or nil.
+func (b *Book) Deal(id string) *Deal { return b.deals[id] }
+
+// Observe takes in a message and its reply, and returns the properties that they break.
+func (b *Book) Observe(m protocol.Message, reply *protocol.Reply) []Violation {
+	o := observation{Book: b, message: m, kind: m.Type(), from: m.From(), reply: reply}
+	if o.kind == protocol.TypeTick && reply.OK {
+		b.now += m.Get("steps").IntOr(1)
+	}
+	named := m.OfferID()
+	own, others := b.eventsByDeal(named, reply)
+	o.inspect(named, true, own)
+	for _, events := range others {
+		o.inspect(events[0].OfferID, false, events)
+	}
+	if o.kind == protocol.TypeOfferSupersede && reply.OK {
+		if id := m.Get("new_offer_id").Text(); b.deals[id] == nil {
+			d := &Deal{ID: id}
+			d.enter(m, b.now)
+			b.store(d)
+		}
+	}
+	for len(b.limits) > 0 && b.limits[0].Limit <= b.now {
+		if d := b.deals[heap.Pop(&b.limits).(*Deal).ID]; !d.State.Closed() && d.Limit <= b.now {
+			o.inspect(d.ID, false, nil)
+		}
+	}
+	return o.violations
+}
+
+// eventsByDeal splits a reply's events into those of the named deal and those of each other.
+func (b *Book) eventsByDeal(named string, reply *protocol.Reply) (own []protocol.Event, others [][]protocol.Event) {
+	if !b.seesEvents {
+		return nil, nil
+	}
+	if !slices.ContainsFunc(reply.Events, func(e protocol.Event) bool { return e.OfferID != named }) {
+		return reply.Events, nil
+	}
+	events := slices.Clone(reply.Events)
+	slices.SortStableFunc(events, func(a, b protocol.Event) int { return cmp.Compare(a.OfferID, b.OfferID) })
+	for start, end := 0, 1; start < len(events); end++ {
+		if end < len(events) && events[end].OfferID == events[start].OfferID {
+			continue
+		}
+		if events[start].OfferID == named {
+			own = events[start:end]
+		} else {
+			others = append(others, events[start:end])
+		}
+		start = end
+	}
+	return own, others
+}
+
+func (b *Book) store(d *Deal) {
+	if old := b.deals[d.ID]; d.exists() && !d.State.Closed() && (old == nil || old.Limit != d.Limit) {
+		heap.Push(&b.limits, d)
+	}
+	b.deals[d.ID] = d
+}
+
+// limits is a heap of deals by Limit. An entry stays after its deal has moved on.
+type limits []*Deal
+
+func (h limits) Len() int           { return len(h) }
+func (h limits) Less(i, j int) bool { return h[i].Limit < h[j].Limit }
+func (h limits) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *limits) Push(d any)        { *h = append(*h, d.(*Deal)) }
+
+func (h *limits) Pop() any {
+	old := *h
+	*h = old[:len(old)-1]
+	return old[len(old)-1]
+}

@@ -1,0 +1,210 @@
+package monitor
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// observation is what one reply shows of one deal.
+type observation struct {
+	*Book
+	message    protocol.Message
+	kind, from string
+	reply      *protocol.Reply
+
+	named         bool // the message names this deal, or no deal at all
+	before, after *Deal
+	events        []protocol.Event
+	view          *protocol.View // of this deal
+	ledger        *protocol.View
+	changed       bool // this reply changed the deal
+	drifted       bool // this Query shows a change that no earlier reply did
+
+	property   *Property
+	violations []Violation
+}
+
+// inspect updates one deal's record, and runs every monitor on the change.
+func (o *observation) inspect(id string, named bool, events []protocol.Event) {
+	o.named, o.events, o.view, o.ledger = named, events, nil, nil
+	if o.before = o.deals[id]; o.before == nil {
+		o.before = &Deal{ID: id, State: protocol.Proposed, SeenAt: o.now}
+	}
+	after := *o.before
+	after.Payers, o.after = slices.Clone(after.Payers), &after
+
+	o.recordState()
+	o.recordEvents()
+	if named {
+		o.recordMessage()
+	}
+	for _, o.property = range properties {
+		o.property.check(o)
+	}
+	if after.exists() || len(events) > 0 {
+		o.store(o.after)
+	}
+}
+
+// premise notes that the current property had something to say, and returns whether it did.
+func (o *observation) premise(applies bool) bool {
+	if applies {
+		o.Exercised.Add(o.property)
+	}
+	return applies
+}
+
+func (o *observation) violate(format string, args ...any) {
+	if !slices.ContainsFunc(o.violations, func(v Violation) bool { return v.Property == o.property }) {
+		o.violations = append(o.violations, Violation{o.property, fmt.Sprintf(format, args...)})
+	}
+}
+
+// current reports whether no Tick can have closed the deal unseen.
+func (o *observation) current(d *Deal) bool {
+	return o.seesEvents || d.State.Closed() || o.seesState && d.SeenAt == o.now
+}
+
+func (o *observation) recordState() {
+	o.changed, o.drifted = false, false
+	if o.named && o.seesState && o.reply.State != "" {
+		o.after.State, o.after.SeenAt = o.reply.State, o.now
+		o.changed = o.before.State != "" && o.current(o.before) && o.before.State != o.reply.State
+	}
+	if !o.current(o.before) {
+		o.after.View = nil
+	}
+	if !o.named || o.kind != protocol.TypeQuery || !o.reply.OK {
+		return
+	}
+	o.changed, o.drifted = false, o.changed
+	switch view := o.reply.View; {
+	case view == nil || !o.seesViews:
+	case view.Stages == 0:
+		o.ledger = view
+	default:
+		o.drifted = o.drifted || o.after.View != nil && !o.after.View.Equal(view)
+		o.view, o.after.View = view, view
+		if view.Due > 0 {
+			o.after.Limit = view.Due
+		}
+	}
+}
+
+func (o *observation) recordEvents() {
+	d, stage := o.after, o.after.stage()
+	for i := range o.events {
+		switch e := &o.events[i]; e.Type {
+		case protocol.EventTransfer:
+			o.changed, d.View = true, nil
+			o.recordTransfer(e)
+		case protocol.EventClosed:
+			o.changed, d.View = true, nil
+			if !d.State.Closed() {
+				d.State = e.State
+			}
+		case protocol.EventAudit:
+			if d.Passed = 0; e.Result == protocol.Pass {
+				d.Earned, d.Passed = stage, stage
+			}
+		}
+	}
+}
+
+func (o *observation) recordTransfer(e *protocol.Event) {
+	payer := o.after.account(e.Payer)
+	switch e.Kind {
+	case protocol.TransferHold:
+		payer.Held += e.Cash
+		o.net[e.Payer] -= e.Cash
+	case protocol.TransferRefund:
+		payer.Held -= e.Cash
+		o.net[e.Payer] += e.Cash
+	case protocol.TransferPay:
+		payer.Held -= e.Cash
+		payer.StagesPaid++
+		o.net[o.after.Agent] += e.Cash
+	}
+}
+
+func (o *observation) recordMessage() {
+	d := o.after
+	switch {
+	case o.kind == protocol.TypeQuery && o.reply.OK:
+		d.Meddled = 0
+		return
+	case o.reply.OK && (o.kind == protocol.TypeTick || o.kind == protocol.TypeOutOfHonestyChannel):
+		return
+	case o.fromOutsider():
+		d.Meddled.Add(outsidersArePowerless)
+	case o.harmlessRejection():
+		d.Meddled.Add(rejectionIsHarmless)
+	case !o.before.State.Closed():
+		d.View = nil
+	}
+	if o.changed {
+		d.View = nil
+	}
+	if !o.reply.OK {
+		return
+	}
+	d.Limit = max(d.Limit, o.now+d.Turn) // a target may restart the clock at any step
+	switch o.kind {
+	case protocol.TypeOffer:
+		d.enter(o.message, o.now)
+	case protocol.TypeAccept:
+		d.Accepted = true
+	case protocol.TypeEscrowHold:
+		if payer := d.payer(d.holdPayer(o.message)); payer != nil {
+			payer.Holds = true
+		}
+	case protocol.TypeDisclosure, protocol.TypeDisclose:
+		for i := range d.Payers {
+			d.Payers[i].Settled = false
+		}
+	case protocol.TypeSettle:
+		if payer := d.payer(o.from); payer != nil {
+			payer.Settled = true
+		}
+	}
+}
+
+func (o *observation) accepted(kinds ...string) bool {
+	return o.named && o.reply.OK && slices.Contains(kinds, o.kind)
+}
+
+func (o *observation) closes() bool { return o.after.State.Closed() && !o.before.State.Closed() }
+
+func (o *observation) fromOutsider() bool {
+	return o.kind != protocol.TypeTick && o.before.exists() && !o.before.hasParticipant(o.from)
+}
+
+func (o *observation) harmlessRejection() bool { return !o.reply.OK && !o.mutation() }
+
+// mutation reports whether the message changes its sender's terms, as far as can be told without the rules.
+func (o *observation) mutation() bool {
+	payer, err := o.before.payer(o.from), o.reply.Error
+	if !o.named || payer == nil || payer.Amounts == nil {
+		return false
+	}
+	if err != nil && err.Code != protocol.CodeTermMutation && (err.Kind == protocol.ValidationError || err.Kind == protocol.StateError) {
+		return false
+	}
+	stage := o.message.Get("stage").IntOr(1)
+	return o.kind == protocol.TypeOffer ||
+		o.kind == protocol.TypeSettle && stage >= 1 && stage <= int64(len(payer.Amounts)) &&
+			o.message.Get("cash_sim").IntOr(0) != payer.Amounts[stage-1]
+}
+
+// transfers yields this deal's Transfer events of one kind.
+func (o *observation) transfers(kind string) func(func(*protocol.Event) bool) {
+	return func(yield func(*protocol.Event) bool) {
+		for i := range o.events {
+			if e := &o.events[i]; e.Type == protocol.EventTransfer && e.Kind == kind && !yield(e) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,63 @@
+// Package textfile reads files as people save them, and writes files whole or not at all.
+package textfile
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2/maybe"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// MaxSize bounds a file that is read whole, and one value of a file that is streamed.
+const MaxSize = 64 << 20
+
+// UTF8 returns r's text as UTF-8 without a byte-order mark. It takes UTF-16 too:
+// our files start with ASCII, so a zero among the first two bytes gives it away.
+func UTF8(r io.Reader) io.Reader {
+	buffered := bufio.NewReaderSize(r, 64<<10)
+	start, _ := buffered.Peek(2) // an error comes back on the next read
+	var fallback transform.Transformer = transform.Nop
+	switch bytes.IndexByte(start, 0) {
+	case 0:
+		fallback = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
+	case 1:
+		fallback = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	}
+	return transform.NewReader(buffered, unicode.BOMOverride(fallback))
+}
+
+// Read returns a file's text as UTF-8.
+func Read(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	text, err := io.ReadAll(io.LimitReader(UTF8(f), MaxSize+1))
+	if err == nil && len(text) > MaxSize {
+		err = fmt.Errorf("%s: larger than the limit of %d MiB", path, MaxSize>>20)
+	}
+	return text, err
+}
+
+// Write replaces a file atomically, and creates its folder.
+func Write(path string, data []byte) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0o644) // a device or a pipe must not be replaced
+	}
+	err := os.MkdirAll(filepath.Dir(path), 0o755)
+	if err == nil {
+		err = maybe.WriteFile(path, data, 0o644)
+	}
+	if pathErr := new(os.PathError); errors.As(err, &pathErr) {
+		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err) // not the temporary file's name
+	}
+	return err
+}

@@ -1,0 +1,178 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// Outcome is what one message does.
+type Outcome struct {
+	Reply protocol.Reply // read-only: replies share their errors
+	Deals []*Deal        // the deals that it creates or changes, as they are afterwards
+	Now   int64          // the clock afterwards
+
+	Rules    RuleSet // every rule that applied; a check applies when it rejects
+	Decision *Rule   // the rule that accepted or rejected the message
+	Field    string  // the field at fault, if the message is malformed
+
+	reasons reasons
+}
+
+// step works out one message's outcome. It reads the world and never changes it.
+type step struct {
+	Outcome
+	world   *World
+	version protocol.Version
+}
+
+// run applies the checks in their order, and then the message's effect.
+func (s *step) run(m protocol.Message) {
+	form := reader{version: s.version}
+	q := form.request(m)
+	named := s.world.Deal(m.OfferID())
+	if form.broken != nil {
+		s.Field = form.field
+		s.reject(form.broken)
+	} else {
+		s.Rules = form.allowed
+		s.apply(wellFormed)
+		s.handle(&q, named)
+	}
+	if !s.Reply.OK {
+		s.afterRejection(named, m.From())
+	}
+	if s.reasons.to == nil {
+		s.sendTo(toNobody, nil)
+	}
+	if id := m.OfferID(); isName(id) {
+		s.apply(replyState)
+		s.Reply.State = s.stateOf(id)
+	}
+}
+
+func (s *step) handle(q *request, d *Deal) {
+	switch {
+	case q.kind == protocol.TypeTick:
+		s.tick(q)
+	case q.kind == protocol.TypeQuery:
+		s.query(q, d)
+	case q.kind == protocol.TypeOutOfHonestyChannel:
+		s.accept(channelMarks)
+		s.sendTo(toAgent, []string{q.agent})
+	case q.kind == protocol.TypeOffer && d == nil:
+		s.offerNew(q)
+	case s.check(dealKnown, d != nil) &&
+		s.check(dealOpen, !d.State.Closed() || q.kind == protocol.TypeOracleReveal) &&
+		s.check(senderRole, holdsRole(d, q.from, senderOf(q.kind))):
+		s.handleInDeal(q, d)
+	}
+}
+
+func holdsRole(d *Deal, party, role string) bool {
+	return d.Role(party) == role || role == protocol.Oracle && party == protocol.Oracle
+}
+
+func (s *step) handleInDeal(q *request, d *Deal) {
+	switch q.kind {
+	case protocol.TypeOffer:
+		s.offerAgain(q, d)
+	case protocol.TypeOfferSupersede:
+		s.supersede(q, d)
+	case protocol.TypeAccept:
+		s.acceptOffer(q, d)
+	case protocol.TypeRefuse:
+		s.refuse(q, d)
+	case protocol.TypeEscrowHold:
+		s.hold(q, d)
+	case protocol.TypeDisclosure, protocol.TypeDisclose:
+		s.disclose(q, d)
+	case protocol.TypeVerdict:
+		s.verdict(q, d)
+	case protocol.TypeSettle:
+		s.settle(q, d)
+	case protocol.TypeOracleReveal:
+		s.reveal(d)
+	}
+}
+
+func (s *step) stateOf(id string) protocol.State {
+	d := s.world.Deal(id)
+	if i := slices.IndexFunc(s.Deals, func(changed *Deal) bool { return changed.ID == id }); i >= 0 {
+		d = s.Deals[i]
+	}
+	switch {
+	case d == nil:
+		return protocol.Proposed
+	case d.State == protocol.Accepted && s.version == protocol.V02:
+		return protocol.AcceptedPendingHold
+	}
+	return d.State
+}
+
+func (s *step) apply(rule *Rule) { s.Rules.Add(rule) }
+
+// check rejects the message unless ok.
+func (s *step) check(rule *Rule, ok bool) bool {
+	if ok {
+		s.reasons.passed.Add(rule)
+	} else {
+		s.reject(rule)
+	}
+	return ok
+}
+
+func (s *step) reject(rule *Rule) {
+	s.apply(rule)
+	s.Decision, s.Reply.Error = rule, rule.Error
+}
+
+func (s *step) accept(rule *Rule) {
+	s.apply(rule)
+	s.Decision, s.Reply.OK = rule, true
+}
+
+// change returns a copy of the deal that the step may write to.
+func (s *step) change(d *Deal) *Deal {
+	changed := *d
+	changed.Members = slices.Clone(d.Members)
+	s.Deals = append(s.Deals, &changed)
+	return &changed
+}
+
+// move sets the deal's state, or leaves it, because of the rule.
+func (s *step) move(rule *Rule, d *Deal, state protocol.State) {
+	s.apply(rule)
+	s.reasons.state, d.State = rule, state
+}
+
+// enter starts a turn, which has its own deadline.
+func (s *step) enter(rule *Rule, d *Deal, state protocol.State) {
+	s.move(rule, d, state)
+	s.apply(deadlineRestarts)
+	d.Due, d.Audit = s.Now+d.Terms.Deadline, ""
+}
+
+func (s *step) emit(rule *Rule, d *Deal, e protocol.Event) {
+	s.apply(rule)
+	e.OfferID = d.ID
+	s.Reply.Events = append(s.Reply.Events, e)
+	s.reasons.events = append(s.reasons.events, eventReason{rule, s.reasons.state})
+}
+
+func (s *step) sendTo(rule *Rule, names []string) {
+	s.apply(rule)
+	s.reasons.to, s.Reply.To = rule, names
+}
+
+// acceptIn accepts a message that changes the deal, sends it to the other
+// participants, and returns the deal to write to.
+func (s *step) acceptIn(rule *Rule, q *request, d *Deal) *Deal {
+	s.accept(rule)
+	s.sendTo(toParticipants, without(d.Participants(), q.from))
+	return s.change(d)
+}
+
+func without(names []string, name string) []string {
+	return slices.DeleteFunc(names, func(n string) bool { return n == name })
+}

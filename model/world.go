@@ -1,0 +1,149 @@
+// Package model is the reference model of the commitment protocol, v0.2 and v0.3.
+//
+// From a [World] and a message it works out the reply, the deals that change
+// and the [Rule] values that applied. It is written to be read beside
+// docs/protocol.md, and shares no rule with the engine in package impl.
+package model
+
+import (
+	"cmp"
+	"container/heap"
+	"maps"
+	"slices"
+
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// World holds the clock, the deals and the ledger. It is not safe for concurrent callers.
+type World struct {
+	init      protocol.Init
+	now       int64
+	deals     map[string]*Deal
+	net       map[string]int64 // without zeros
+	deadlines deadlines
+}
+
+// New returns an empty world.
+func New(init protocol.Init) *World {
+	return &World{init: init, deals: map[string]*Deal{}, net: map[string]int64{}}
+}
+
+// Resume returns a world at the given time, with the given ledger and deals. A
+// message reads only the deals that it names or that come due, so a caller that
+// keeps its own state may pass just those.
+func Resume(init protocol.Init, now int64, net map[string]int64, deals ...*Deal) *World {
+	w := New(init)
+	w.now = now
+	for party, cash := range net {
+		w.credit(party, cash)
+	}
+	for _, d := range deals {
+		w.store(d)
+	}
+	return w
+}
+
+// Try works out what the message would do, and changes nothing.
+func (w *World) Try(m protocol.Message) *Outcome {
+	s := &step{world: w, version: w.init.Version}
+	s.Now = w.now
+	s.run(m)
+	return &s.Outcome
+}
+
+// Commit makes an outcome happen. It must come from [World.Try] on the world as it is.
+func (w *World) Commit(o *Outcome) {
+	w.now = o.Now
+	for _, d := range o.Deals {
+		w.store(d)
+	}
+	for i := range o.Reply.Events {
+		switch e := &o.Reply.Events[i]; e.Kind {
+		case protocol.TransferHold:
+			w.credit(e.Payer, -e.Cash)
+		case protocol.TransferRefund:
+			w.credit(e.Payer, e.Cash)
+		case protocol.TransferPay:
+			w.credit(w.deals[e.OfferID].Terms.Agent, e.Cash)
+		}
+	}
+	for len(w.deadlines) > 0 && w.deadlines[0].Due <= w.now {
+		heap.Pop(&w.deadlines)
+	}
+}
+
+// Apply is [World.Try] and then [World.Commit].
+func (w *World) Apply(m protocol.Message) *Outcome {
+	o := w.Try(m)
+	w.Commit(o)
+	return o
+}
+
+// Handle implements [protocol.Engine].
+func (w *World) Handle(m protocol.Message) protocol.Reply { return w.Apply(m).Reply }
+
+// Now returns the clock.
+func (w *World) Now() int64 { return w.now }
+
+// Deal returns the deal with the id, or nil.
+func (w *World) Deal(id string) *Deal { return w.deals[id] }
+
+// Deals lists every deal, by id.
+func (w *World) Deals() []*Deal {
+	return slices.SortedFunc(maps.Values(w.deals), func(a, b *Deal) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+// Net returns a copy of the ledger, without zeros.
+func (w *World) Net() map[string]int64 { return maps.Clone(w.net) }
+
+// Available is the most that the party can still hold, if its funds are limited.
+func (w *World) Available(party string) (cash int64, limited bool) {
+	funds, limited := w.init.Funds[party]
+	return funds + w.net[party], limited
+}
+
+func (w *World) credit(party string, cash int64) {
+	if w.net[party] += cash; w.net[party] == 0 {
+		delete(w.net, party)
+	}
+}
+
+func (w *World) store(d *Deal) {
+	if old := w.deals[d.ID]; !d.State.Closed() && (old == nil || old.Due != d.Due) {
+		heap.Push(&w.deadlines, d)
+	}
+	w.deals[d.ID] = d
+}
+
+// dueBy lists the open deals with due <= now, by id.
+func (w *World) dueBy(now int64) []*Deal {
+	var due []*Deal
+	var visit func(i int)
+	visit = func(i int) {
+		if i >= len(w.deadlines) || w.deadlines[i].Due > now {
+			return
+		}
+		if d := w.deals[w.deadlines[i].ID]; !d.State.Closed() && d.Due <= now {
+			due = append(due, d)
+		}
+		visit(2*i + 1)
+		visit(2*i + 2)
+	}
+	visit(0)
+	slices.SortFunc(due, func(a, b *Deal) int { return cmp.Compare(a.ID, b.ID) })
+	return slices.Compact(due)
+}
+
+// deadlines is a heap of deals by due. An entry stays after its deal has moved on.
+type deadlines []*Deal
+
+func (h deadlines) Len() int           { return len(h) }
+func (h deadlines) Less(i, j int) bool { return h[i].Due < h[j].Due }
+func (h deadlines) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
+func (h *deadlines) Push(d any)        { *h = append(*h, d.(*Deal)) }
+
+func (h *deadlines) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}

@@ -1,0 +1,166 @@
+package traces
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// Read yields the transcripts of a trace, holding one in memory at a time. One
+// without an Init has the given version, or v0.3 given "". An error names the
+// file and the line, and is the last thing yielded; if it wraps [ErrTorn], the
+// steps before the torn line have been yielded too.
+func Read(name string, r io.Reader, version protocol.Version) iter.Seq2[Transcript, error] {
+	return func(yield func(Transcript, error) bool) {
+		version = cmp.Or(version, protocol.V03)
+		lines := newScanner(r)
+		current, started := Transcript{Init: protocol.Init{Version: version}}, false
+		for {
+			o, line, err := lines.next()
+			ends := errors.Is(err, io.EOF) || errors.Is(err, ErrTorn) || o.Type() == protocol.TypeInit || isCase(o)
+			if ends && started && !yield(current, nil) || errors.Is(err, io.EOF) {
+				return
+			}
+			if err == nil {
+				started, err = true, current.add(o, line, version)
+			}
+			if err != nil {
+				yield(Transcript{}, fmt.Errorf("%s:%d: %w", name, line, err))
+				return
+			}
+		}
+	}
+}
+
+// Load reads every transcript of a file, as [Read] does.
+func Load(path string, version protocol.Version) ([]Transcript, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	var all []Transcript
+	for t, err := range Read(path, f, version) {
+		if err != nil {
+			return all, err
+		}
+		all = append(all, t)
+	}
+	return all, nil
+}
+
+func isCase(o protocol.Object) bool {
+	return o.Get("type").Absent() && o.Has("test_id") && o.Has("messages")
+}
+
+// add takes in one object of the file. An Init or a conformance case starts the transcript afresh.
+func (t *Transcript) add(o protocol.Object, line int, version protocol.Version) (err error) {
+	switch {
+	case o.Type() == protocol.TypeInit:
+		*t, err = readInit(o, version)
+	case isCase(o):
+		*t, err = readCase(o, line, version)
+	case o.Get("type").Absent() && o.Has("message"):
+		step := Step{Line: line}
+		err = step.readRecord(o)
+		t.Steps = append(t.Steps, step)
+	default:
+		t.Steps = append(t.Steps, Step{Message: o, Line: line})
+	}
+	return err
+}
+
+func readInit(o protocol.Object, version protocol.Version) (t Transcript, err error) {
+	meta := o.Get("meta")
+	if format := meta.Get("format").IntOr(Format); format > Format {
+		return t, fmt.Errorf("trace format %d is newer than this program, which reads format %d", format, Format)
+	}
+	t.Meta = Meta{meta.Get("rule").Text(), meta.Get("property").Text(), meta.Get("target").Text(), meta.Get("seed").IntOr(0)}
+	if t.Init, err = protocol.ReadInit(o, version); err != nil {
+		return t, err
+	}
+	t.Profile, err = protocol.ReadProfile(o)
+	return t, err
+}
+
+func readCase(o protocol.Object, line int, version protocol.Version) (t Transcript, err error) {
+	if t.Init, err = protocol.ReadInit(o, version); err != nil {
+		return t, err
+	}
+	messages, ok := o.Get("messages").AsList()
+	if !ok {
+		return t, errors.New("a case's messages must be a list")
+	}
+	for i, v := range messages {
+		m, err := readMessage(v)
+		if err != nil {
+			return t, fmt.Errorf("messages[%d]: %w", i, err)
+		}
+		t.Steps = append(t.Steps, Step{Message: m, Line: line})
+	}
+	return t, nil
+}
+
+func readMessage(v protocol.Value) (protocol.Message, error) {
+	m, ok := v.AsObject()
+	switch {
+	case !ok:
+		return nil, errors.New("the message is not a JSON object")
+	case m.Type() == protocol.TypeInit:
+		return nil, errors.New("an Init is no message: give it a line of its own")
+	}
+	return m, nil
+}
+
+func (s *Step) readRecord(o protocol.Object) (err error) {
+	if s.Message, err = readMessage(o.Get("message")); err != nil {
+		return err
+	}
+	if s.Reply, err = readReply(o, "reply"); err != nil {
+		return err
+	}
+	if s.Twin, err = readReply(o, "twin_reply"); err != nil {
+		return err
+	}
+	if fault := o.Get("fault"); !fault.Absent() {
+		kind := protocol.FaultKind(fault.Get("kind").TextOr(string(protocol.Crash)))
+		s.Fault = &protocol.Fault{Kind: kind, Detail: fault.Get("detail").Text(), Log: fault.Get("log").Text()}
+	}
+	if o.Get("client").Absent() && o.Get("call").Absent() && o.Get("return").Absent() {
+		return nil
+	}
+	s.Call, err = readCall(o, s.Reply != nil)
+	return err
+}
+
+func readReply(record protocol.Object, key string) (*protocol.Reply, error) {
+	if record.Get(key).Absent() {
+		return nil, nil
+	}
+	o, _ := record.Get(key).AsObject()
+	reply, err := protocol.ReadReply(o)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", key, err)
+	}
+	return &reply, nil
+}
+
+func readCall(o protocol.Object, answered bool) (*Call, error) {
+	client, hasClient := o.Get("client").AsInt()
+	start, hasStart := o.Get("call").AsInt()
+	end, hasEnd := o.Get("return").AsInt()
+	switch {
+	case !hasClient || !hasStart || !hasEnd && !o.Get("return").Absent():
+		return nil, errors.New("a concurrent record needs client and call, and these and return are integers")
+	case hasEnd != answered:
+		return nil, errors.New("a concurrent record has both reply and return, or neither")
+	case hasEnd && end < start:
+		return nil, fmt.Errorf("return %d is before call %d", end, start)
+	}
+	return &Call{Client: int(client), Start: start, Return: end}, nil
+}

@@ -1,0 +1,75 @@
+// Package traces reads and writes transcripts as trace files, format 1, which
+// docs/traces.md describes. The folder corpus holds the regression traces.
+package traces
+
+import (
+	"slices"
+
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// Format is the version of the trace format that this package writes.
+const Format = 1
+
+// BuiltIn is the [Meta].Target that marks replies as the built-in engine's.
+const BuiltIn = "built-in"
+
+// Transcript is one run: an empty world, and the messages sent to it.
+type Transcript struct {
+	Init    protocol.Init
+	Profile protocol.Profile // what the target answered to Init
+	Meta    Meta
+	Steps   []Step
+}
+
+// Meta is the toolkit's notes on a transcript. Nothing in it is ever run or contacted.
+type Meta struct {
+	Rule, Property string // what it is a counterexample to
+	Target         string // whose replies it holds
+	Seed           int64  // of the search that found it; 0 for none
+}
+
+// Step is one message, and what came of it.
+type Step struct {
+	Message protocol.Message
+	Reply   *protocol.Reply // nil if none was recorded
+	Twin    *protocol.Reply // the reply in a second run without deceptive_alt
+	Fault   *protocol.Fault // the target failed to answer
+	Call    *Call           // set in a concurrent history
+	Line    int             // where it starts in the file that it was read from
+}
+
+// Call places a step in a concurrent history. A call whose step has no Reply
+// never returned, and may or may not have taken effect.
+type Call struct {
+	Client        int
+	Start, Return int64
+}
+
+// New returns a transcript of bare messages.
+func New(world protocol.Init, messages []protocol.Message) Transcript {
+	t := Transcript{Init: world, Steps: make([]Step, len(messages))}
+	for i, m := range messages {
+		t.Steps[i].Message = m
+	}
+	return t
+}
+
+// Messages lists the messages.
+func (t Transcript) Messages() []protocol.Message {
+	messages := make([]protocol.Message, len(t.Steps))
+	for i := range t.Steps {
+		messages[i] = t.Steps[i].Message
+	}
+	return messages
+}
+
+// Recorded reports whether the transcript holds any of a target's answers.
+func (t Transcript) Recorded() bool {
+	return slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Reply != nil || s.Fault != nil })
+}
+
+// Concurrent reports whether the transcript is a concurrent history.
+func (t Transcript) Concurrent() bool {
+	return slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Call != nil })
+}

@@ -1,0 +1,70 @@
+package traces
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+
+	"github.com/dealverify/dealverify/internal/textfile"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// Write writes transcripts as JSON Lines.
+func Write(w io.Writer, transcripts ...Transcript) error {
+	out := bufio.NewWriter(w) // keeps the first error for Flush
+	line := func(o protocol.Object) { _, _ = out.Write(append(o.AppendJSON(out.AvailableBuffer()), '\n')) }
+	for _, t := range transcripts {
+		line(append(t.Init.Object(), t.Profile.Object()...).With("meta", t.Meta.object().Value()))
+		for _, step := range t.Steps {
+			line(step.object())
+		}
+	}
+	return out.Flush()
+}
+
+// Save writes transcripts to a file, atomically, and creates its folder.
+func Save(path string, transcripts ...Transcript) error {
+	var text bytes.Buffer
+	if err := Write(&text, transcripts...); err != nil {
+		return err
+	}
+	return textfile.Write(path, text.Bytes())
+}
+
+func (m Meta) object() protocol.Object {
+	o := protocol.Object{{Key: "format", Value: protocol.Int(Format)}}
+	if m.Seed != 0 {
+		o = o.With("seed", protocol.Int(m.Seed))
+	}
+	return withTexts(o, "rule", m.Rule, "property", m.Property, "target", m.Target)
+}
+
+// withTexts adds the keys and texts, which alternate, leaving out the empty ones.
+func withTexts(o protocol.Object, pairs ...string) protocol.Object {
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			o = o.With(pairs[i], protocol.String(pairs[i+1]))
+		}
+	}
+	return o
+}
+
+func (s Step) object() protocol.Object {
+	o := protocol.Object{{Key: "message", Value: s.Message.Value()}}
+	if s.Reply != nil {
+		o = o.With("reply", s.Reply.Object().Value())
+	}
+	if s.Twin != nil {
+		o = o.With("twin_reply", s.Twin.Object().Value())
+	}
+	if s.Fault != nil {
+		o = o.With("fault", withTexts(nil, "kind", string(s.Fault.Kind), "detail", s.Fault.Detail, "log", s.Fault.Log).Value())
+	}
+	if s.Call != nil {
+		o = o.With("client", protocol.Int(int64(s.Call.Client))).With("call", protocol.Int(s.Call.Start))
+		if s.Reply != nil {
+			o = o.With("return", protocol.Int(s.Call.Return))
+		}
+	}
+	return o
+}
