@@ -10,5 +10,16 @@ const MaxMessageBytes = 16 << 20
 // Config says what to serve. The zero Config is a v0.3 world in memory.
 type Config struct {
 	// Version is that of the world before any Init, and of an Init that names none.
+	// An existing store keeps its own version until the next Init.
 	Version protocol.Version
+	// DB is the file of the store, which is created if missing. Empty means memory.
+	DB string
+	// AllowReset lets an Init discard the deals in DB. In memory it always may.
+	AllowReset bool
+
+	// Address is the HOST:PORT for [Listen]. No host means loopback, and port 0 any free port.
+	Address string
+	// Token is the bearer token that HTTP requests must carry, less any white
+	// space around it. Only a loopback address may go without one.
+	Token string
 }

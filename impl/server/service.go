@@ -9,8 +9,12 @@ import (
 	"sync/atomic"
 
 	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/impl/store"
 	"github.com/dealverify/dealverify/protocol"
 )
+
+// CodeResetRefused is the error code of an Init that would discard stored deals without [Config.AllowReset].
+const CodeResetRefused = "reset_refused"
 
 // world is an engine that can be reset. An error from Handle means that it has stopped.
 type world interface {
@@ -45,8 +49,15 @@ func newService(config Config) (*service, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := new(memory)
-	return &service{w, start.Version}, w.Reset(start)
+	if config.DB == "" {
+		w := new(memory)
+		return &service{w, start.Version}, w.Reset(start)
+	}
+	w, err := store.Open(config.DB, store.Options{Version: start.Version, AllowReset: config.AllowReset})
+	if err != nil {
+		return nil, err
+	}
+	return &service{w, start.Version}, nil
 }
 
 // answer returns an error only if the world has stopped.
@@ -74,6 +85,9 @@ func (s *service) reset(m protocol.Message) (protocol.Object, error) {
 		return malformed(err.Error()), nil
 	}
 	err = s.world.Reset(start)
+	if errors.Is(err, store.ErrResetRefused) {
+		return rejection(protocol.StateError, CodeResetRefused, "Init refused: the store holds deals, and the server was started without --allow-reset"), nil
+	}
 	return append(protocol.Reply{OK: true}.Object(), profile...), err
 }
 

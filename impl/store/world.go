@@ -1,0 +1,70 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// world is the state that the log adds up to.
+type world struct {
+	engine     *impl.Engine
+	holdsDeals bool
+}
+
+func (w *world) handle(m protocol.Message) (reply protocol.Reply, changed bool) {
+	reply = w.engine.Handle(m)
+	w.holdsDeals = w.holdsDeals || reply.OK && m.Type() == protocol.TypeOffer
+	return reply, changedWorld(m, reply)
+}
+
+// changedWorld tells which messages must be logged.
+func changedWorld(m protocol.Message, reply protocol.Reply) bool {
+	if !reply.OK {
+		return slices.ContainsFunc(reply.Events, func(e protocol.Event) bool { return e.Type == protocol.EventClosed })
+	}
+	switch m.Type() {
+	case protocol.TypeQuery, protocol.TypeOracleReveal, protocol.TypeOutOfHonestyChannel:
+		return false
+	case protocol.TypeOffer:
+		return len(reply.To) > 0 // a repeat goes to nobody
+	}
+	return true
+}
+
+// replay applies the log's next message, of which the first is the Init.
+func (w *world) replay(text []byte) error {
+	m, err := protocol.ParseObject(text)
+	if err != nil {
+		return err
+	}
+	if w.engine == nil {
+		return w.start(m)
+	}
+	if _, changed := w.handle(m); !changed {
+		return errors.New("its message no longer has an effect")
+	}
+	return nil
+}
+
+func (w *world) start(m protocol.Message) error {
+	if m.Type() != protocol.TypeInit {
+		return errors.New("the log does not start with an Init")
+	}
+	start, err := protocol.ReadInit(m, "")
+	if err == nil {
+		w.engine = impl.New(start)
+	}
+	return err
+}
+
+// initJSON returns the first message of a log, or an error if it could not be read back.
+func initJSON(start protocol.Init) ([]byte, error) {
+	start.Version = cmp.Or(start.Version, protocol.V03)
+	m := start.Object()
+	_, err := protocol.ReadInit(m, "")
+	return m.AppendJSON(nil), err
+}
