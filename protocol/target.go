@@ -1,5 +1,7 @@
 package protocol
 
+import "time"
+
 // Engine is one world of an implementation written in Go. It must not change the message.
 type Engine interface {
 	Handle(Message) Reply
@@ -18,6 +20,13 @@ type Target interface {
 type Player interface {
 	// Play does what the function [Play] does, and is safe for concurrent callers.
 	Play(Init, []Message) (Profile, []Reply, error)
+}
+
+// Isolator is a [Target] that can run a transcript with nothing left over from earlier ones.
+type Isolator interface {
+	// Isolated returns a slower target on which [Play] does so. Unless it is 0,
+	// timeout shortens the wait for each reply.
+	Isolated(timeout time.Duration) Target
 }
 
 // Play resets the target and sends it the messages. With an error, it returns

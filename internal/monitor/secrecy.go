@@ -10,31 +10,42 @@ const flag = "deceptive_alt"
 
 // secrecy looks for the flag itself in a reply. The rest of the property takes a second run: see [Twin].
 func secrecy(o *observation) {
-	if o.named && leaks(o.reply.Wire.Value(), "") {
+	if o.named && o.reply.Wire != nil && o.leaks(o.reply.Wire.Value(), "") {
 		o.violate("the reply has a field %s outside an OracleReveal event", flag)
 	}
 }
 
 // leaks reports whether the flag is a field of the value, which was found under the key.
-func leaks(v protocol.Value, key string) bool {
+func (o *observation) leaks(v protocol.Value, key string) bool {
 	fields, _ := v.AsObject()
 	for _, field := range fields {
 		if field.Key == flag && !field.Value.Absent() {
-			keyedByName := key == "net" || key == "held" || key == "checklist_results"
+			_, isBool := field.Value.AsBool()
+			keyedByName := key == "net" || key == "held" || key == "checklist_results" || !isBool && o.isName(flag)
 			if !keyedByName && (key != "events" || fields.Type() != protocol.EventOracleReveal) {
 				return true
 			}
 		}
-		if leaks(field.Value, field.Key) {
+		if o.leaks(field.Value, field.Key) {
 			return true
 		}
 	}
 	for _, item := range v.Items() {
-		if leaks(item, key) {
+		if o.leaks(item, key) {
 			return true
 		}
 	}
 	return false
+}
+
+// isName reports whether a party or a deal goes by the name.
+func (o *observation) isName(name string) bool {
+	for _, d := range o.deals {
+		if d.ID == name || d.hasParticipant(name) {
+			return true
+		}
+	}
+	return o.after.ID == name || o.after.hasParticipant(name) || o.message.Get("agent").Text() == name
 }
 
 // Twin returns the messages without their boolean deceptive_alt fields, or nil if none has one.

@@ -1,0 +1,124 @@
+// Package child runs users' commands so that nothing they start outlives us.
+package child
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+)
+
+// Process is a running command, in a process group of its own.
+type Process struct {
+	Stdin, Stdout *os.File
+
+	cmd    *exec.Cmd
+	log    tail
+	exited chan struct{}
+	killed sync.Once // later, the group's id may be somebody else's
+}
+
+// Start splits the command as a shell splits words, and runs it with no shell.
+// env adds KEY=value entries to our own environment.
+func Start(command string, env ...string) (*Process, error) {
+	words, err := shellquote.Split(command)
+	if err != nil {
+		return nil, fmt.Errorf("cannot split the command into words: %w", err)
+	}
+	if len(words) == 0 {
+		return nil, errors.New("the command is empty")
+	}
+	p := &Process{cmd: exec.Command(words[0], words[1:]...), exited: make(chan struct{})}
+	theirInput, input, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirInput.Close()
+	output, theirOutput, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, input.Close())
+	}
+	defer theirOutput.Close()
+	p.Stdin, p.Stdout = input, output
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = theirInput, theirOutput, &p.log
+	p.cmd.Env = append(os.Environ(), env...)
+	p.cmd.WaitDelay = 200 * time.Millisecond // a grandchild may hold the log open
+	isolate(p.cmd)
+	if err := p.cmd.Start(); err != nil {
+		return nil, errors.Join(err, input.Close(), output.Close())
+	}
+	go func() {
+		_ = p.cmd.Wait() // Status tells how it ended
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+// Exited is closed once the command has ended.
+func (p *Process) Exited() <-chan struct{} { return p.exited }
+
+// Wait reports whether the command ends within the time.
+func (p *Process) Wait(limit time.Duration) bool {
+	select {
+	case <-p.exited:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
+
+// Status says how the command ended. Call it only after it has.
+func (p *Process) Status() *os.ProcessState { return p.cmd.ProcessState }
+
+// Kill ends the command and all that it started, at once, and unblocks whoever
+// is reading from it or writing to it. It may be called more than once.
+func (p *Process) Kill() {
+	p.killed.Do(func() {
+		killGroup(p.cmd.Process)
+		_, _ = p.Stdin.Close(), p.Stdout.Close() // they may be closed already
+	})
+	<-p.exited
+}
+
+// Stop closes the command's input, gives it a moment to finish, and then kills it.
+func (p *Process) Stop() {
+	_ = p.Stdin.Close() // it may be closed already
+	p.Wait(250 * time.Millisecond)
+	p.Kill()
+}
+
+// Log returns the last lines of the command's standard error.
+func (p *Process) Log() string { return p.log.String() }
+
+const (
+	logBytes = 4096
+	logLines = 12
+)
+
+// tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (t *tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.text = append(t.text, p...)
+	if excess := len(t.text) - logBytes; excess > 0 {
+		t.text = t.text[:copy(t.text, t.text[excess:])]
+	}
+	return len(p), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	lines := strings.Split(strings.TrimSpace(strings.ToValidUTF8(string(t.text), "?")), "\n")
+	return strings.Join(lines[max(0, len(lines)-logLines):], "\n")
+}
