@@ -20,10 +20,14 @@ const (
 )
 
 func offer(id string, version protocol.Version) string {
-	return protocol.Offer(id, "C1", protocol.Terms{
+	return protocol.Offer(id, "C1", terms(version)).String()
+}
+
+func terms(version protocol.Version) protocol.Terms {
+	return protocol.Terms{
 		Version: version, Cash: 10, Expires: 5, Deadline: 3,
 		Checklist: []protocol.Item{{ID: "i", Predicate: protocol.ClaimContains, Text: "x"}},
-	}).String()
+	}
 }
 
 // converse returns one reply for each line.
