@@ -42,6 +42,7 @@ func (*memory) Close() error { return nil }
 type service struct {
 	world   world
 	version protocol.Version
+	durable bool
 }
 
 func newService(config Config) (*service, error) {
@@ -51,13 +52,13 @@ func newService(config Config) (*service, error) {
 	}
 	if config.DB == "" {
 		w := new(memory)
-		return &service{w, start.Version}, w.Reset(start)
+		return &service{world: w, version: start.Version}, w.Reset(start)
 	}
 	w, err := store.Open(config.DB, store.Options{Version: start.Version, AllowReset: config.AllowReset})
 	if err != nil {
 		return nil, err
 	}
-	return &service{w, start.Version}, nil
+	return &service{world: w, version: start.Version, durable: true}, nil
 }
 
 // answer returns an error only if the world has stopped.

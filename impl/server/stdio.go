@@ -47,10 +47,13 @@ func (s *service) serveLines(ctx context.Context, in io.Reader, out io.Writer) (
 		case err == nil:
 			reply, err = s.answer(line)
 		}
-		if err != nil {
-			return err
+		if err == nil {
+			_, err = replies.Write(append(reply.AppendJSON(replies.AvailableBuffer()), '\n'))
 		}
-		if _, err := replies.Write(append(reply.AppendJSON(replies.AvailableBuffer()), '\n')); err != nil {
+		if err == nil && s.durable {
+			err = replies.Flush() // or it could sit out a commit for every line that is waiting
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"io"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -106,6 +107,13 @@ func TestRepliesToWaitingInputShareAWrite(t *testing.T) {
 	var out countingWriter
 	require.NoError(t, Stdio(t.Context(), Config{}, strings.NewReader(strings.Repeat(tick+"\n", 1000)), &out))
 	assert.Equal(t, 1, out.writes)
+}
+
+func TestADurableReplyDoesNotWaitForLaterCommits(t *testing.T) {
+	var out countingWriter
+	config := Config{DB: filepath.Join(t.TempDir(), "deals.db")}
+	require.NoError(t, Stdio(t.Context(), config, strings.NewReader(strings.Repeat(tick+"\n", 3)), &out))
+	assert.Equal(t, 3, out.writes)
 }
 
 func TestStdioReportsItsFailures(t *testing.T) {

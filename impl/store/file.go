@@ -43,7 +43,12 @@ func writeEmptyStore(path string, start []byte) error {
 	if err != nil {
 		return err
 	}
-	err = db.Update(func(tx *bolt.Tx) error { return errors.Join(writeHeader(tx), writeLog(tx, false, start)) })
+	err = db.Update(func(tx *bolt.Tx) error {
+		if err := writeHeader(tx); err != nil {
+			return err
+		}
+		return writeLog(tx, true, start)
+	})
 	return errors.Join(err, db.Close())
 }
 
@@ -60,25 +65,26 @@ func syncDirectory(path string) error {
 
 // openFile replays the whole file read-only before it opens it for writing,
 // since merely opening a bad file for writing can change it.
-func openFile(path string, replay func([]byte) error) (*bolt.DB, error) {
+func openFile(path string, replay func([]byte) error) (*file, error) {
 	replayed, err := replayFile(path, replay)
 	if err != nil {
 		return nil, explain(err)
 	}
-	db, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait, NoStatistics: true})
+	f := new(file)
+	f.db, err = bolt.Open(path, 0o600, &bolt.Options{Timeout: lockWait, NoStatistics: true, OpenFile: f.openRaw})
 	if err != nil {
 		return nil, explain(err)
 	}
-	err = db.View(func(tx *bolt.Tx) error {
+	err = f.db.View(func(tx *bolt.Tx) error {
 		if tx.ID() != replayed {
 			return ErrLocked // somebody wrote between the two opens
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, errors.Join(err, db.Close())
+		return nil, errors.Join(err, f.db.Close())
 	}
-	return db, nil
+	return f, nil
 }
 
 // replayFile returns the id of the file's last transaction.
@@ -143,7 +149,7 @@ func recovering(f func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("unreadable page: %v", cause)
+			err = fmt.Errorf("bad page: %v", cause)
 		}
 	}()
 	return f()

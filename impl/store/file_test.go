@@ -77,12 +77,14 @@ func TestABadFileIsExplainedAndLeftUntouched(t *testing.T) {
 		{good[:3*page], ErrDamaged, "truncated"},
 		{flipped(good, 40, 1), ErrDamaged, "meta page 0"},
 		{flipped(good, page+40, 1), ErrDamaged, "meta page 1"},
-		{bytes.ReplaceAll(good, []byte(`"deal-7"`), []byte(`"deal-x"`)), ErrDamaged, "record 9 fails its checksum"},
+		{bytes.ReplaceAll(good, []byte(`"deal-7"`), []byte(`"deal-x"`)), ErrDamaged, "fails its checksum"},
 		{edited(t, nil, func(*bolt.Tx) error { return nil }), ErrDamaged, "without a dealverify bucket"},
 		{edit(func(tx *bolt.Tx) error { return tx.DeleteBucket(logBucket) }), ErrDamaged, "no log"},
 		{withoutRecord(3), ErrDamaged, "record 3 is missing"},
-		{withoutRecord(31), ErrDamaged, "30 records out of 31"},
-		{logging(false, `{"type":"Accept"}`), ErrDamaged, "record 32: its message no longer has an effect"},
+		{edit(func(tx *bolt.Tx) error { return tx.Bucket(logBucket).SetSequence(2) }), ErrDamaged, "record 3 fails its checksum"},
+		{edit(func(tx *bolt.Tx) error { return tx.Bucket(headerBucket).Delete(tailKey) }), ErrDamaged, "is missing"},
+		{edit(func(tx *bolt.Tx) error { return writeLog(tx, true) }), ErrDamaged, "the log is empty"},
+		{logging(false, `{"type":"Accept"}`), ErrDamaged, "no longer has an effect"},
 		{logging(true, `{"type":"Tick"}`), ErrDamaged, "does not start with an Init"},
 		{withFormat("one"), ErrDamaged, "no readable format version"},
 		{withFormat("2"), ErrNewer, "its format is 2"},
@@ -111,7 +113,7 @@ func TestAFlippedByteIsRefusedOrHarmless(t *testing.T) {
 			require.True(t, bytes.Equal(data, contents(t, path)), "byte %d: the file changed", at)
 			continue
 		}
-		s.db.NoSync = true
+		s.file.db.NoSync = true
 		closed := send(t, s, protocol.Tick(5)).Events
 		require.Len(t, closed, sampleDeals, "byte %d", at)
 		require.NoError(t, s.Close())

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -8,14 +9,20 @@ import (
 	"strconv"
 
 	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 )
 
 // format is the version of the layout that docs/engine.md describes.
 const format = 1
 
+// tailBytes keeps the header bucket small enough for bbolt to store it in its root
+// page. A commit that only extends the tail then writes no page of the log's tree.
+const tailBytes = 900
+
 var (
 	headerBucket = []byte("dealverify")
 	formatKey    = []byte("format")
+	tailKey      = []byte("tail")
 	logBucket    = []byte("log")
 	castagnoli   = crc32.MakeTable(crc32.Castagnoli)
 )
@@ -43,12 +50,14 @@ func checkHeader(tx *bolt.Tx) error {
 	return nil
 }
 
-// writeLog appends one record for each message; with reset, to an emptied log.
+// writeLog appends the messages; with reset, to an emptied log. They collect in
+// the tail, which becomes the log's next record whenever it outgrows tailBytes.
 func writeLog(tx *bolt.Tx, reset bool, messages ...[]byte) error {
-	if reset && tx.Bucket(logBucket) != nil {
-		if err := tx.DeleteBucket(logBucket); err != nil {
-			return err
-		}
+	header, lines := tx.Bucket(headerBucket), make([]byte, 0, 2*tailBytes)
+	if !reset {
+		lines = append(lines, header.Get(tailKey)[crc32.Size:]...)
+	} else if err := tx.DeleteBucket(logBucket); err != nil && !errors.Is(err, bolterrors.ErrBucketNotFound) {
+		return err
 	}
 	log, err := tx.CreateBucketIfNotExists(logBucket)
 	if err != nil {
@@ -56,17 +65,19 @@ func writeLog(tx *bolt.Tx, reset bool, messages ...[]byte) error {
 	}
 	log.FillPercent = 1 // keys only ever rise
 	for _, message := range messages {
+		if lines = append(append(lines, message...), '\n'); len(lines) <= tailBytes {
+			continue
+		}
 		number, err := log.NextSequence()
 		if err != nil {
 			return err
 		}
-		key := recordKey(number)
-		record := binary.BigEndian.AppendUint32(make([]byte, 0, crc32.Size+len(message)), checksum(key, message))
-		if err := log.Put(key, append(record, message...)); err != nil {
+		if err := log.Put(recordKey(number), seal(number, lines)); err != nil {
 			return err
 		}
+		lines = lines[:0]
 	}
-	return nil
+	return header.Put(tailKey, seal(log.Sequence()+1, lines))
 }
 
 // readLog passes each message to replay, and proves that none is altered or missing.
@@ -75,28 +86,42 @@ func readLog(tx *bolt.Tx, replay func([]byte) error) error {
 	if log == nil {
 		return errors.New("it has no log")
 	}
-	var count uint64
-	err := log.ForEach(func(key, record []byte) error {
-		count++
-		if string(key) != string(recordKey(count)) {
-			return fmt.Errorf("record %d is missing", count)
+	last := log.Sequence()
+	for number := uint64(1); number <= last; number++ {
+		if err := readRecord(number, log.Get(recordKey(number)), replay); err != nil {
+			return err
 		}
-		if len(record) < crc32.Size || binary.BigEndian.Uint32(record) != checksum(key, record[crc32.Size:]) {
-			return fmt.Errorf("record %d fails its checksum", count)
-		}
-		if err := replay(record[crc32.Size:]); err != nil {
-			return fmt.Errorf("record %d: %w", count, err)
-		}
-		return nil
-	})
-	if err == nil && (count == 0 || count != log.Sequence()) {
-		return fmt.Errorf("the log has %d records out of %d", count, max(1, log.Sequence()))
 	}
-	return err
+	return readRecord(last+1, tx.Bucket(headerBucket).Get(tailKey), replay)
+}
+
+func readRecord(number uint64, record []byte, replay func([]byte) error) error {
+	if len(record) < crc32.Size {
+		return fmt.Errorf("record %d is missing", number)
+	}
+	lines := record[crc32.Size:]
+	if binary.BigEndian.Uint32(record) != checksum(number, lines) {
+		return fmt.Errorf("record %d fails its checksum", number)
+	}
+	if number == 1 && len(lines) == 0 {
+		return errors.New("the log is empty")
+	}
+	for line := range bytes.Lines(lines) {
+		if err := replay(line); err != nil {
+			return fmt.Errorf("record %d: %w", number, err)
+		}
+	}
+	return nil
 }
 
 func recordKey(number uint64) []byte { return binary.BigEndian.AppendUint64(nil, number) }
 
-func checksum(key, message []byte) uint32 {
-	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, message)
+// seal makes a record. Its checksum covers its number, so it fits nowhere else in the log.
+func seal(number uint64, lines []byte) []byte {
+	record := make([]byte, 0, crc32.Size+len(lines))
+	return append(binary.BigEndian.AppendUint32(record, checksum(number, lines)), lines...)
+}
+
+func checksum(number uint64, lines []byte) uint32 {
+	return crc32.Update(crc32.Checksum(recordKey(number), castagnoli), castagnoli, lines)
 }

@@ -9,11 +9,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime"
 	"sync"
 
 	"github.com/dealverify/dealverify/protocol"
-	bolt "go.etcd.io/bbolt"
 )
 
 // The errors that callers can tell apart, with [errors.Is].
@@ -35,7 +33,7 @@ type Options struct {
 
 // Store is a durable world. It is safe for concurrent use, and linearizable.
 type Store struct {
-	db         *bolt.DB
+	file       *file
 	commit     func(*batch) error // tests make it stall and fail
 	allowReset bool
 
@@ -44,14 +42,6 @@ type Store struct {
 	gathering *batch // takes new changes; nil if none wait for a commit to start
 	newest    *batch // once it is on disk, so is all of the world
 	stopped   error
-}
-
-// batch is the changes that share one commit.
-type batch struct {
-	reset    bool     // discard the log first
-	messages [][]byte // as JSON
-	done     chan struct{}
-	err      error // set before done is closed
 }
 
 // Open opens the store at path, or creates it if there is no such file. A file
@@ -64,25 +54,19 @@ func Open(path string, options Options) (*Store, error) {
 	s := &Store{allowReset: options.AllowReset, newest: &batch{done: make(chan struct{})}}
 	close(s.newest.done)
 	if err = createIfMissing(path, start); err == nil {
-		s.db, err = openFile(path, s.world.replay)
+		s.file, err = openFile(path, s.world.replay)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("store %s: %w", path, err)
 	}
-	s.commit = func(b *batch) error {
-		return recovering(func() error {
-			return s.db.Update(func(tx *bolt.Tx) error { return writeLog(tx, b.reset, b.messages...) })
-		})
-	}
+	s.commit = s.file.write
 	return s, nil
 }
 
 // Handle applies one message. An error means that the store has stopped, because
 // it is closed or a write failed; the message may or may not be in the file.
 func (s *Store) Handle(m protocol.Message) (protocol.Reply, error) {
-	// The engine gets what a replay would read, which for a message built in Go may differ from m.
-	text := m.AppendJSON(make([]byte, 0, 384))
-	m, err := protocol.ParseObject(text)
+	m, text, err := asLogged(m)
 	if err != nil {
 		return protocol.Reply{Error: &protocol.Error{Kind: protocol.ValidationError, Code: protocol.CodeMalformed, Message: err.Error()}}, nil
 	}
@@ -90,8 +74,7 @@ func (s *Store) Handle(m protocol.Message) (protocol.Reply, error) {
 	err = s.durably(func() {
 		var changed bool
 		if reply, changed = s.world.handle(m); changed {
-			b := s.gather()
-			b.messages = append(b.messages, text)
+			s.gather().add(text)
 		}
 	})
 	if err != nil {
@@ -119,7 +102,8 @@ func (s *Store) Reset(start protocol.Init) error {
 		}
 		s.world = fresh
 		b := s.gather()
-		b.reset, b.messages = true, [][]byte{text}
+		b.reset, b.messages = true, nil
+		b.add(text)
 	})
 	return cmp.Or(err, refusal)
 }
@@ -131,59 +115,5 @@ func (s *Store) Close() error {
 	newest := s.newest
 	s.mu.Unlock()
 	<-newest.done
-	return s.db.Close()
-}
-
-// durably runs step alone, then waits until all that it saw or did is on disk.
-// The caller that starts a batch commits it, so a lone client pays for no hand-over.
-func (s *Store) durably(step func()) error {
-	before, after, err := s.exclusively(step)
-	if err != nil {
-		return err
-	}
-	if after != before {
-		s.lead(after, before)
-	}
-	<-after.done
-	return after.err
-}
-
-// exclusively returns the newest batch before and after the step.
-func (s *Store) exclusively(step func()) (before, after *batch, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.stopped != nil {
-		return nil, nil, s.stopped
-	}
-	before = s.newest
-	step()
-	return before, s.newest, nil
-}
-
-// gather returns the batch that a change joins. It needs the lock.
-func (s *Store) gather() *batch {
-	if s.gathering == nil {
-		s.gathering = &batch{done: make(chan struct{})}
-		s.newest = s.gathering
-	}
-	return s.gathering
-}
-
-// lead commits b once the batch before it is on disk.
-func (s *Store) lead(b, previous *batch) {
-	defer close(b.done)
-	<-previous.done
-	runtime.Gosched() // the callers that the last commit released can still join
-	s.mu.Lock()
-	s.gathering = nil
-	s.mu.Unlock()
-	if b.err = previous.err; b.err != nil {
-		return
-	}
-	if err := s.commit(b); err != nil {
-		b.err = fmt.Errorf("the engine has stopped, since a write to its store failed: %w", err)
-		s.mu.Lock()
-		s.stopped = b.err
-		s.mu.Unlock()
-	}
+	return s.file.db.Close()
 }

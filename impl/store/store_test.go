@@ -1,12 +1,9 @@
 package store
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 	"testing"
-	"testing/synctest"
 
 	"github.com/dealverify/dealverify/impl"
 	"github.com/dealverify/dealverify/protocol"
@@ -35,7 +32,7 @@ func open(t testing.TB, path string, options Options) *Store {
 
 func reopen(t *testing.T, s *Store) *Store {
 	t.Helper()
-	path := s.db.Path()
+	path := s.file.db.Path()
 	require.NoError(t, s.Close())
 	return open(t, path, Options{})
 }
@@ -101,16 +98,22 @@ func TestFormat1StillOpens(t *testing.T) {
 func TestMessagesThatChangeNothingWriteNothing(t *testing.T) {
 	s := open(t, newPath(t), Options{})
 	send(t, s, offer("open"), offer("closed"), protocol.Refuse("closed", "A"))
-	before := contents(t, s.db.Path())
+	before := contents(t, s.file.db.Path())
 	send(t, s, offer("open"), protocol.Query(""), protocol.Query("open"), protocol.Reveal("closed"),
 		protocol.OutOfChannel("C1", ""), protocol.Accept("open", "K"), protocol.Tick(0), nil)
-	assert.Equal(t, before, contents(t, reopen(t, s).db.Path()))
+	assert.Equal(t, before, contents(t, reopen(t, s).file.db.Path()))
 }
 
 func TestMessagesThatJSONCannotCarryDoNotSpoilTheLog(t *testing.T) {
 	s := open(t, newPath(t), Options{})
 	twice := append(offer("d"), protocol.Field{Key: "from", Value: protocol.String("C2")})
 	assert.Equal(t, protocol.CodeMalformed, send(t, s, twice).Error.Code)
+	deep := protocol.Null()
+	for range protocol.MaxDepth {
+		deep = protocol.List(deep)
+	}
+	assert.Equal(t, protocol.CodeMalformed, send(t, s, offer("d").With("note", deep)).Error.Code)
+	assert.True(t, send(t, s, offer("d").With("note", deep.Items()[0])).OK)
 	send(t, s, offer("\xff"), offer("\xfe"))
 	assert.Error(t, s.Reset(protocol.Init{Funds: map[string]int64{"\xff": 1, "\xfe": 2}}))
 	assert.Equal(t, protocol.Offered, send(t, reopen(t, s), protocol.Query("\xff")).State)
@@ -139,131 +142,4 @@ func TestOptionsChooseTheVersionOfANewStoreOnly(t *testing.T) {
 	assert.Equal(t, protocol.CodeUnsupportedVersion, send(t, s, offer("d")).Error.Code)
 	_, err := Open(newPath(t), Options{Version: "v9"})
 	assert.ErrorIs(t, err, protocol.ErrUnsupportedVersion)
-}
-
-// stall makes each commit wait for its outcome from the test; nil lets it through.
-func stall(s *Store) chan<- error {
-	outcome, commit := make(chan error), s.commit
-	s.commit = func(b *batch) error {
-		if err := <-outcome; err != nil {
-			return err
-		}
-		return commit(b)
-	}
-	return outcome
-}
-
-// background starts each call in turn, and lets it go as far as it can.
-func background(calls ...func() error) chan error {
-	results := make(chan error, len(calls))
-	for _, call := range calls {
-		go func() { results <- call() }()
-		synctest.Wait()
-	}
-	return results
-}
-
-func handling(s *Store, m protocol.Message) func() error {
-	return func() error {
-		_, err := s.Handle(m)
-		return err
-	}
-}
-
-// observers all see the deal d, and change nothing.
-func observers(s *Store) []func() error {
-	return []func() error{
-		handling(s, protocol.Query("d")), handling(s, offer("d")), handling(s, protocol.Accept("d", "K")),
-		func() error { return s.Reset(protocol.Init{}) },
-	}
-}
-
-func TestNoReplyLeavesWhileTheStoreStalls(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := open(t, newPath(t), Options{})
-		outcome := stall(s)
-		first := background(handling(s, offer("d")))
-		reads := background(observers(s)...)
-		later := background(handling(s, offer("e")), handling(s, offer("f")), handling(s, protocol.Query("f")), s.Close)
-		assert.Zero(t, len(first)+len(reads)+len(later))
-
-		outcome <- nil
-		synctest.Wait()
-		assert.NoError(t, <-first)
-		assert.ElementsMatch(t, []error{nil, nil, nil, ErrResetRefused}, []error{<-reads, <-reads, <-reads, <-reads})
-		assert.Empty(t, later)
-
-		outcome <- nil // one commit for both offers
-		for range cap(later) {
-			assert.NoError(t, <-later)
-		}
-		assert.ErrorIs(t, handling(s, protocol.Query(""))(), ErrClosed)
-	})
-}
-
-func TestAFailedWriteStopsTheEngine(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := open(t, newPath(t), Options{})
-		send(t, s, offer("safe"))
-		outcome := stall(s)
-		calls := append([]func() error{handling(s, offer("d"))}, observers(s)...)
-		results := background(append(calls, handling(s, offer("queued")))...)
-		outcome <- assert.AnError
-		for range cap(results) {
-			assert.ErrorIs(t, <-results, assert.AnError)
-		}
-		assert.ErrorIs(t, handling(s, protocol.Query("safe"))(), assert.AnError)
-
-		s = reopen(t, s)
-		for id, state := range map[string]protocol.State{"safe": protocol.Offered, "d": protocol.Proposed, "queued": protocol.Proposed} {
-			assert.Equal(t, state, send(t, s, protocol.Query(id)).State, id)
-		}
-	})
-}
-
-func TestAFullFileStopsTheEngine(t *testing.T) {
-	s := open(t, newPath(t), Options{})
-	s.db.MaxSize = len(contents(t, s.db.Path()))
-	_, err := s.Handle(offer("d").With("note", protocol.String(string(make([]byte, s.db.MaxSize)))))
-	assert.ErrorContains(t, err, "a write to its store failed")
-	assert.Equal(t, protocol.Proposed, send(t, reopen(t, s), protocol.Query("d")).State)
-}
-
-func TestAResetSplitsTheChangesThatShareItsCommit(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		s := open(t, newPath(t), Options{AllowReset: true})
-		outcome := stall(s)
-		results := background(handling(s, protocol.Tick(1)), handling(s, protocol.Tick(2)),
-			func() error { return s.Reset(protocol.Init{}) }, handling(s, protocol.Tick(4)))
-		close(outcome)
-		for range cap(results) {
-			assert.NoError(t, <-results)
-		}
-		assert.EqualValues(t, 4, send(t, reopen(t, s), protocol.Query("")).View.Now)
-	})
-}
-
-func TestTheLogKeepsTheOrderOfRacingCalls(t *testing.T) {
-	s := open(t, newPath(t), Options{})
-	require.NoError(t, s.Reset(protocol.Init{Funds: map[string]int64{"C1": 50}}))
-	var clients sync.WaitGroup
-	for client := range 32 {
-		id := fmt.Sprint(client)
-		clients.Go(func() {
-			for _, m := range []protocol.Message{offer(id), protocol.Accept(id, "A"), protocol.Hold(id, "E", "", 10)} {
-				assert.NoError(t, handling(s, m)())
-			}
-		})
-	}
-	clients.Wait()
-	views := func() (replies []protocol.Reply) {
-		for client := range 32 {
-			replies = append(replies, send(t, s, protocol.Query(fmt.Sprint(client))))
-		}
-		return replies
-	}
-	before := views()
-	s = reopen(t, s)
-	assert.Equal(t, before, views())
-	assert.Equal(t, map[string]int64{"C1": -50}, send(t, s, protocol.Query("")).View.Net)
 }

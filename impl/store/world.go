@@ -45,7 +45,7 @@ func (w *world) replay(text []byte) error {
 		return w.start(m)
 	}
 	if _, changed := w.handle(m); !changed {
-		return errors.New("its message no longer has an effect")
+		return errors.New("one of its messages no longer has an effect")
 	}
 	return nil
 }
