@@ -21,6 +21,8 @@ type Options struct {
 	Demand []string
 	// SingleRun skips the second run that oracle_secrecy takes.
 	SingleRun bool
+	// Expected spares running the model, for a caller that has its outcome of each message already.
+	Expected []*model.Outcome
 }
 
 // Result is the judgement of one transcript.
@@ -34,6 +36,7 @@ type Result struct {
 	Excused    []Excused
 
 	compared  bool
+	resent    int // messages of the second run
 	rules     model.RuleSet
 	exercised monitor.Set
 	closings  []protocol.State
@@ -78,6 +81,7 @@ func Check(target protocol.Target, t traces.Transcript, options Options) (*Resul
 			for i := range twinReplies {
 				second.Steps[i].Reply = &twinReplies[i]
 			}
+			options.Expected = nil
 			return Judge(second, options), nil
 		} else if err != nil {
 			return nil, err
@@ -87,6 +91,14 @@ func Check(target protocol.Target, t traces.Transcript, options Options) (*Resul
 		}
 	}
 	return Judge(t, options), nil
+}
+
+// EndedBy returns the known difference at which the transcript ended, or nil.
+func (r *Result) EndedBy() *model.Rule {
+	if i := slices.IndexFunc(r.Excused, func(e Excused) bool { return e.Ends }); i >= 0 {
+		return r.Excused[i].Rule
+	}
+	return nil
 }
 
 // Counterexample is the transcript up to its failure, as it is saved.

@@ -53,3 +53,11 @@ func (f *Failure) Name() string {
 	}
 	return f.Property()
 }
+
+// Waiver is the entry of known differences that lists this failure.
+func (f *Failure) Waiver(reason string) Waiver {
+	if id := f.RuleID(); id != "" {
+		return Waiver{Rule: id, Reason: reason}
+	}
+	return Waiver{Property: f.Property(), Reason: reason}
+}

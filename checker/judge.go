@@ -39,7 +39,7 @@ type judge struct {
 // step judges one message, and reports whether the transcript goes on.
 func (j *judge) step(i int) bool {
 	step, profile := &j.Transcript.Steps[i], j.Transcript.Profile
-	want := j.world.Apply(step.Message)
+	want := j.expect(i)
 	if j.Omitted = profile.Excludes(step.Message, want.Reply.Error); j.Omitted != "" {
 		return false
 	}
@@ -47,7 +47,8 @@ func (j *judge) step(i int) bool {
 	if step.Fault != nil {
 		j.Failure = &Failure{Step: i, Fault: step.Fault}
 		if j.options.Known.Lists(j.Failure.Name()) {
-			j.Failure = nil // already found by a search that keeps going
+			// A search that keeps going has found this already.
+			j.Failure, j.Excused = nil, append(j.Excused, Excused{Step: i, Rule: want.Decision, Ends: true})
 		}
 		return false
 	}
@@ -77,6 +78,13 @@ func (j *judge) step(i int) bool {
 		j.cover(want)
 	}
 	return goesOn
+}
+
+func (j *judge) expect(i int) *model.Outcome {
+	if j.options.Expected != nil {
+		return j.options.Expected[i]
+	}
+	return j.world.Apply(j.Transcript.Steps[i].Message)
 }
 
 // waive returns the rule of the first difference that is not known, or else whether the transcript goes on.
@@ -109,6 +117,7 @@ func (j *judge) observe(step *traces.Step) []monitor.Violation {
 	if step.Twin == nil {
 		return violations
 	}
+	j.resent++
 	j.exercised.Add(monitor.Secrecy)
 	first, second := monitor.WithoutReveals(*step.Reply), monitor.WithoutReveals(*step.Twin)
 	if Agree(&first, &second, j.Transcript.Profile) {

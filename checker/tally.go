@@ -20,7 +20,7 @@ type Tally struct {
 	reached    model.RuleSet
 	exercised  monitor.Set
 	observable monitor.Set
-	failed     map[string]bool
+	failed     []string
 	excused    map[string]int
 	closings   map[protocol.State]int
 }
@@ -28,10 +28,10 @@ type Tally struct {
 // Add counts one result.
 func (t *Tally) Add(r *Result) {
 	if t.Transcripts == 0 {
-		t.failed, t.excused, t.closings = map[string]bool{}, map[string]int{}, map[protocol.State]int{}
+		t.excused, t.closings = map[string]int{}, map[protocol.State]int{}
 	}
 	t.Transcripts++
-	t.Messages += r.Judged
+	t.Messages += r.Judged + r.resent
 	t.Unanswered += r.Unanswered
 	t.uncompared = t.uncompared || !r.compared
 	t.exercised |= r.exercised
@@ -46,10 +46,12 @@ func (t *Tally) Add(r *Result) {
 			t.excused[e.Property]++
 		}
 	}
-	if r.Failure != nil {
-		for _, v := range r.Failure.Violations {
-			t.failed[v.Property] = true
-		}
+}
+
+// Fail notes the properties that a reported failure breaks.
+func (t *Tally) Fail(f *Failure) {
+	for _, v := range f.Violations {
+		t.failed = union(t.failed, v.Property)
 	}
 }
 
@@ -134,7 +136,7 @@ func (t *Tally) Evidence(known Known) Evidence {
 
 func (t *Tally) status(p *monitor.Property, known Known) string {
 	switch {
-	case t.failed[p.Name]:
+	case slices.Contains(t.failed, p.Name):
 		return Failed
 	case t.excused[p.Name] > 0 && p.Weak && slices.Contains(t.versions, protocol.V02) && !known.Lists(p.Name):
 		return KnownWeakness

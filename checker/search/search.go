@@ -1,0 +1,173 @@
+// Package search looks for bugs in a target: it generates transcripts, checks
+// them on every core, and shrinks what fails.
+//
+// It works in rounds of a fixed size. A transcript depends only on the seed, the
+// shard, its index, and what had been reached when its round began, so the
+// result is the same for any number of workers.
+package search
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Config says what to search, and for how long.
+type Config struct {
+	// Targets has an entry for each worker. A [protocol.Player] may stand in it more than once.
+	Targets  []protocol.Target
+	Versions []protocol.Version // nil for each that the target has
+	Options  checker.Options
+
+	Seed  int64
+	Shard int // searches with the same seed and different shards draw different transcripts
+
+	// The search ends after Checks transcripts or after Duration, whichever is set and comes first.
+	Checks   int
+	Duration time.Duration
+	// KeepGoing collects one failure for each rule, instead of ending at the first.
+	KeepGoing bool
+
+	// Progress, if set, is called between rounds, and before each failure is shrunk.
+	Progress func(report *Report, shrinking bool)
+}
+
+// Report is what a search did.
+type Report struct {
+	checker.Tally
+	Moves       map[string]int // how many messages each move wrote
+	Findings    []Finding
+	Lacks       []protocol.Version // the versions that the target turned down
+	Elapsed     time.Duration
+	Interrupted bool // the context ended first
+}
+
+// Finding is a shrunk failure, and what it took to find it.
+type Finding struct {
+	*shrink.Counterexample
+	Elapsed  time.Duration
+	Messages int
+}
+
+// Run searches. If the target stops answering Init, it returns the error with the report so far.
+func Run(ctx context.Context, config Config) (*Report, error) {
+	s := &searcher{Config: config, ctx: ctx, Report: &Report{}, moves: make([]int, len(generators.Moves()))}
+	err := s.greet()
+	s.start = time.Now()
+	for next := 0; err == nil && !s.finished(next); next += roundSize {
+		if err = s.absorb(s.playRound(next)); s.Progress != nil {
+			s.Elapsed = time.Since(s.start)
+			s.Progress(s.Report, false)
+		}
+	}
+	s.Elapsed, s.Moves = time.Since(s.start), map[string]int{}
+	for i, name := range generators.Moves() {
+		s.Moves[name] = s.moves[i]
+	}
+	if s.Interrupted = ctx.Err() != nil; s.Interrupted {
+		err = nil
+	}
+	return s.Report, err
+}
+
+type searcher struct {
+	Config
+	*Report
+	ctx    context.Context
+	start  time.Time
+	lanes  []generators.Config // one for each version; transcripts take them in turn
+	moves  []int
+	recent []traces.Transcript
+}
+
+// greet finds out which versions the target has, and what it omits.
+func (s *searcher) greet() error {
+	versions := s.Versions
+	if versions == nil {
+		versions = protocol.Versions()
+	}
+	for _, version := range versions {
+		profile, err := s.Targets[0].Init(protocol.Init{Version: version})
+		if errors.Is(err, protocol.ErrUnsupportedVersion) && s.Versions == nil && len(s.Lacks) < len(versions)-1 {
+			s.Lacks = append(s.Lacks, version)
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		s.lanes = append(s.lanes, generators.Config{Version: version, Profile: profile, Guide: new(generators.Guide)})
+	}
+	return nil
+}
+
+func (s *searcher) finished(next int) bool {
+	return len(s.Findings) > 0 && !s.KeepGoing || s.over(next)
+}
+
+// over reports whether there is to be no transcript with this index. There is always a first for each version.
+func (s *searcher) over(index int) bool {
+	return s.ctx.Err() != nil || s.Checks > 0 && index >= s.Checks ||
+		s.Duration > 0 && index >= len(s.lanes) && time.Since(s.start) >= s.Duration
+}
+
+// absorb takes in a round's results in the order of their indexes.
+func (s *searcher) absorb(round []played) error {
+	for i, p := range round {
+		if p.err != nil {
+			return p.err
+		}
+		s.Add(p.result)
+		for k := range p.result.Judged {
+			s.moves[p.run.Move(k)]++
+		}
+		if failure := p.result.Failure; failure != nil && !s.Options.Known.Lists(failure.Name()) {
+			if s.report(round[i:]); !s.KeepGoing {
+				break
+			}
+		}
+		p.lane.Guide.Learn(p.run, p.result.Judged, p.result.EndedBy())
+		s.remember(p.run)
+	}
+	return nil
+}
+
+// remember keeps the latest transcripts, for a target whose Init leaves something behind.
+func (s *searcher) remember(run *generators.Run) {
+	const kept = 6
+	if _, isolates := s.Targets[0].(protocol.Isolator); isolates {
+		s.recent = slices.Insert(s.recent[:min(len(s.recent), kept-1)], 0, traces.New(run.Init, run.Messages))
+	}
+}
+
+// report shrinks the failure of rest[0].
+func (s *searcher) report(rest []played) {
+	finding := Finding{Elapsed: time.Since(s.start), Messages: s.Report.Messages}
+	if s.Progress != nil {
+		s.Progress(s.Report, true)
+	}
+	job := shrink.Job{Target: s.Targets[0], Options: s.Options, KeepName: s.KeepGoing, Recent: s.recent}
+	for _, p := range rest {
+		if p.err != nil || p.result.Failure == nil {
+			continue
+		}
+		// When a process dies, the transcripts queued beside the guilty one may seem to fail too.
+		job.Found = p.result
+		if shrunk := shrink.Failure(s.ctx, job); finding.Counterexample == nil || !shrunk.Once {
+			finding.Counterexample = shrunk
+		}
+		if !finding.Once || s.KeepGoing {
+			break
+		}
+	}
+	finding.Transcript.Meta.Seed = s.Seed
+	s.Findings = append(s.Findings, finding)
+	s.Fail(finding.Failure)
+	s.Options.Known = append(slices.Clip(s.Options.Known), finding.Failure.Waiver(""))
+}

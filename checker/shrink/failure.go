@@ -1,0 +1,209 @@
+package shrink
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Counterexample is a failure that has been shrunk and replayed.
+type Counterexample struct {
+	*checker.Result
+	// Earlier is set if the failure needs this transcript to run first: the target's Init does not reset everything.
+	Earlier *traces.Transcript
+
+	From    int  // how many messages it had when it was found
+	Runs    int  // how often the target was run to shrink it
+	Minimal bool // shrinking ran to its end; see [Minimize]
+	Flaky   bool // the same messages failed in some runs and passed in others
+	Once    bool // it never failed again, so it is as it was found
+}
+
+// Transcripts is what to save, so that replaying it shows the failure.
+func (c *Counterexample) Transcripts() []traces.Transcript {
+	if c.Earlier == nil {
+		return []traces.Transcript{c.Counterexample()}
+	}
+	earlier := *c.Earlier
+	earlier.Meta = traces.Meta{Target: c.Transcript.Meta.Target}
+	return []traces.Transcript{earlier, c.Counterexample()}
+}
+
+// Job is a failure to shrink. It may turn into any other that its options don't waive, unless KeepName is set.
+type Job struct {
+	Target   protocol.Target
+	Found    *checker.Result
+	Options  checker.Options
+	KeepName bool
+	// Recent are transcripts that the target ran before this one, in case one of them left something behind.
+	Recent []traces.Transcript
+}
+
+const (
+	flakyRetries = 20 // replays before a failure is given up as unrepeatable, and tries of each candidate
+	confirmRuns  = 3
+	// A candidate that hangs costs its whole time-out, so shrinking is less patient than the final replay.
+	hurriedTimeout = 400 * time.Millisecond
+)
+
+// Failure shrinks a failure against its target, and replays the result on a
+// fresh one. If ctx ends or the target stops starting, it returns the best so far.
+func Failure(ctx context.Context, job Job) *Counterexample {
+	job.Options.Expected = nil
+	job.Options.SingleRun = job.Found.Counterexample().Steps[job.Found.Failure.Step].Twin == nil
+	r := &reducer{ctx: ctx, Job: job, Counterexample: Counterexample{Result: job.Found, From: job.Found.Failure.Step + 1}}
+	r.reduce()
+	return &r.Counterexample
+}
+
+type reducer struct {
+	Job
+	Counterexample
+	ctx context.Context
+	err error
+}
+
+func (r *reducer) isolated(timeout time.Duration) protocol.Target {
+	if isolator, ok := r.Target.(protocol.Isolator); ok {
+		return isolator.Isolated(timeout)
+	}
+	return r.Target
+}
+
+func (r *reducer) reduce() {
+	fresh, quick, hangs := r.isolated(0), r.Target, false
+	if fault := r.Failure.Fault; fault != nil {
+		hangs = fault.Kind == protocol.Hang
+		quick = r.isolated(hurriedTimeout)
+	}
+	first := fresh
+	if hangs {
+		first = quick
+	}
+	// The whole transcript is replayed, since writing ahead can blame a fault on too early a message.
+	if r.fails(first, r.Transcript, 1) == 0 {
+		r.reduceUnrepeated(fresh)
+		return
+	}
+	if r.Failure.Fault != nil && !hangs {
+		quick = r.isolated(0)
+	}
+	repeated := r.Result
+	r.minimize(quick, 1)
+	runs := confirmRuns
+	if hangs {
+		runs = 1
+	}
+	switch failed := r.count(fresh, runs); {
+	case r.err != nil:
+	case failed == 0: // the short cuts misled it
+		r.Result = repeated
+		r.minimize(fresh, 1)
+		if r.count(fresh, runs) < runs {
+			r.reduceFlaky()
+		}
+	case failed < runs:
+		r.reduceFlaky()
+	}
+	r.Minimal = r.err == nil
+}
+
+func (r *reducer) reduceFlaky() {
+	r.Flaky = r.err == nil
+	r.minimize(r.Target, flakyRetries)
+}
+
+// reduceUnrepeated handles a failure that a fresh target doesn't show at the first try.
+func (r *reducer) reduceUnrepeated(fresh protocol.Target) {
+	if _, isolates := r.Target.(protocol.Isolator); isolates {
+		for _, earlier := range append([]traces.Transcript{r.Transcript}, r.Recent...) {
+			if found := r.Result; r.count(after{fresh, earlier}, confirmRuns) == confirmRuns && r.count(fresh, confirmRuns) == 0 {
+				r.reduceAfter(fresh, earlier)
+				return
+			} else if r.Result != found {
+				break // it does fail now and then
+			}
+		}
+	}
+	if r.fails(r.Target, r.Transcript, flakyRetries) == 0 {
+		r.Flaky, r.Once = r.err == nil, r.err == nil
+		return
+	}
+	r.reduceFlaky()
+	r.Minimal = r.err == nil
+}
+
+func (r *reducer) reduceAfter(fresh protocol.Target, earlier traces.Transcript) {
+	r.minimize(after{fresh, earlier}, 1)
+	failing := r.Result.Counterexample()
+	earlier.Profile = failing.Profile
+	earlier, _ = Minimize(earlier, func(t traces.Transcript) (int, error) { // the error is in r.err
+		if r.fails(after{fresh, t}, failing, 1) == 0 {
+			return 0, r.err
+		}
+		return len(t.Steps), nil
+	})
+	r.minimize(after{fresh, earlier}, 1)
+	r.Earlier, r.Minimal = &earlier, r.err == nil
+}
+
+func (r *reducer) minimize(target protocol.Target, tries int) {
+	kept := r.Result
+	best, _ := Minimize(kept.Counterexample(), func(t traces.Transcript) (int, error) { // the error is in r.err
+		t.Meta = kept.Transcript.Meta
+		before := r.Result
+		failsAfter := r.fails(target, t, tries)
+		if failsAfter > before.Failure.Step+1 {
+			r.Result = before // only a probe; the best stays the best
+		}
+		return failsAfter, r.err
+	})
+	if !slices.EqualFunc(best.Messages(), r.Result.Counterexample().Messages(), protocol.Message.Equal) {
+		best.Meta = kept.Transcript.Meta
+		r.fails(target, best, tries)
+	}
+}
+
+// fails runs a transcript until it fails or the tries are spent, and keeps the failing run.
+func (r *reducer) fails(target protocol.Target, t traces.Transcript, tries int) (failsAfter int) {
+	for ; tries > 0 && r.err == nil; tries-- {
+		if r.err = r.ctx.Err(); r.err != nil {
+			break
+		}
+		r.Runs++
+		result, err := checker.Check(target, t, r.Options)
+		if r.err = err; err == nil && result.Failure != nil && (!r.KeepName || result.Failure.Name() == r.Found.Failure.Name()) {
+			r.Result = result
+			return result.Failure.Step + 1
+		}
+	}
+	return 0
+}
+
+// count replays the best transcript, and returns how many of the runs failed.
+func (r *reducer) count(target protocol.Target, runs int) (failed int) {
+	t := r.Result.Counterexample()
+	t.Meta = r.Transcript.Meta
+	for range runs {
+		if r.fails(target, t, 1) > 0 {
+			failed++
+		}
+	}
+	return failed
+}
+
+// after is an isolated target that first runs an earlier transcript in the same process.
+type after struct {
+	protocol.Target
+	earlier traces.Transcript
+}
+
+func (a after) Play(world protocol.Init, messages []protocol.Message) (protocol.Profile, []protocol.Reply, error) {
+	lead := append(a.earlier.Messages(), world.Object())
+	profile, replies, err := protocol.Play(a.Target, a.earlier.Init, slices.Concat(lead, messages))
+	return profile, replies[min(len(lead), len(replies)):], err
+}

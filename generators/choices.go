@@ -1,0 +1,83 @@
+package generators
+
+import (
+	"math/rand/v2"
+
+	"pgregory.net/rapid"
+)
+
+// Choices is where a generator's decisions come from. The same choices give the same transcript.
+type Choices interface {
+	// IntN returns a number from 0 to n-1. 0 is the plainest choice.
+	IntN(n int) int
+}
+
+// Seeded returns a stream of choices that depends on all of its keys, such as a seed, a shard and an index.
+func Seeded(keys ...uint64) Choices {
+	var state uint64
+	for _, key := range keys {
+		state = mix(state, key)
+	}
+	return rand.New(rand.NewPCG(state, mix(state, 1)))
+}
+
+// Bytes returns the choices that a fuzzer's input spells, about one byte each. After its end, all are 0.
+func Bytes(data []byte) Choices { return &byteChoices{data} }
+
+type byteChoices struct{ data []byte }
+
+func (c *byteChoices) IntN(n int) int {
+	value := 0
+	for span := 1; span < n && len(c.data) > 0; span <<= 8 {
+		value, c.data = value<<8|int(c.data[0]), c.data[1:]
+	}
+	return value % n
+}
+
+// Rapid returns choices that are drawn from rapid.
+func Rapid(t *rapid.T) Choices { return &rapidChoices{t: t} }
+
+var rapidWord = rapid.Uint64()
+
+type rapidChoices struct {
+	t     *rapid.T
+	state uint64
+}
+
+// IntN hashes each draw into the earlier ones, because rapid leans towards small numbers.
+func (c *rapidChoices) IntN(n int) int {
+	c.state = mix(c.state, rapidWord.Draw(c.t, ""))
+	return int(c.state % uint64(n))
+}
+
+// mix folds a word into a hash, with SplitMix64's finalizer.
+func mix(hash, word uint64) uint64 {
+	x := hash*0xff51afd7ed558ccd + word + 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// dice are the shapes that choices come in. With every choice 0, nothing happens by chance.
+type dice struct{ Choices }
+
+func (d dice) percent(p int) bool { return p > 0 && d.IntN(100) >= 100-p }
+
+func (d dice) between(low, high int) int { return low + d.IntN(high-low+1) }
+
+func pick[T any](d dice, options ...T) T { return options[d.IntN(len(options))] }
+
+// weighted returns an index, each as often as its weight says.
+func (d dice) weighted(weights ...int) int {
+	total := 0
+	for _, weight := range weights {
+		total += weight
+	}
+	n := d.IntN(total)
+	for i, weight := range weights {
+		if n -= weight; n < 0 {
+			return i
+		}
+	}
+	return 0
+}

@@ -1,0 +1,162 @@
+package generators
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dealverify/dealverify/internal/tree"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// literal returns a value that is spelled exactly so.
+func literal(text string) protocol.Value {
+	v, err := protocol.ParseValue([]byte(text))
+	if err != nil {
+		panic("generators: " + text + ": " + err.Error())
+	}
+	return v
+}
+
+var (
+	wrongTypes = append(literal(`[null, true, false, 0, 1, "", "x", [], {}]`).Items(), protocol.Value{})
+	badNumbers = literal(`[0, -1, 0.5, -0, 1e999, 1e-999, 1e19, 9223372036854775808, 18446744073709551617, true]`).Items()
+	badNames   = []string{
+		"", strings.Repeat("a", maxNameBytes+1), strings.Repeat("\u00e9", maxNameBytes/2+1),
+		strings.Repeat("a", maxNameBytes-1) + "\u00e9", strings.Repeat("\U0001F600", maxNameBytes/4+1),
+	}
+	// Init is not among them: it would reset the target.
+	unknownTypes = []string{"BreachNotice", "Closed", "Transfer", "Audit", "Cancel", "Hold", "", "constructor"}
+)
+
+// malformedField spoils one value, at any depth, of a message of any type.
+func (g *generator) malformedField(d *model.Deal) protocol.Message {
+	return g.corrupt(g.subject(d))
+}
+
+// subject is a well-formed message to spoil or respell. Offers have the most fields, so they come up most.
+func (g *generator) subject(d *model.Deal) protocol.Message {
+	switch g.weighted(40, 30, 10, 20) {
+	case 0:
+		return g.likelyMessage(d)
+	case 1:
+		return g.newOffer(d)
+	case 2:
+		return g.supersede(d)
+	}
+	m := pick(g.dice, g.tickOnce, g.queryDeal, g.outOfChannel)(d)
+	if g.percent(30) { // in v0.2 these unlisted fields decide whether a rejection closes the deal
+		m = m.With("offer_id", protocol.String(d.ID)).With("from", protocol.String(d.Terms.Agent))
+	}
+	return m
+}
+
+func (g *generator) corrupt(m protocol.Message) protocol.Message {
+	if g.percent(45) {
+		m = g.withDefault(m)
+	}
+	g.variant = hashText(m.Type())
+	return tree.MapNth(m, g.IntN(tree.Size(m)), func(n tree.Node) protocol.Value {
+		g.variant = mix(g.variant, hashText(n.Key)+uint64(n.Depth))
+		if g.vary(5) < 2 {
+			return g.wrongType(n.Value)
+		}
+		return g.badValue(n)
+	})
+}
+
+func (g *generator) wrongType(v protocol.Value) protocol.Value {
+	switch i := g.vary(len(wrongTypes) + 3); i - len(wrongTypes) {
+	case 0:
+		return protocol.List(v)
+	case 1:
+		return protocol.String(v.String())
+	case 2:
+		return protocol.Value{} // once more, since a missing field is the likeliest fault
+	default:
+		return wrongTypes[i]
+	}
+}
+
+// badValue keeps the value's type and breaks its rule.
+func (g *generator) badValue(n tree.Node) protocol.Value {
+	if number, ok := n.Value.AsInt(); ok {
+		return g.badNumber(n.Key, number)
+	}
+	if items := n.Value.Items(); len(items) > 0 {
+		return g.badList(items)
+	}
+	text, ok := n.Value.AsString()
+	if !ok {
+		return g.wrongType(n.Value)
+	}
+	switch n.Key {
+	case "sha256":
+		short := chop(text)
+		return protocol.String(option(g, strings.ToUpper(text), short, text+"0", short+"g", text+"\n", short+"\n", "0x"+chop(short), short+"\u0661", ""))
+	case "type", "result", "mode", "predicate", "channel", "protocol_version":
+		return protocol.String(option(g, otherCase(text), strings.ToUpper(text), text+" ", chop(text), text+"s", "", protocol.Missing, "constructor"))
+	case "text":
+		return protocol.String("")
+	}
+	return protocol.String(option(g, badNames...))
+}
+
+func (g *generator) badNumber(key string, n int64) protocol.Value {
+	limit, digits := int64(maxCount), strconv.FormatInt(n, 10)
+	if key == "cash_sim" {
+		limit = maxAmount
+	}
+	switch i := g.vary(len(badNumbers) + 8); i - len(badNumbers) {
+	case 0, 1:
+		return protocol.Int(limit + 1)
+	case 2:
+		return protocol.Int(0)
+	case 3:
+		return protocol.Int(-n)
+	case 4:
+		return literal(digits + ".5")
+	case 5:
+		return literal(digits + ".0001")
+	case 6:
+		return protocol.String(digits)
+	case 7:
+		return protocol.Int(n + 1<<40)
+	default:
+		return badNumbers[i]
+	}
+}
+
+func (g *generator) badList(items []protocol.Value) protocol.Value {
+	switch g.vary(6) {
+	case 0:
+		return protocol.List()
+	case 1:
+		return items[0]
+	case 2:
+		return protocol.List(items[0])
+	case 3:
+		return protocol.List(append(slices.Clone(items), items[0])...)
+	}
+	return protocol.List(append(slices.Clone(items), wrongTypes[g.vary(len(wrongTypes)-1)])...)
+}
+
+func (g *generator) unknownType(d *model.Deal) protocol.Message {
+	return g.likelyMessage(d).With("type", protocol.String(option(g, unknownTypes...)))
+}
+
+func (g *generator) wrongVersion(d *model.Deal) protocol.Message {
+	m := g.subject(d)
+	switch g.vary(5) {
+	case 0:
+		m = g.corrupt(m)
+	case 1:
+		m = g.unknownType(d)
+	}
+	own, other := string(g.config.Version), string(protocol.V02)
+	if own == other {
+		other = string(protocol.V03)
+	}
+	return m.With("protocol_version", protocol.String(option(g, other, other, "", "v1.0", own[1:], own+".1", otherCase(own))))
+}
