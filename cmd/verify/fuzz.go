@@ -1,0 +1,157 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dealverify/dealverify/checker/search"
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/report"
+)
+
+const defaultFuzzTime = 10 * time.Second
+
+type fuzzCommand struct {
+	judging
+	budget    budgetFlags
+	jobs      int
+	shard     shardFlag
+	keepGoing bool
+}
+
+func newFuzzCommand() *cobra.Command {
+	var c fuzzCommand
+	cmd := &cobra.Command{
+		Use:   "fuzz",
+		Short: "Generate transcripts, check them, and shrink what fails",
+		Example: `  verify fuzz --target 'python3 engine.py'
+  verify fuzz --target ./engine --seed 7 --checks 100000 --keep-going
+  verify fuzz --protocol-version v0.2 --property performer_is_paid
+  verify fuzz --seed 7 --shard 3/8 --duration 1h`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			r, err := c.search(cmd)
+			if err != nil {
+				return err
+			}
+			return c.output.conclude(cmd, r)
+		},
+	}
+	c.add(cmd, "both")
+	c.budget.add(cmd, "transcripts")
+	cmd.Flags().IntVar(&c.jobs, "jobs", runtime.GOMAXPROCS(0), "how many cores, and processes of the target, to use")
+	cmd.Flags().Var(&c.shard, "shard", "run only shard i of n, counting from 0; give each shard the same --seed")
+	cmd.Flags().BoolVar(&c.keepGoing, "keep-going", false, "collect one failure for each rule, instead of stopping at the first")
+	return cmd
+}
+
+func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
+	options, err := c.prepare(cmd)
+	if err = errors.Join(err, c.budget.prepare(cmd)); err != nil {
+		return nil, err
+	}
+	if c.jobs < 1 {
+		return nil, errors.New("--jobs must be at least 1")
+	}
+	collectLessOften()
+	defer c.target.close()
+	status := newProgress(cmd)
+	found, err := search.Run(cmd.Context(), search.Config{
+		Targets: c.target.workers(cmd.Context(), c.jobs), Versions: c.version.list(), Options: options,
+		Seed: c.budget.seed, Shard: c.shard.index, Checks: c.budget.checks, Duration: c.budget.duration, KeepGoing: c.keepGoing,
+		Progress: func(r *search.Report, shrinking bool) {
+			if shrinking {
+				status.show("found a failure; shrinking it")
+			} else {
+				status.show("%s, %s", describe.Count(r.Transcripts, "transcript"), describe.Count(r.Messages, "message"))
+			}
+		},
+	})
+	if status.done(); err != nil && len(found.Findings) == 0 {
+		return nil, err
+	}
+	r := report.New(c.target.judged(), &found.Tally, options.Known)
+	r.Seed, r.Seconds, r.Moves = c.budget.seed, found.Elapsed.Seconds(), found.Moves
+	for _, finding := range found.Findings {
+		c.addShrunk(r, finding.Counterexample, fmt.Sprintf("Found in %s (seed %d%s)", report.Seconds(finding.Elapsed.Seconds()), r.Seed, c.shard.suffix()))
+	}
+	for _, version := range found.Lacks {
+		r.Notes = append(r.Notes, fmt.Sprintf("%s was not checked: the target lacks it", version))
+	}
+	if err != nil {
+		r.Incomplete = err.Error()
+	} else if found.Interrupted {
+		r.Incomplete = "interrupted"
+	}
+	return r, nil
+}
+
+// collectLessOften trades memory for speed: a search keeps little and allocates much.
+func collectLessOften() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(max(128, int64(runtime.GOMAXPROCS(0))*4) << 20)
+	}
+}
+
+// budgetFlags seed a random search and say when it ends.
+type budgetFlags struct {
+	seed     int64
+	checks   int
+	duration time.Duration
+}
+
+func (f *budgetFlags) add(cmd *cobra.Command, unit string) {
+	cmd.Flags().Int64Var(&f.seed, "seed", 0, "the seed of the search (default: a random one)")
+	cmd.Flags().IntVar(&f.checks, "checks", 0, "stop after this many "+unit)
+	cmd.Flags().DurationVar(&f.duration, "duration", 0, "stop after this long (default: 10s, without --checks)")
+}
+
+func (f *budgetFlags) prepare(cmd *cobra.Command) error {
+	switch given := cmd.Flags().Changed; {
+	case given("checks") && f.checks < 1:
+		return errors.New("--checks must be at least 1")
+	case given("duration") && f.duration <= 0:
+		return errors.New("--duration must be positive")
+	case !given("seed"):
+		f.seed = 1 + rand.Int64N(999_999_999)
+	}
+	if f.checks == 0 && f.duration == 0 {
+		f.duration = defaultFuzzTime
+	}
+	return nil
+}
+
+// shardFlag is --shard i/n.
+type shardFlag struct{ index, count int }
+
+func (f *shardFlag) Type() string { return "i/n" }
+
+func (f *shardFlag) String() string {
+	if f.count == 0 {
+		return ""
+	}
+	return fmt.Sprint(f.index, "/", f.count)
+}
+
+func (f *shardFlag) suffix() string {
+	if f.count == 0 {
+		return ""
+	}
+	return ", shard " + f.String()
+}
+
+// Set takes i up to n, so that a matrix may count from 0 or from 1.
+func (f *shardFlag) Set(text string) error {
+	if _, err := fmt.Sscanf(text, "%d/%d", &f.index, &f.count); err != nil || f.String() != text || f.count < 1 || f.index < 0 || f.index > f.count {
+		return errors.New("use i/n with i from 0 to n-1, such as 0/4")
+	}
+	return nil
+}

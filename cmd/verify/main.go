@@ -1,0 +1,92 @@
+// Command verify tests implementations of the commitment protocol.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/report"
+)
+
+// The exit codes.
+const (
+	exitPass    = 0
+	exitFail    = 1
+	exitUsage   = 2
+	exitUnknown = 3
+)
+
+// exitStatus is the error of a command that has given its answer, and the answer is no pass.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprint("exit status ", int(e)) }
+
+func exitFor(status report.Status) error {
+	switch status {
+	case report.Fail:
+		return exitStatus(exitFail)
+	case report.Unknown:
+		return exitStatus(exitUnknown)
+	}
+	return nil
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends it at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	var status exitStatus
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return exitPass
+	case errors.As(err, &status):
+		return int(status)
+	case ctx.Err() != nil:
+		fmt.Fprintln(stderr, "verify: interrupted")
+		return exitUnknown
+	default:
+		for line := range strings.Lines("verify: " + strings.TrimSpace(err.Error())) {
+			fmt.Fprintln(stderr, describe.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "  ")))
+		}
+		return exitUsage
+	}
+}
+
+func newRoot() *cobra.Command {
+	root := newTraceCommand()
+	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
+	root.SetFlagErrorFunc(suggestFlag)
+	root.AddCommand(
+		newDemoCommand(),
+		newFuzzCommand(),
+		newShrinkCommand(),
+		newRulesCommand(),
+		newServeCommand(),
+	)
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// outputFlags say where results go.
+type outputFlags struct {
+	json bool
+	out  string
+}
+
+func (f *outputFlags) add(cmd *cobra.Command) {
+	f.addJSON(cmd)
+	cmd.Flags().StringVar(&f.out, "out", "failing.jsonl", "the `file` for a failing transcript, written only on a failure")
+}
+
+func (f *outputFlags) addJSON(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.json, "json", false, "print one JSON object instead of text")
+}
+
+// path is the file for the n-th failure, from 0: failing.jsonl, failing-2.jsonl and so on.
+func (f *outputFlags) path(n int) string {
+	if n == 0 {
+		return f.out
+	}
+	extension := filepath.Ext(f.out)
+	return fmt.Sprint(strings.TrimSuffix(f.out, extension), "-", n+1, extension)
+}
+
+// print writes a result as JSON, or as the text that write makes of it.
+func (f *outputFlags) print(cmd *cobra.Command, result any, write func(*report.Text)) error {
+	if f.json {
+		return report.WriteJSON(cmd.OutOrStdout(), result)
+	}
+	text := report.Text{Colour: isTerminal(cmd.OutOrStdout()) && os.Getenv("NO_COLOR") == ""}
+	write(&text)
+	_, err := io.WriteString(cmd.OutOrStdout(), text.String())
+	return err
+}
+
+// conclude prints a report, and returns the error that gives its exit code.
+func (f *outputFlags) conclude(cmd *cobra.Command, r *report.Report) error {
+	status := r.Conclude()
+	if err := f.print(cmd, r, func(text *report.Text) { text.Report(r) }); err != nil {
+		return err
+	}
+	return exitFor(status)
+}
+
+// addShrunk saves a counterexample and adds it to the report. found says how it was found.
+func (j *judging) addShrunk(r *report.Report, c *shrink.Counterexample, found string) {
+	c.Transcript.Meta.Target = j.target.name()
+	failure := report.Shrunk(c, found)
+	j.save(r, &failure, c.Transcripts()...)
+	if c.Flaky && j.target.given() {
+		failure.Reproduce = append(failure.Reproduce, report.Command(slices.Concat([]string{"verify", "--trace", failure.Trace}, j.check.args())...))
+	}
+	r.Failures = append(r.Failures, failure)
+}
+
+// save writes the trace of the report's next failure. If the file can't be written, it goes to a temporary one: a finding is never lost.
+func (j *judging) save(r *report.Report, failure *report.Failure, transcripts ...traces.Transcript) {
+	path := j.output.path(len(r.Failures))
+	if err := traces.Save(path, transcripts...); err != nil {
+		r.Notes = append(r.Notes, err.Error())
+		path = filepath.Join(os.TempDir(), fmt.Sprintf("failing-%d.jsonl", time.Now().UnixNano()))
+		if err := traces.Save(path, transcripts...); err != nil {
+			r.Notes = append(r.Notes, err.Error())
+		}
+	}
+	failure.Trace, failure.Reproduce = path, []string{j.reproduce(path)}
+}
+
+func (j *judging) reproduce(path string, more ...string) string {
+	return report.Command(slices.Concat([]string{"verify", "--trace", path}, j.target.args(), j.check.args(), more)...)
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
+}
+
+// progress is a status line on standard error, if that is a terminal.
+type progress struct{ bar *progressbar.ProgressBar }
+
+func newProgress(cmd *cobra.Command) progress {
+	if !isTerminal(cmd.ErrOrStderr()) {
+		return progress{}
+	}
+	return progress{progressbar.NewOptions(-1, progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSpinnerType(14),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())}
+}
+
+func (p progress) show(format string, args ...any) {
+	if p.bar != nil {
+		p.bar.Describe(fmt.Sprintf(format, args...))
+	}
+}
+
+// done erases the line.
+func (p progress) done() {
+	if p.bar != nil {
+		_ = p.bar.Finish() // a terminal that has gone needs no erasing
+	}
+}

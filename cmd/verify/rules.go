@@ -1,0 +1,80 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+type ruleList struct {
+	Rules      []ruleEntry     `json:"rules"`
+	Properties []propertyEntry `json:"properties"`
+}
+
+type ruleEntry struct {
+	ID       string   `json:"id"`
+	Origin   string   `json:"origin"`
+	Versions []string `json:"protocol_versions"`
+	Text     string   `json:"text"`
+}
+
+type propertyEntry struct {
+	Name    string `json:"name"`
+	WeakV02 bool   `json:"fails_in_v0.2"`
+	Text    string `json:"text"`
+}
+
+func newRulesCommand() *cobra.Command {
+	var version versionFlag
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use:     "rules",
+		Short:   "List the rules and the properties that failures and --known name",
+		Example: "  verify rules | grep refuse\n  verify rules --protocol-version v0.2 --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			list := listRules(version.Version)
+			return output.print(cmd, list, list.write)
+		},
+	}
+	version.add(cmd, "both")
+	output.addJSON(cmd)
+	return cmd
+}
+
+func listRules(only protocol.Version) ruleList {
+	var list ruleList
+	for _, rule := range model.Rules() {
+		entry := ruleEntry{rule.ID, rule.Origin(), []string{string(protocol.V02), string(protocol.V03)}, rule.Text}
+		if rule.Only != "" {
+			entry.Versions = []string{string(rule.Only)}
+		}
+		if only == "" || rule.In(only) {
+			list.Rules = append(list.Rules, entry)
+		}
+	}
+	for _, p := range monitor.Properties() {
+		list.Properties = append(list.Properties, propertyEntry{p.Name, p.Weak, p.Text})
+	}
+	return list
+}
+
+func (list ruleList) write(text *report.Text) {
+	const row = "%-30s %-10s  %-9s  %s"
+	for _, rule := range list.Rules {
+		text.Linef(row, rule.ID, rule.Origin, strings.Join(rule.Versions, " "), rule.Text)
+	}
+	text.Linef("")
+	for _, p := range list.Properties {
+		holdsIn := "v0.2 v0.3"
+		if p.WeakV02 {
+			holdsIn = "v0.3"
+		}
+		text.Linef(row, p.Name, "property", holdsIn, p.Text)
+	}
+}

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/textfile"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+type shrinkCommand struct{ traceCommand }
+
+func newShrinkCommand() *cobra.Command {
+	var c shrinkCommand
+	cmd := &cobra.Command{
+		Use:     "shrink --trace FILE",
+		Short:   "Shrink a failing trace from anywhere",
+		Long:    "Replays a trace on the target, and shrinks its first transcript that fails.",
+		Example: "  verify shrink --trace production.jsonl --target 'python3 engine.py' --out small.jsonl",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
+	}
+	c.addTrace(cmd)
+	_ = cmd.MarkFlagRequired("trace") // the flag exists
+	return cmd
+}
+
+func (c *shrinkCommand) run(cmd *cobra.Command) error {
+	options, err := c.prepare(cmd)
+	if err != nil {
+		return err
+	}
+	defer c.target.close()
+	start, job := time.Now(), shrink.Job{Target: c.target.open(cmd.Context()), Options: options}
+	var tally checker.Tally
+	incomplete, err := c.findFailure(cmd, &job, &tally)
+	if err != nil {
+		return err
+	}
+	var shrunk *shrink.Counterexample
+	if job.Found != nil {
+		status := newProgress(cmd)
+		status.show("shrinking")
+		shrunk = shrink.Failure(cmd.Context(), job)
+		status.done()
+		tally.Fail(shrunk.Failure)
+	}
+	r := report.New(c.target.judged(), &tally, options.Known)
+	r.Seconds, r.Incomplete = time.Since(start).Seconds(), incomplete
+	if shrunk == nil {
+		r.Notes = append(r.Notes, "nothing fails, so there is nothing to shrink")
+		return c.output.conclude(cmd, r)
+	}
+	if err := c.keepOriginal(r); err != nil {
+		return err
+	}
+	c.addShrunk(r, shrunk, "Read from "+c.path)
+	return c.output.conclude(cmd, r)
+}
+
+// findFailure replays transcripts until one fails, and sets job.Found.
+func (c *shrinkCommand) findFailure(cmd *cobra.Command, job *shrink.Job, tally *checker.Tally) (incomplete string, err error) {
+	failedAsRecorded := false
+	for t, err := range c.read(cmd) {
+		if errors.Is(err, traces.ErrTorn) && tally.Messages > 0 {
+			return err.Error(), nil
+		}
+		var result *checker.Result
+		if err == nil {
+			result, err = replayForShrinking(job.Target, t, job.Options)
+		}
+		if err != nil {
+			return "", err
+		}
+		if tally.Add(result); result.Failure != nil {
+			job.Found = result
+			return "", nil
+		}
+		if result.Omitted != "" {
+			incomplete = fmt.Sprintf("a transcript needs the feature %s, which the target omits", result.Omitted)
+		}
+		job.Recent = []traces.Transcript{t}
+		failedAsRecorded = failedAsRecorded || t.Meta.Target != traces.BuiltIn && checker.Judge(t, job.Options).Failure != nil
+	}
+	switch {
+	case failedAsRecorded && !c.target.given():
+		return "", fmt.Errorf("%s fails as recorded, but not on the built-in engine; shrinking must run the implementation, so give --target", c.path)
+	case tally.Messages == 0 && incomplete == "":
+		return "", fmt.Errorf("%s: no messages to judge", c.path)
+	}
+	return incomplete, nil
+}
+
+func replayForShrinking(target protocol.Target, t traces.Transcript, options checker.Options) (*checker.Result, error) {
+	if t.Concurrent() {
+		return nil, errors.New("the trace is a concurrent history, which this build does not shrink")
+	}
+	return checker.Check(target, t, options)
+}
+
+// keepOriginal copies the trace aside if the shrunk one is about to replace it.
+func (c *shrinkCommand) keepOriginal(r *report.Report) error {
+	in, inErr := os.Stat(c.path)
+	out, outErr := os.Stat(c.output.out)
+	if inErr != nil || outErr != nil || !os.SameFile(in, out) {
+		return nil
+	}
+	text, err := os.ReadFile(c.path)
+	if err != nil {
+		return err
+	}
+	backup := c.path + ".orig"
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(backup); err != nil {
+			break
+		}
+		backup = fmt.Sprint(c.path, ".orig", n)
+	}
+	r.Notes = append(r.Notes, "the trace as it was is in "+backup)
+	return textfile.Write(backup, text)
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dealverify/dealverify/checker/adapter"
+	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+const defaultReplyTimeout = 5 * time.Second
+
+// targetFlags choose the implementation under test, and own what they start.
+type targetFlags struct {
+	command string
+	timeout time.Duration
+
+	engine  func(protocol.Init) protocol.Engine // stands in for the built-in engine
+	started []io.Closer
+}
+
+func (f *targetFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.command, "target", "", "the `command` that runs the implementation (default: the built-in engine)")
+	cmd.Flags().DurationVar(&f.timeout, "reply-timeout", defaultReplyTimeout, "how long to wait for each reply")
+}
+
+func (f *targetFlags) validate(cmd *cobra.Command) error {
+	switch {
+	case cmd.Flags().Changed("target") && f.command == "":
+		return errors.New("--target is empty") // as from an unset variable; the built-in engine must not pass in its place
+	case f.timeout <= 0:
+		return errors.New("--reply-timeout must be positive")
+	}
+	return nil
+}
+
+func (f *targetFlags) given() bool { return f.command != "" }
+
+func builtIn(world protocol.Init) protocol.Engine { return impl.New(world) }
+
+// open returns a target of its own. Call close when done.
+func (f *targetFlags) open(ctx context.Context) protocol.Target {
+	switch {
+	case f.engine != nil:
+		return &adapter.InProcess{New: f.engine}
+	case !f.given():
+		return &adapter.InProcess{New: builtIn, Profile: protocol.Profile{Name: "dealverify", Version: version(), Language: "Go"}}
+	}
+	process := adapter.NewProcess(ctx, f.command, f.timeout)
+	f.started = append(f.started, process)
+	return process
+}
+
+// workers returns a target for each worker of a search that is to keep so many cores busy.
+func (f *targetFlags) workers(ctx context.Context, jobs int) []protocol.Target {
+	const queued = 6 // transcripts in flight, so that a process never waits for its next
+	var targets []protocol.Target
+	for range jobs {
+		targets = append(targets, f.open(ctx))
+	}
+	if _, queues := targets[0].(protocol.Player); queues {
+		for range queued - 1 {
+			targets = append(targets, targets[:jobs]...)
+		}
+	}
+	return targets
+}
+
+func (f *targetFlags) close() {
+	for _, target := range f.started {
+		_ = target.Close() // the verdict stands however it ends
+	}
+}
+
+// name is how a trace's meta names the target.
+func (f *targetFlags) name() string {
+	switch {
+	case f.engine != nil:
+		return "the demo's engine"
+	case f.given():
+		return f.command
+	}
+	return traces.BuiltIn
+}
+
+// judged says, for a report, whose replies were judged.
+func (f *targetFlags) judged() string {
+	switch {
+	case f.engine != nil:
+		return "fresh replies of " + f.name()
+	case f.given():
+		return "fresh replies of the target " + f.name()
+	}
+	return "fresh replies of the built-in engine"
+}
+
+// args are the flags that choose the same target again.
+func (f *targetFlags) args() []string {
+	var args []string
+	if f.given() {
+		args = append(args, "--target", f.command)
+	}
+	if f.timeout != defaultReplyTimeout && f.timeout != 0 {
+		args = append(args, "--reply-timeout", f.timeout.String())
+	}
+	return args
+}

@@ -1,0 +1,147 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Failure is one counterexample.
+type Failure struct {
+	Rule     string           `json:"rule,omitempty"`
+	Property string           `json:"property,omitempty"`
+	Text     string           `json:"text"`             // what the rule or the property says
+	Origin   string           `json:"origin,omitempty"` // published or completion
+	Version  protocol.Version `json:"protocol_version"`
+	Trace    string           `json:"trace"`
+	Line     int              `json:"line,omitzero"` // of the failing message, in a trace that was replayed
+	Messages int              `json:"messages"`
+
+	Differences []checker.Difference `json:"differences,omitempty"`
+	Violations  []checker.Violation  `json:"violations,omitempty"`
+	Fault       *protocol.Fault      `json:"fault,omitempty"`
+
+	ShrunkFrom int    `json:"shrunk_from,omitzero"`
+	ShrinkRuns int    `json:"shrink_runs,omitzero"`
+	Minimality string `json:"minimality,omitempty"`
+	Flaky      bool   `json:"flaky,omitzero"`
+
+	Story     []string        `json:"story,omitempty"` // how it was found and shrunk
+	Reproduce []string        `json:"reproduce"`
+	Waiver    *checker.Waiver `json:"waiver,omitempty"` // the entry that would waive it
+
+	Transcript traces.Transcript `json:"-"` // it fails at its last step
+}
+
+var faultTexts = map[protocol.FaultKind]string{
+	protocol.Crash:    "A target answers every message, even a malformed one, and stays up.",
+	protocol.Hang:     "A target answers every message in time.",
+	protocol.Flood:    "A target writes exactly one line for each message.",
+	protocol.NonReply: "Each line of a target's output is a JSON object with a boolean ok.",
+}
+
+// NewFailure presents a result that has a failure.
+func NewFailure(result *checker.Result) Failure {
+	found, t := result.Failure, result.Counterexample()
+	f := Failure{
+		Rule: found.RuleID(), Property: found.Property(), Version: t.Init.Version, Messages: len(t.Steps), Line: t.Steps[found.Step].Line,
+		Differences: found.Differences, Violations: found.Violations, Fault: found.Fault, Transcript: t,
+	}
+	switch {
+	case found.Fault != nil:
+		f.Text = faultTexts[found.Fault.Kind]
+		return f
+	case found.Rule != nil:
+		f.Text, f.Origin = found.Rule.Text, found.Rule.Origin()
+	default:
+		f.Text = found.Violations[0].Text
+	}
+	f.Waiver = new(found.Waiver("…"))
+	return f
+}
+
+// Shrunk presents a counterexample. found says how it was found, as in "Found in 0.2 s (seed 7)".
+func Shrunk(c *shrink.Counterexample, found string) Failure {
+	f := NewFailure(c.Result)
+	f.Line, f.ShrunkFrom, f.ShrinkRuns, f.Flaky, f.Minimality = 0, c.From, c.Runs, c.Flaky, minimality(c, f.Messages)
+	if f.Messages < c.From {
+		found += " and shrunk from " + describe.Count(c.From, "message")
+	}
+	f.Story = []string{found + ". " + f.Minimality}
+	switch {
+	case c.Once:
+		f.Story = append(f.Story, "The target is flaky: this failed once, and never in the replays. The trace holds the replies as they came.")
+	case c.Flaky:
+		f.Story = append(f.Story, "The target is flaky: the same messages fail in some runs and pass in others, so each candidate was retried.")
+	case c.Earlier != nil:
+		f.Story = append(f.Story, fmt.Sprintf("It fails only after an earlier transcript, of %s, that the trace holds too: Init does not reset everything.",
+			describe.Count(len(c.Earlier.Steps), "message")))
+	}
+	return f
+}
+
+func minimality(c *shrink.Counterexample, messages int) string {
+	switch {
+	case c.Once:
+		return "It could not be shrunk."
+	case !c.Minimal:
+		return "Shrinking was cut short, so it may not be minimal."
+	case c.Flaky:
+		return "No message can be removed, as far as retries show."
+	case messages > 2 && messages <= shrink.PairLimit:
+		return "No message can be removed, nor any two."
+	}
+	return "No message can be removed."
+}
+
+// Row is one message of a transcript, in words.
+type Row struct {
+	Number                 int
+	From, Message, Details string
+	State                  string
+	Outcome                string // the rejection, the events and the view
+}
+
+// Rows puts steps into words, numbering them from the first.
+func Rows(t traces.Transcript, first int) []Row {
+	var rows []Row
+	for i, step := range t.Steps[first:] {
+		row := Row{Number: first + i + 1}
+		if from := step.Message.From(); from != "" {
+			row.From = describe.Name(from)
+		}
+		row.Message, row.Details = describe.Message(step.Message, t.Init.Version)
+		if r := step.Reply; r != nil {
+			if row.Outcome = outcome(r, step.Message.OfferID()); r.State != "" {
+				row.State = describe.State(r.State)
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func outcome(r *protocol.Reply, offerID string) string {
+	var parts []string
+	if !r.OK {
+		parts = append(parts, describe.Decision(r))
+	}
+	var events []protocol.Event
+	for _, e := range r.Events {
+		if e.Type != protocol.EventClosed || e.OfferID != offerID || e.State != r.State { // the state says so already
+			events = append(events, e)
+		}
+	}
+	if events != nil {
+		parts = append(parts, describe.Events(events, offerID))
+	}
+	if r.View != nil {
+		parts = append(parts, strings.Join(describe.View(r.View), ", "))
+	}
+	return strings.Join(parts, "; ")
+}

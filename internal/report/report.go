@@ -1,0 +1,63 @@
+// Package report presents what a check found, as text or JSON.
+package report
+
+import (
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/dealverify/dealverify/checker"
+)
+
+// Status is a command's answer.
+type Status string
+
+// The three answers. Unknown means that the check was cut short.
+const (
+	Pass    Status = "pass"
+	Fail    Status = "fail"
+	Unknown Status = "unknown"
+)
+
+// Report is the result of checking transcripts.
+type Report struct {
+	Status      Status    `json:"status"`
+	Judged      string    `json:"judged"` // whose replies
+	Transcripts int       `json:"transcripts"`
+	Messages    int       `json:"messages"`
+	Failures    []Failure `json:"failures"`
+	Seed        int64     `json:"seed,omitzero"`
+	Seconds     float64   `json:"seconds"`
+
+	checker.Evidence
+	Moves map[string]int `json:"moves,omitempty"`
+
+	Incomplete string   `json:"incomplete,omitempty"` // why the check was cut short
+	Notes      []string `json:"notes,omitempty"`
+}
+
+// New starts a report from a tally of results that were judged with the known differences.
+func New(judged string, tally *checker.Tally, known checker.Known) *Report {
+	return &Report{Judged: judged, Transcripts: tally.Transcripts, Messages: tally.Messages, Evidence: tally.Evidence(known)}
+}
+
+// Conclude sets the status from the failures, and from whether the check was complete.
+func (r *Report) Conclude() Status {
+	switch r.Status = Pass; {
+	case len(r.Failures) > 0:
+		r.Status = Fail
+	case r.Incomplete != "":
+		r.Status = Unknown
+	}
+	return r.Status
+}
+
+// WriteJSON writes any result as one indented object.
+func WriteJSON(w io.Writer, result any) error {
+	text, err := json.Marshal(result, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
+	if err == nil {
+		_, err = w.Write(append(text, '\n'))
+	}
+	return err
+}

@@ -1,0 +1,151 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/describe"
+)
+
+// Text is a report being written for a terminal.
+type Text struct {
+	strings.Builder
+	Colour bool
+}
+
+const (
+	width     = 100
+	shownRows = 40 // of a long transcript, the last
+)
+
+// Linef adds a line.
+func (t *Text) Linef(format string, args ...any) {
+	t.WriteString(strings.TrimRight(fmt.Sprintf(format, args...), " ") + "\n")
+}
+
+// Badge is a status in capitals, in colour on a terminal.
+func (t *Text) Badge(status Status) string {
+	word := strings.ToUpper(string(status))
+	if !t.Colour {
+		return word
+	}
+	return "\x1b[1;" + map[Status]string{Pass: "32", Fail: "31", Unknown: "33"}[status] + "m" + word + "\x1b[0m"
+}
+
+// Item adds a labelled paragraph, wrapped to the page.
+func (t *Text) Item(label, text string) { t.wrap(fmt.Sprintf("  %-12s", label), text) }
+
+func (t *Text) wrap(lead, text string) {
+	line, indent := lead, strings.Repeat(" ", len(lead))
+	for _, word := range strings.Split(text, " ") {
+		if len(line) > len(lead) && utf8.RuneCountInString(line+word) > width {
+			t.Linef("%s", line)
+			line = indent
+		}
+		line += word + " "
+	}
+	t.Linef("%s", line)
+}
+
+// Report adds a whole report: its failures, or else the evidence for its pass.
+func (t *Text) Report(r *Report) {
+	for _, f := range r.Failures {
+		t.Failure(f)
+		t.Linef("")
+	}
+	versions := strings.Join(texts(r.Versions), " and ")
+	seed := ""
+	if r.Seed != 0 {
+		seed = fmt.Sprintf(" (seed %d)", r.Seed)
+	}
+	t.Linef("%s  %s, %s in %s%s", t.Badge(r.Status), describe.Count(r.Transcripts, "transcript"), describe.Count(r.Messages, "message"), Seconds(r.Seconds), seed)
+	t.Item("judged", strings.TrimSuffix(describe.Printable(r.Judged)+", "+versions, ", "))
+	if r.Incomplete != "" {
+		t.Item("cut short", describe.Printable(r.Incomplete))
+	}
+	if len(r.Failures) == 0 && r.Messages > 0 {
+		t.Coverage(r.Evidence)
+		t.counts("moves", r.Moves)
+	}
+	t.Limits(r.Evidence)
+	for _, note := range r.Notes {
+		t.Item("note", describe.Printable(note))
+	}
+}
+
+// Seconds is a duration to two figures or so.
+func Seconds(s float64) string {
+	if s < 0.095 {
+		return fmt.Sprintf("%.0f ms", max(1, s*1000))
+	}
+	return fmt.Sprintf("%.1f s", s)
+}
+
+func texts[T ~string](items []T) []string {
+	out := make([]string, len(items))
+	for i, item := range items {
+		out[i] = string(item)
+	}
+	return out
+}
+
+// Coverage adds the rules, the properties and the closing states that came up.
+func (t *Text) Coverage(e checker.Evidence) {
+	const mostNamed = 60
+	rules := fmt.Sprintf("%d of %d reached", e.RulesReached, e.RulesTotal)
+	if !e.Compared {
+		rules += " in the model, but no reply was compared with it"
+	}
+	if len(e.Unreached) > mostNamed {
+		rules += "; --json names the others"
+	} else if len(e.Unreached) > 0 {
+		rules += "; unchecked: " + strings.Join(e.Unreached, ", ")
+	}
+	t.Item("rules", rules)
+	byStatus := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(e.Properties)) {
+		byStatus[e.Properties[name]] = append(byStatus[e.Properties[name]], name)
+	}
+	properties := fmt.Sprintf("%d of %d held", len(byStatus[checker.Held]), len(e.Properties))
+	for _, status := range slices.Sorted(maps.Keys(byStatus)) {
+		if status != checker.Held {
+			properties += "; " + status + ": " + strings.Join(byStatus[status], ", ")
+		}
+	}
+	t.Item("properties", properties)
+	closings := map[string]int{}
+	for state, n := range e.Closings {
+		closings[strings.TrimPrefix(string(state), "Closed:")] = n
+	}
+	t.counts("closed as", closings)
+}
+
+// Limits adds what was waived, and what the target left out.
+func (t *Text) Limits(e checker.Evidence) {
+	t.counts("waived", e.Waived)
+	var left []string
+	if len(e.Unreported) > 0 {
+		left = append(left, "the reply fields "+strings.Join(texts(e.Unreported), ", ")+", which the target does not report")
+	}
+	if len(e.Omitted) > 0 {
+		left = append(left, "the features "+strings.Join(texts(e.Omitted), ", ")+", which the target omits")
+	}
+	if left != nil {
+		t.Item("not checked", strings.Join(left, "; "))
+	}
+}
+
+func (t *Text) counts(label string, counts map[string]int) {
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	for i, name := range names {
+		names[i] = name + "×" + describe.Number(counts[name])
+	}
+	if len(names) > 0 {
+		t.Item(label, strings.Join(names, ", "))
+	}
+}

@@ -1,0 +1,96 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Failure adds a counterexample, such that a reader who has never seen the protocol knows what to fix.
+func (t *Text) Failure(f Failure) {
+	about := strings.TrimSuffix(string(f.Version)+", "+f.Origin, ", ")
+	if f.Rule == "" {
+		about += ", property"
+	}
+	t.Linef("%s  %s (%s)", t.Badge(Fail), describe.Printable(cmp.Or(f.Rule, f.Property)), about)
+	t.wrap("      ", describe.Printable(f.Text))
+	t.Linef("")
+	t.Transcript(f.Transcript, len(f.Differences) > 0)
+	t.findings(f)
+	t.Linef("")
+	for _, sentence := range f.Story {
+		t.wrap("", describe.Printable(sentence))
+	}
+	for _, command := range f.Reproduce {
+		t.Linef("Reproduce: %s", command)
+	}
+	if f.Waiver != nil {
+		entry, _ := json.Marshal([]any{f.Waiver}) // plain strings
+		t.Linef("If this is deliberate, list it in a --known file: %s", entry)
+	}
+}
+
+// Transcript adds a table of the messages. With explained, the last reply is left to the lines that follow.
+func (t *Text) Transcript(transcript traces.Transcript, explained bool) {
+	if funds := transcript.Init.Funds; len(funds) > 0 {
+		var parties []string
+		for _, party := range slices.Sorted(maps.Keys(funds)) {
+			parties = append(parties, fmt.Sprint(describe.Name(party), " ", funds[party]))
+		}
+		t.Linef("     funds: %s", strings.Join(parties, ", "))
+	}
+	hidden := max(0, len(transcript.Steps)-shownRows)
+	if hidden > 0 {
+		t.Linef("     … %s", describe.Count(hidden, "earlier message"))
+	}
+	rows := Rows(transcript, hidden)
+	var from, message, state int
+	for _, row := range rows {
+		from, message = max(from, utf8.RuneCountInString(row.From)), max(message, utf8.RuneCountInString(row.Message))
+		if row.Outcome != "" {
+			state = max(state, utf8.RuneCountInString(row.State))
+		}
+	}
+	for i, row := range rows {
+		if explained && i == len(rows)-1 {
+			row.Outcome = ""
+		}
+		t.Linef("%3d  %-*s  %-*s  %-*s  %s", row.Number, from, row.From, message, row.Message, state, row.State, row.Outcome)
+		if row.Details != "" {
+			t.wrap(strings.Repeat(" ", from+9), row.Details)
+		}
+	}
+}
+
+func (t *Text) findings(f Failure) {
+	const indent, mostDifferences = "       ", 8
+	for i, d := range f.Differences {
+		if i == mostDifferences {
+			t.Linef("%s… and %s", indent, describe.Count(len(f.Differences)-i, "more difference"))
+			break
+		}
+		t.wrap(indent+"expected  ", d.Expected)
+		t.wrap(indent+"got       ", d.Got)
+	}
+	for _, v := range f.Violations {
+		t.wrap(indent+"breaks    ", describe.Printable(v.Property+": "+v.Detail))
+	}
+	if f.Fault == nil {
+		return
+	}
+	t.wrap(indent+"got       ", describe.Printable(f.Fault.Detail))
+	if f.Fault.Log != "" {
+		t.Linef("\n%sThe end of its log:", indent)
+		for line := range strings.Lines(f.Fault.Log) {
+			t.Linef("%s| %s", indent, describe.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "    ")))
+		}
+	}
+}
