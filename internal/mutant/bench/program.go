@@ -127,9 +127,9 @@ func (p *program) addMechanical(engine map[string][]byte, wanted *regexp.Regexp)
 	if err != nil || !slices.ContainsFunc(names, wanted.MatchString) {
 		return err
 	}
-	p.addCopy(mechanical, engine, sources)
+	p.addCopy("woven", engine, sources)
 	p.inits.WriteString("switched := func(i int) func() newEngine { return func() newEngine {\n" +
-		"mechanical.Mutation = i\nreturn func(w protocol.Init) protocol.Engine { return mechanical.New(w) } } }\n")
+		"woven.Mutation = i\nreturn func(w protocol.Init) protocol.Engine { return woven.New(w) } } }\n")
 	for i, name := range names {
 		if wanted.MatchString(name) {
 			p.addSubject(subject{Name: name, Equivalent: equivalent[name]}, fmt.Sprintf("switched(%d)", i+1))
