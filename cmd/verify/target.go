@@ -18,37 +18,49 @@ const defaultReplyTimeout = 5 * time.Second
 
 // targetFlags choose the implementation under test, and own what they start.
 type targetFlags struct {
-	command string
+	command string // or a URL
+	headers []string
 	timeout time.Duration
 
 	engine  func(protocol.Init) protocol.Engine // stands in for the built-in engine
+	server  *adapter.HTTP                       // set by validate, for a URL
 	started []io.Closer
 }
 
 func (f *targetFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.command, "target", "", "the `command` that runs the implementation (default: the built-in engine)")
+	cmd.Flags().StringVar(&f.command, "target", "", "the `command` that runs the implementation, or its URL, which Init wipes (default: the built-in engine)")
+	cmd.Flags().StringArrayVar(&f.headers, "header", nil, "send this `'Name: value'` to a URL target; no output repeats it")
 	cmd.Flags().DurationVar(&f.timeout, "reply-timeout", defaultReplyTimeout, "how long to wait for each reply")
 }
 
-func (f *targetFlags) validate(cmd *cobra.Command) error {
+func (f *targetFlags) validate(cmd *cobra.Command) (err error) {
 	switch {
 	case cmd.Flags().Changed("target") && f.command == "":
 		return errors.New("--target is empty") // as from an unset variable; the built-in engine must not pass in its place
 	case f.timeout <= 0:
 		return errors.New("--reply-timeout must be positive")
+	case adapter.IsURL(f.command):
+		if f.server, err = adapter.NewHTTP(cmd.Context(), f.command, f.headers, f.timeout); err == nil {
+			f.started = append(f.started, f.server)
+		}
+	case len(f.headers) > 0:
+		return errors.New("--header needs a --target that is a URL")
 	}
-	return nil
+	return err
 }
 
 func (f *targetFlags) given() bool { return f.command != "" }
 
 func builtIn(world protocol.Init) protocol.Engine { return impl.New(world) }
 
-// open returns a target of its own. Call close when done.
+// open returns a target of its own, but for a URL: that is one world, which
+// concurrent callers may share only through [protocol.Play]. Call close when done.
 func (f *targetFlags) open(ctx context.Context) protocol.Target {
 	switch {
 	case f.engine != nil:
 		return &adapter.InProcess{New: f.engine}
+	case f.server != nil:
+		return f.server
 	case !f.given():
 		return &adapter.InProcess{New: builtIn, Profile: protocol.Profile{Name: "dealverify", Version: version(), Language: "Go"}}
 	}
@@ -60,6 +72,9 @@ func (f *targetFlags) open(ctx context.Context) protocol.Target {
 // workers returns a target for each worker of a search that is to keep so many cores busy.
 func (f *targetFlags) workers(ctx context.Context, jobs int) []protocol.Target {
 	const queued = 6 // transcripts in flight, so that a process never waits for its next
+	if f.server != nil {
+		return []protocol.Target{f.server}
+	}
 	var targets []protocol.Target
 	for range jobs {
 		targets = append(targets, f.open(ctx))
@@ -105,6 +120,9 @@ func (f *targetFlags) args() []string {
 	var args []string
 	if f.given() {
 		args = append(args, "--target", f.command)
+	}
+	for range f.headers {
+		args = append(args, "--header", "…") // for the user to fill in
 	}
 	if f.timeout != defaultReplyTimeout && f.timeout != 0 {
 		args = append(args, "--reply-timeout", f.timeout.String())
