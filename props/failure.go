@@ -1,0 +1,103 @@
+package props
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/traces"
+)
+
+var (
+	outFlag   = flag.String("props.out", "", "props: where to save a failure (default: failing.jsonl at the root of the module)")
+	traceFlag = flag.String("props.trace", "", "props: replay this trace file instead of searching")
+)
+
+// shrinkAndFail ends the test with the shortest form of a failure. The test with the given name replays it.
+func (s *subject) shrinkAndFail(t *testing.T, test string, found *checker.Result, story string) {
+	t.Helper()
+	found.Transcript.Meta.Target = s.name
+	shrunk := shrink.Failure(t.Context(), shrink.Job{Target: s.target(), Found: found, Options: s.options})
+	failure := report.Shrunk(shrunk, story)
+	if path := outPath(test); traces.Save(path, shrunk.Transcripts()...) == nil {
+		failure.Reproduce = reproduce(test, path)
+	} else {
+		var trace strings.Builder
+		_ = traces.Write(&trace, shrunk.Transcripts()...) // it is in memory
+		t.Errorf("props: %s can't be written, so here is the trace:\n%s", path, &trace)
+	}
+	t.Fatal(renderFailure(failure))
+}
+
+// reproduce lists commands that work from any folder.
+func reproduce(test, path string) []string {
+	levels := strings.Split(test, "/")
+	for i, level := range levels {
+		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
+	}
+	return []string{
+		report.Command("verify", "--trace", path),
+		report.Command("go", "test", "-C", absolute("."), "-run", strings.Join(levels, "/"), "-props.trace="+path),
+	}
+}
+
+var failedTests struct {
+	sync.Mutex
+	names []string
+}
+
+// outPath gives each failing test a file of its own: failing.jsonl, failing-2.jsonl and so on.
+func outPath(test string) string {
+	failedTests.Lock()
+	defer failedTests.Unlock()
+	if !slices.Contains(failedTests.names, test) {
+		failedTests.names = append(failedTests.names, test)
+	}
+	path := filepath.Join(moduleRoot(), "failing.jsonl")
+	if *outFlag != "" {
+		path = absolute(*outFlag)
+	}
+	if n := slices.Index(failedTests.names, test) + 1; n > 1 {
+		return fmt.Sprint(strings.TrimSuffix(path, filepath.Ext(path)), "-", n, filepath.Ext(path))
+	}
+	return path
+}
+
+// moduleRoot is the nearest folder with a go.mod, or else the working directory.
+func moduleRoot() string {
+	for dir := absolute("."); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	return absolute(".")
+}
+
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}
+
+func renderFailure(f report.Failure) string {
+	var text report.Text
+	text.Failure(f)
+	return "\n" + text.String()
+}
+
+func render(r *report.Report) string {
+	var text report.Text
+	r.Conclude()
+	text.Report(r)
+	return "\n" + text.String()
+}

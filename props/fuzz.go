@@ -1,0 +1,50 @@
+package props
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Fuzz lets go test -fuzz steer the generator by the engine's own code coverage. Each byte of an
+// input is about one choice. A crasher is shrunk and saved, as by [Check].
+func Fuzz[E protocol.Engine](f *testing.F, newEngine func(protocol.Init) E, options ...Option) {
+	f.Helper()
+	s := newSubject(f, newEngine, options)
+	addSeeds(f)
+	f.Fuzz(func(t *testing.T, input []byte) {
+		if *traceFlag != "" {
+			s.replay(t, *traceFlag)
+			return
+		}
+		choices := generators.Bytes(input)
+		run := generators.Generate(choices, generators.Config{Version: s.versions[choices.IntN(len(s.versions))], Profile: s.profile})
+		options := s.options
+		options.Expected = run.Outcomes
+		result, err := checker.Check(s.target(), traces.New(run.Init, run.Messages), options)
+		if err != nil {
+			t.Fatal("props: ", err)
+		}
+		if result.Failure != nil {
+			s.shrinkAndFail(t, f.Name(), result, "Found by fuzzing")
+		}
+	})
+}
+
+// addSeeds adds the empty input, which spells an honest deal, and inputs long enough for a whole transcript.
+func addSeeds(f *testing.F) {
+	f.Add([]byte{})
+	if *traceFlag != "" {
+		return
+	}
+	random := rand.NewChaCha8([32]byte{})
+	for range 32 {
+		input := make([]byte, 1024)
+		_, _ = random.Read(input) // it never fails
+		f.Add(input)
+	}
+}

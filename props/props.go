@@ -1,0 +1,92 @@
+// Package props checks an engine that is written in Go, from go test:
+//
+//	func TestEngine(t *testing.T) { props.Check(t, myengine.New) }
+//
+// A failure is shrunk, saved as failing.jsonl at the root of the module, and printed with the
+// commands that replay it. A panic in the engine is a failure like any other.
+//
+// It adds two flags to go test: -props.out=FILE saves failures elsewhere, and -props.trace=FILE
+// replays that file instead of searching. rapid's -rapid.checks and -rapid.seed apply.
+package props
+
+import (
+	"reflect"
+	"testing"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/adapter"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// An Option narrows or adjusts a check.
+type Option func(*subject) error
+
+// Versions checks only these versions of the protocol. The default is both.
+func Versions(versions ...protocol.Version) Option {
+	return func(s *subject) error { s.versions = versions; return nil }
+}
+
+// Profile says which reply fields the engine reports, and which features it omits.
+func Profile(profile protocol.Profile) Option {
+	return func(s *subject) (err error) { s.profile, err = protocol.ReadProfile(profile.Object()); return err }
+}
+
+// Judging says what counts as a failure. It replaces what earlier options said about that.
+func Judging(options checker.Options) Option {
+	return func(s *subject) error { s.options = options; return options.Known.Validate() }
+}
+
+// KnownFile waives the deliberate differences that a JSON or YAML file lists.
+func KnownFile(path string) Option {
+	return func(s *subject) (err error) { s.options.Known, err = checker.LoadKnown(path); return err }
+}
+
+// Parallel checks the versions at the same time. It is for engines that share no state with one another.
+func Parallel() Option {
+	return func(s *subject) error { s.parallel = true; return nil }
+}
+
+// subject is an engine under test, and how to test it.
+type subject struct {
+	newEngine func(protocol.Init) protocol.Engine
+	name      string
+	versions  []protocol.Version
+	profile   protocol.Profile
+	options   checker.Options
+	parallel  bool
+}
+
+func newSubject[E protocol.Engine](t testing.TB, newEngine func(protocol.Init) E, options []Option) *subject {
+	t.Helper()
+	s := &subject{
+		newEngine: func(world protocol.Init) protocol.Engine { return newEngine(world) },
+		name:      nameOf(reflect.TypeFor[E]()), versions: protocol.Versions(),
+	}
+	for _, option := range options {
+		if err := option(s); err != nil {
+			t.Fatal("props: ", err)
+		}
+	}
+	if len(s.versions) == 0 {
+		t.Fatal("props: no version to check")
+	}
+	for _, version := range s.versions {
+		if _, err := protocol.ReadInit(protocol.Init{Version: version}.Object(), ""); err != nil {
+			t.Fatal("props: ", err)
+		}
+	}
+	return s
+}
+
+// nameOf marks the project's own engine as such, so that verify --trace asks it afresh.
+func nameOf(engine reflect.Type) string {
+	if engine.Kind() == reflect.Pointer && engine.Elem().PkgPath() == "github.com/dealverify/dealverify/impl" {
+		return traces.BuiltIn
+	}
+	return engine.String()
+}
+
+func (s *subject) target() protocol.Target {
+	return &adapter.InProcess{New: s.newEngine, Profile: s.profile}
+}
