@@ -12,10 +12,16 @@ import (
 // that later runs reach something else. Its memory is bounded. Any number of
 // generators may read it at once, as long as none of its methods is running.
 type Guide struct {
-	seen   [1 << 17]uint16 // by feature
-	corpus []*Run          // starts of runs that reached something new
+	corpus []*Run // starts of runs that reached something new
 	kept   int
-	walls  map[wall]*wallCount
+	walls  []wall
+	seen   [1 << 16]uint16 // by feature
+}
+
+// CopyTo makes another guide the same as this one, so that one can learn while the other is read.
+func (guide *Guide) CopyTo(other *Guide) {
+	other.corpus, other.walls = append(other.corpus[:0], guide.corpus...), append(other.walls[:0], guide.walls...)
+	other.kept, other.seen = guide.kept, guide.seen
 }
 
 const (
@@ -72,15 +78,17 @@ func (g *generator) situation(d *model.Deal) uint64 {
 		m := &d.Members[i]
 		holding, settled, deceptive = holding+count(m.Held > 0), settled+count(m.Settled), deceptive+count(m.Deceptive)
 	}
-	hash := hashText(string(d.State))
-	facts := []int{count(len(d.Members) > 1), count(d.Stages() > 1), min(d.Stage, 2)}
+	shape := digits(hashText(string(d.State)), count(len(d.Members) > 1), count(d.Stages() > 1), min(d.Stage, 2))
 	if d.State.Closed() {
-		facts = append(facts, count(deceptive > 0), count(deceptive == len(d.Members)), count(d.Members[0].Paid > 0))
-	} else {
-		facts = append(facts, count(d.Stage == d.Stages()), d.Tries, len(d.Audit), count(holding > 0), min(settled, 2))
+		return digits(shape, count(deceptive > 0), count(deceptive == len(d.Members)), count(d.Members[0].Paid > 0))
 	}
+	return digits(shape, count(d.Stage == d.Stages()), d.Tries, len(d.Audit), count(holding > 0), min(settled, 2))
+}
+
+// digits appends small facts to a hash.
+func digits(hash uint64, facts ...int) uint64 {
 	for _, fact := range facts {
-		hash = hash*7 + uint64(fact)
+		hash = hash*13 + uint64(fact)
 	}
 	return hash
 }

@@ -1,33 +1,33 @@
 package generators
 
-import "github.com/dealverify/dealverify/model"
+import (
+	"slices"
+
+	"github.com/dealverify/dealverify/model"
+)
 
 // wall is where a known difference ends transcripts: a rule that applies in one phase of a deal.
 type wall struct {
-	rule  *model.Rule
-	phase phases
+	rule        *model.Rule
+	phase       phases
+	hit, passed int
 }
-
-type wallCount struct{ hit, passed int }
 
 func (guide *Guide) hit(o *model.Outcome, k mark, waived *model.Rule) {
 	if !o.Rules.Has(waived) {
 		waived = o.Decision // the target failed a check that the model passed
 	}
-	if guide.walls == nil {
-		guide.walls = map[wall]*wallCount{}
+	i := slices.IndexFunc(guide.walls, func(w wall) bool { return w.rule == waived && w.phase == k.phase })
+	if i < 0 {
+		i, guide.walls = len(guide.walls), append(guide.walls, wall{rule: waived, phase: k.phase})
 	}
-	at := wall{waived, k.phase}
-	if guide.walls[at] == nil {
-		guide.walls[at] = &wallCount{}
-	}
-	guide.walls[at].hit++
+	guide.walls[i].hit++
 }
 
 func (guide *Guide) pass(o *model.Outcome, k mark) {
-	for at, n := range guide.walls {
-		if at.matches(o, k) {
-			n.passed++
+	for i := range guide.walls {
+		if w := &guide.walls[i]; w.matches(o, k) {
+			w.passed++
 		}
 	}
 }
@@ -38,13 +38,5 @@ func (w wall) matches(o *model.Outcome, k mark) bool {
 
 // avoids reports whether the message is more likely than not to end the transcript at a known difference.
 func (guide *Guide) avoids(c *candidate) bool {
-	if guide == nil {
-		return false
-	}
-	for at, n := range guide.walls {
-		if n.hit > n.passed && at.matches(c.outcome, c.mark) {
-			return true
-		}
-	}
-	return false
+	return guide != nil && slices.ContainsFunc(guide.walls, func(w wall) bool { return w.hit > w.passed && w.matches(c.outcome, c.mark) })
 }

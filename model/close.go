@@ -39,13 +39,18 @@ func (s *step) breach(rule *Rule, d *Deal, mode string, blamed ...string) {
 			state = protocol.Breached(role, mode)
 		}
 	}
+	s.expectEvents(closingEvents(d) + 1)
 	s.close(rule, d, state)
 	s.emit(closeBlames, d, protocol.Event{Type: protocol.EventBreachNotice, Role: role, Mode: mode, Parties: blamed})
 }
 
+// closingEvents is how many events a close usually has: a transfer for each hold, and Closed.
+func closingEvents(d *Deal) int { return d.count(func(m Member) bool { return m.Held > 0 }) + 1 }
+
 // close pays the current stage if it is earned, and finishes the deal.
 func (s *step) close(rule *Rule, d *Deal, state protocol.State) {
 	s.reasons.state = rule
+	s.expectEvents(closingEvents(d))
 	switch {
 	case d.State == protocol.Settling:
 		s.payStage(closePaysEarned, d)

@@ -107,6 +107,16 @@ func (d *Deal) members(match func(Member) bool) []string {
 	return names
 }
 
+// count is how many counterparties match.
+func (d *Deal) count(match func(Member) bool) (n int) {
+	for _, m := range d.Members {
+		if match(m) {
+			n++
+		}
+	}
+	return n
+}
+
 func (d *Deal) view() *protocol.View {
 	v := &protocol.View{Stages: d.Stages(), Checklist: make([]string, len(d.Checklist))}
 	for i, item := range d.Checklist {

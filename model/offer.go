@@ -53,7 +53,7 @@ func (s *step) join(q *request, d *Deal) {
 	if !s.check(offerSharedTerms, sameSharedTerms(d.Terms, q.terms)) || !s.check(offerSharedItems, !conflict) {
 		return
 	}
-	if awaited := d.members(func(m Member) bool { return m.Terms == nil }); len(awaited) == 1 {
+	if awaited := d.count(func(m Member) bool { return m.Terms == nil }); awaited == 1 {
 		d = s.acceptIn(offerFillsPool, q, d)
 		d.State = protocol.Offered
 	} else {

@@ -23,7 +23,7 @@ func (s *step) hold(q *request, d *Deal) {
 	payer = d.Member(name)
 	payer.Held, payer.Deceptive = q.cash, payer.Deceptive || q.deceptive
 	s.transfer(holdHolds, d, protocol.TransferHold, name, q.cash)
-	if awaited := d.members(func(m Member) bool { return m.Held == 0 }); len(awaited) > 0 {
+	if awaited := d.count(func(m Member) bool { return m.Held == 0 }); awaited > 0 {
 		s.move(holdWaits, d, protocol.Accepted)
 		return
 	}
@@ -74,7 +74,7 @@ func (s *step) settle(q *request, d *Deal) {
 		!s.check(settleOnce, !sender.Settled) {
 		return
 	}
-	if earlier := d.members(func(m Member) bool { return m.Settled }); len(earlier)+1 < d.Terms.Quorum {
+	if earlier := d.count(func(m Member) bool { return m.Settled }); earlier+1 < d.Terms.Quorum {
 		s.acceptIn(settleWaits, q, d).Member(q.from).Settled = true
 		return
 	}

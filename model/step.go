@@ -153,6 +153,11 @@ func (s *step) enter(rule *Rule, d *Deal, state protocol.State) {
 	d.Due, d.Audit = s.Now+d.Terms.Deadline, ""
 }
 
+// expectEvents makes room for events, which are large enough for growing one by one to show in profiles.
+func (s *step) expectEvents(n int) {
+	s.Reply.Events, s.reasons.events = slices.Grow(s.Reply.Events, n), slices.Grow(s.reasons.events, n)
+}
+
 func (s *step) emit(rule *Rule, d *Deal, e protocol.Event) {
 	s.apply(rule)
 	e.OfferID = d.ID

@@ -57,22 +57,18 @@ func (o Object) OfferID() string { return o.Get("offer_id").Text() }
 func (o Object) From() string { return o.Get("from").Text() }
 
 func dealMessage(messageType, offerID, from string, fields ...Field) Message {
-	m := make(Message, 0, 3+len(fields))
-	m = append(m, Field{"type", String(messageType)}, Field{"offer_id", String(offerID)}, Field{"from", String(from)})
-	for _, field := range fields {
-		m.add(field.Key, field.Value)
-	}
-	return m
+	m := append(make(Message, 0, 5), Field{"type", String(messageType)}, Field{"offer_id", String(offerID)}, Field{"from", String(from)})
+	return present(append(m, fields...)...)
 }
 
 // Offer builds the message that proposes a deal, or joins a pool.
 func Offer(offerID, from string, terms Terms) Message {
-	return terms.appendTo(dealMessage(TypeOffer, offerID, from))
+	return terms.after(Field{"type", String(TypeOffer)}, Field{"offer_id", String(offerID)}, Field{"from", String(from)})
 }
 
 // Supersede builds the message that replaces an offer by a new one.
 func Supersede(offerID, from, newOfferID string, terms Terms) Message {
-	return terms.appendTo(dealMessage(TypeOfferSupersede, offerID, from, Field{"new_offer_id", String(newOfferID)}))
+	return terms.after(dealMessage(TypeOfferSupersede, offerID, from, Field{"new_offer_id", String(newOfferID)})...)
 }
 
 // Accept builds the agent's acceptance.
@@ -116,23 +112,17 @@ func Reveal(offerID string) Message { return dealMessage(TypeOracleReveal, offer
 
 // OutOfChannel builds an OutOfHonestyChannel. An empty agent is left out.
 func OutOfChannel(from, agent string) Message {
-	m := Message{{"type", String(TypeOutOfHonestyChannel)}, {"from", String(from)}}
-	m.add("agent", optional(agent, String))
-	return m
+	return present(Field{"type", String(TypeOutOfHonestyChannel)}, Field{"from", String(from)}, Field{"agent", optional(agent, String)})
 }
 
 // Tick builds the message that moves the clock. One step, the default, is left out.
 func Tick(steps int64) Message {
-	m := Message{{"type", String(TypeTick)}}
-	m.add("steps", unlessOne(steps))
-	return m
+	return present(Field{"type", String(TypeTick)}, Field{"steps", unlessOne(steps)})
 }
 
 // Query builds a query of one deal or, given "", of the clock and the ledger.
 func Query(offerID string) Message {
-	m := Message{{"type", String(TypeQuery)}}
-	m.add("offer_id", optional(offerID, String))
-	return m
+	return present(Field{"type", String(TypeQuery)}, Field{"offer_id", optional(offerID, String)})
 }
 
 func unlessOne(n int64) Value {

@@ -35,38 +35,34 @@ type Stage struct {
 	Items []string `json:"items"`
 }
 
-// appendTo writes the terms into m, leaving out the roles that are at their defaults.
-func (t Terms) appendTo(m Message) Message {
-	m = append(make(Message, 0, len(m)+8), m...)
-	m.add("protocol_version", String(string(t.Version)))
-	m.add("channel", String(HonestyChannel))
-	for _, role := range [...][3]string{{"agent", t.Agent, RoleAgent}, {"checker", t.Checker, RoleChecker}, {"escrow", t.Escrow, RoleEscrow}} {
-		if role[1] != role[2] {
-			m.add(role[0], optional(role[1], String))
+// after returns the fields and then the terms, leaving out the roles that are at their defaults.
+func (t Terms) after(fields ...Field) Message {
+	role := func(name, usual string) Value {
+		if name == usual {
+			return Value{}
 		}
+		return optional(name, String)
 	}
-	m.add("obligation", Object{{"checklist", listOf(t.Checklist, Item.value)}}.Value())
-	consideration := Object{{"cash_sim", Int(t.Cash)}}
+	var mode, pool Value
 	if len(t.Stages) > 0 {
-		consideration = append(consideration, Field{"mode", String("graduated")}, Field{"stages", listOf(t.Stages, Stage.value)})
+		mode = String("graduated")
 	}
-	m.add("consideration", consideration.Value())
-	m.add("expires_steps", Int(t.Expires))
-	m.add("deadline_steps", Int(t.Deadline))
 	if len(t.Pool) > 0 {
-		pool := Object{{"parties", Strings(t.Pool...)}}
-		pool.add("quorum", optional(int64(t.Quorum), Int))
-		m.add("pool", pool.Value())
+		pool = present(Field{"parties", Strings(t.Pool...)}, Field{"quorum", optional(int64(t.Quorum), Int)}).Value()
 	}
-	return m
+	return present(append(append(make(Message, 0, 14), fields...),
+		Field{"protocol_version", String(string(t.Version))}, Field{"channel", String(HonestyChannel)},
+		Field{"agent", role(t.Agent, RoleAgent)}, Field{"checker", role(t.Checker, RoleChecker)}, Field{"escrow", role(t.Escrow, RoleEscrow)},
+		Field{"obligation", Object{{"checklist", listOf(t.Checklist, Item.value)}}.Value()},
+		Field{"consideration", present(Field{"cash_sim", Int(t.Cash)}, Field{"mode", mode}, Field{"stages", optionalList(t.Stages, Stage.value)}).Value()},
+		Field{"expires_steps", Int(t.Expires)}, Field{"deadline_steps", Int(t.Deadline)}, Field{"pool", pool},
+	)...)
 }
 
 func (item Item) value() Value {
-	o := append(make(Object, 0, 4), Field{"id", String(item.ID)}, Field{"predicate", String(item.Predicate)})
-	o.add("name", optional(item.Name, String))
-	o.add("text", optional(item.Text, String))
-	o.add("sha256", optional(item.SHA256, String))
-	return o.Value()
+	return present(Field{"id", String(item.ID)}, Field{"predicate", String(item.Predicate)},
+		Field{"name", optional(item.Name, String)}, Field{"text", optional(item.Text, String)}, Field{"sha256", optional(item.SHA256, String)},
+	).Value()
 }
 
 func (s Stage) value() Value {

@@ -198,6 +198,20 @@ func (o *Object) add(key string, v Value) {
 	}
 }
 
+// present makes an object, with no room to spare, of the fields whose value is not the zero Value.
+func present(fields ...Field) Object {
+	n := 0
+	for i := range fields {
+		if fields[i].Value.data != nil {
+			fields[n] = fields[i]
+			n++
+		}
+	}
+	o := make(Object, n)
+	copy(o, fields)
+	return o
+}
+
 // optional is the value of x, or the zero Value if x is its type's zero.
 func optional[T comparable](x T, value func(T) Value) Value {
 	var zero T

@@ -15,30 +15,52 @@ const roundSize = 128
 // Beside the comparison with the model, the second run of oracle_secrecy adds little, so few transcripts get one.
 const secondRunEvery = 12
 
+// lane is the search of one version. Its generators read the guide as it was when the round began.
+type lane struct {
+	generators.Config
+	learning *generators.Guide
+}
+
 type played struct {
-	lane   *generators.Config
+	lane   *lane
 	run    *generators.Run
 	result *checker.Result
 	err    error
 }
 
-// playRound plays the transcripts from the first index on. Workers take indexes
-// in order and finish what they take, so the results have no gaps.
+func (p played) passed() bool { return p.result != nil && p.result.Failure == nil }
+
+// playRound plays the transcripts from the first index on. Workers take indexes in order and finish
+// what they take, so the results have no gaps. Those that pass are absorbed in order as they come,
+// which keeps the heap small. It returns the rest, from the first failure on.
 func (s *searcher) playRound(first int) []played {
-	round := make([]played, roundSize)
-	var taken, done atomic.Int64
-	var stop atomic.Bool
-	var workers sync.WaitGroup
+	for _, l := range s.lanes {
+		l.learning.CopyTo(l.Guide)
+	}
+	var (
+		round          [roundSize]played
+		taken          atomic.Int64
+		stop           atomic.Bool
+		workers        sync.WaitGroup
+		mu             sync.Mutex
+		absorbed, done int
+	)
 	work := func(target protocol.Target) {
 		for !stop.Load() && !s.over(first+int(taken.Load())) {
 			i := int(taken.Add(1)) - 1
 			if i >= roundSize || s.Checks > 0 && first+i >= s.Checks {
 				return
 			}
-			round[i] = s.play(target, first+i)
-			if done.Add(1); round[i].err != nil || round[i].result.Failure != nil && !s.KeepGoing {
+			p := s.play(target, first+i)
+			if p.err != nil || !p.passed() && !s.KeepGoing {
 				stop.Store(true)
 			}
+			mu.Lock()
+			for round[i], done = p, done+1; absorbed < roundSize && round[absorbed].passed(); absorbed++ {
+				s.absorb(round[absorbed])
+				round[absorbed] = played{}
+			}
+			mu.Unlock()
 		}
 	}
 	for _, target := range s.Targets[1:] {
@@ -46,12 +68,12 @@ func (s *searcher) playRound(first int) []played {
 	}
 	work(s.Targets[0])
 	workers.Wait()
-	return round[:done.Load()]
+	return round[absorbed:done]
 }
 
 func (s *searcher) play(target protocol.Target, index int) played {
 	p := played{lane: &s.lanes[index%len(s.lanes)]}
-	p.run = generators.Generate(generators.Seeded(uint64(s.Seed), uint64(s.Shard), uint64(index)), *p.lane)
+	p.run = generators.Generate(generators.Seeded(uint64(s.Seed), uint64(s.Shard), uint64(index)), p.lane.Config)
 	options := s.Options
 	options.Expected = p.run.Outcomes
 	options.SingleRun = !options.PropertiesOnly && index/len(s.lanes)%secondRunEvery != secondRunEvery/2

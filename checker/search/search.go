@@ -62,7 +62,7 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 	err := s.greet()
 	s.start = time.Now()
 	for next := 0; err == nil && !s.finished(next); next += roundSize {
-		if err = s.absorb(s.playRound(next)); s.Progress != nil {
+		if err = s.conclude(s.playRound(next)); s.Progress != nil {
 			s.Elapsed = time.Since(s.start)
 			s.Progress(s.Report, false)
 		}
@@ -82,7 +82,7 @@ type searcher struct {
 	*Report
 	ctx    context.Context
 	start  time.Time
-	lanes  []generators.Config // one for each version; transcripts take them in turn
+	lanes  []lane // one for each version; transcripts take them in turn
 	moves  []int
 	recent []traces.Transcript
 }
@@ -102,7 +102,7 @@ func (s *searcher) greet() error {
 		if err != nil {
 			return err
 		}
-		s.lanes = append(s.lanes, generators.Config{Version: version, Profile: profile, Guide: new(generators.Guide)})
+		s.lanes = append(s.lanes, lane{generators.Config{Version: version, Profile: profile, Guide: new(generators.Guide)}, new(generators.Guide)})
 	}
 	return nil
 }
@@ -117,25 +117,29 @@ func (s *searcher) over(index int) bool {
 		s.Duration > 0 && index >= len(s.lanes) && time.Since(s.start) >= s.Duration
 }
 
-// absorb takes in a round's results in the order of their indexes.
-func (s *searcher) absorb(round []played) error {
-	for i, p := range round {
+// conclude takes in what is left of a round, in order, and reports its failures.
+func (s *searcher) conclude(rest []played) error {
+	for i, p := range rest {
 		if p.err != nil {
 			return p.err
 		}
-		s.Add(p.result)
-		for k := range p.result.Judged {
-			s.moves[p.run.Move(k)]++
-		}
-		if failure := p.result.Failure; failure != nil && !s.Options.Known.Lists(failure.Name()) {
-			if s.report(round[i:]); !s.KeepGoing {
+		recent := slices.Clone(s.recent)
+		if s.absorb(p); !p.passed() && !s.Options.Known.Lists(p.result.Failure.Name()) {
+			if s.report(rest[i:], recent); !s.KeepGoing {
 				break
 			}
 		}
-		p.lane.Guide.Learn(p.run, p.result.Judged, p.result.EndedBy())
-		s.remember(p.run)
 	}
 	return nil
+}
+
+func (s *searcher) absorb(p played) {
+	s.Add(p.result)
+	for k := range p.result.Judged {
+		s.moves[p.run.Move(k)]++
+	}
+	p.lane.learning.Learn(p.run, p.result.Judged, p.result.EndedBy())
+	s.remember(p.run)
 }
 
 // remember keeps the latest transcripts, for a target whose Init leaves something behind.
@@ -147,12 +151,12 @@ func (s *searcher) remember(run *generators.Run) {
 }
 
 // report shrinks the failure of rest[0].
-func (s *searcher) report(rest []played) {
+func (s *searcher) report(rest []played, recent []traces.Transcript) {
 	finding := Finding{Elapsed: time.Since(s.start), Messages: s.Report.Messages}
 	if s.Progress != nil {
 		s.Progress(s.Report, true)
 	}
-	job := shrink.Job{Target: s.Targets[0], Options: s.Options, KeepName: s.KeepGoing, Recent: s.recent}
+	job := shrink.Job{Target: s.Targets[0], Options: s.Options, KeepName: s.KeepGoing, Recent: recent}
 	for _, p := range rest {
 		if p.err != nil || p.result.Failure == nil {
 			continue

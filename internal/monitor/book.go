@@ -24,6 +24,8 @@ type Book struct {
 	net    map[string]int64 // by the Transfer events
 	limits limits
 
+	latest observation // reused, since a book takes in millions of replies
+
 	// Exercised holds the properties whose premise has come up.
 	Exercised Set
 }
@@ -50,17 +52,18 @@ func Resume(world protocol.Init, now int64, net map[string]int64, deals ...*Deal
 	b.now = now
 	maps.Copy(b.net, net)
 	for _, d := range deals {
-		b.store(d)
+		b.store(d.clone(), 0)
 	}
 	return b
 }
 
-// Deal returns what is remembered of a deal, or nil.
-func (b *Book) Deal(id string) *Deal { return b.deals[id] }
+// Deal returns a copy of what is remembered of a deal, or nil.
+func (b *Book) Deal(id string) *Deal { return b.deals[id].clone() }
 
 // Observe takes in a message and its reply, and returns the properties that they break.
 func (b *Book) Observe(m protocol.Message, reply *protocol.Reply) []Violation {
-	o := observation{Book: b, message: m, kind: m.Type(), from: m.From(), reply: reply}
+	o := &b.latest
+	o.Book, o.message, o.kind, o.from, o.reply, o.violations = b, m, m.Type(), m.From(), reply, nil
 	if o.kind == protocol.TypeTick && reply.OK {
 		b.now += m.Get("steps").IntOr(1)
 	}
@@ -74,11 +77,12 @@ func (b *Book) Observe(m protocol.Message, reply *protocol.Reply) []Violation {
 		if id := m.Get("new_offer_id").Text(); b.deals[id] == nil {
 			d := &Deal{ID: id}
 			d.enter(m, b.now)
-			b.store(d)
+			b.store(d, 0)
 		}
 	}
-	for len(b.limits) > 0 && b.limits[0].Limit <= b.now {
-		if d := b.deals[heap.Pop(&b.limits).(*Deal).ID]; !d.State.Closed() && d.Limit <= b.now {
+	for len(b.limits) > 0 && b.limits[0].at <= b.now {
+		d := b.limits[0].deal
+		if heap.Pop(&b.limits); !d.State.Closed() && d.Limit <= b.now {
 			o.inspect(d.ID, false, nil)
 		}
 	}
@@ -109,23 +113,32 @@ func (b *Book) eventsByDeal(named string, reply *protocol.Reply) (own []protocol
 	return own, others
 }
 
-func (b *Book) store(d *Deal) {
-	if old := b.deals[d.ID]; d.exists() && !d.State.Closed() && (old == nil || old.Limit != d.Limit) {
-		heap.Push(&b.limits, d)
+// store files a deal whose Limit was the given one, or 0 if it is new.
+func (b *Book) store(d *Deal, oldLimit int64) {
+	if d.exists() && !d.State.Closed() && oldLimit != d.Limit {
+		b.limits = append(b.limits, limit{d.Limit, d})
+		heap.Fix(&b.limits, len(b.limits)-1)
 	}
-	b.deals[d.ID] = d
+	if oldLimit == 0 {
+		b.deals[d.ID] = d
+	}
 }
 
-// limits is a heap of deals by Limit. An entry stays after its deal has moved on.
-type limits []*Deal
+type limit struct {
+	at   int64
+	deal *Deal
+}
+
+// limits is a heap. An entry stays after its deal has moved on. Entries pass by the
+// slice itself, since Push and Pop would allocate.
+type limits []limit
 
 func (h limits) Len() int           { return len(h) }
-func (h limits) Less(i, j int) bool { return h[i].Limit < h[j].Limit }
+func (h limits) Less(i, j int) bool { return h[i].at < h[j].at }
 func (h limits) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *limits) Push(d any)        { *h = append(*h, d.(*Deal)) }
+func (h *limits) Push(l any)        { *h = append(*h, l.(limit)) }
 
 func (h *limits) Pop() any {
-	old := *h
-	*h = old[:len(old)-1]
-	return old[len(old)-1]
+	*h = (*h)[:len(*h)-1]
+	return nil
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// Deal is what the monitors remember of one deal. A [Book] never changes one that it holds.
+// Deal is what the monitors remember of one deal.
 type Deal struct {
 	ID                     string
 	State                  protocol.State // as last seen; "" if the target doesn't say
@@ -33,6 +33,15 @@ type Payer struct {
 	Held       int64   // by the Transfer events
 	StagesPaid int
 	Settled    bool // since the last disclosure
+}
+
+func (d *Deal) clone() *Deal {
+	if d == nil {
+		return nil
+	}
+	c := *d
+	c.Payers = slices.Clone(d.Payers)
+	return &c
 }
 
 func (p *Payer) total() int64 {

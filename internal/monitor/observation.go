@@ -22,6 +22,8 @@ type observation struct {
 	changed       bool // this reply changed the deal
 	drifted       bool // this Query shows a change that no earlier reply did
 
+	earlier, unknown Deal // room for before, and for after if the book has no such deal
+
 	property   *Property
 	violations []Violation
 }
@@ -29,11 +31,13 @@ type observation struct {
 // inspect updates one deal's record, and runs every monitor on the change.
 func (o *observation) inspect(id string, named bool, events []protocol.Event) {
 	o.named, o.events, o.view, o.ledger = named, events, nil, nil
-	if o.before = o.deals[id]; o.before == nil {
-		o.before = &Deal{ID: id, State: protocol.Proposed, SeenAt: o.now}
+	if o.after = o.deals[id]; o.after == nil {
+		o.unknown = Deal{ID: id, State: protocol.Proposed, SeenAt: o.now}
+		o.after = &o.unknown
 	}
-	after := *o.before
-	after.Payers, o.after = slices.Clone(after.Payers), &after
+	payers := append(o.earlier.Payers[:0], o.after.Payers...)
+	o.earlier, o.before = *o.after, &o.earlier
+	o.earlier.Payers = payers
 
 	o.recordState()
 	o.recordEvents()
@@ -43,8 +47,11 @@ func (o *observation) inspect(id string, named bool, events []protocol.Event) {
 	for _, o.property = range properties {
 		o.property.check(o)
 	}
-	if after.exists() || len(events) > 0 {
-		o.store(o.after)
+	switch {
+	case o.after != &o.unknown:
+		o.store(o.after, o.before.Limit)
+	case o.after.exists() || len(events) > 0:
+		o.store(new(o.unknown), 0)
 	}
 }
 

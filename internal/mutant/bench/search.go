@@ -29,10 +29,14 @@ type attempt struct {
 }
 
 var searchOnce = newTrial("search", func(engine newEngine, seed int64) (attempt, error) {
+	return guard(engine, func(engine newEngine) (attempt, error) { return find(engine, seed) })
+})
+
+func find(engine newEngine, seed int64) (attempt, error) {
 	ctx, giveUp := context.WithCancel(context.Background())
 	defer giveUp()
 	config := search.Config{Seed: seed, Progress: func(r *search.Report, shrinking bool) {
-		if !shrinking && r.Messages > 3*mostMessages {
+		if !shrinking && r.Messages > mostMessages {
 			giveUp()
 		}
 	}}
@@ -47,7 +51,7 @@ var searchOnce = newTrial("search", func(engine newEngine, seed int64) (attempt,
 	f := report.Findings[0]
 	err = traces.Write(&trace, f.Transcripts()...)
 	return attempt{true, f.Elapsed.Seconds(), f.Messages, f.Failure.Step + 1, f.Runs, trace.String()}, err
-})
+}
 
 // measureSearch prints a line for each mutant, and the totals.
 func measureSearch(ctx context.Context, p *program, s settings, out io.Writer) (bool, error) {
