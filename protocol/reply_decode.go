@@ -149,9 +149,10 @@ func (r replyReader) view(reply Object) *View {
 	if o.Get("stages").Absent() && o.Get("checklist").Absent() {
 		return &View{Now: r.whole(o, "now"), Net: readMap(r.object(o, "net"), r.whole)}
 	}
+	r.expect(!o.Get("stages").Absent(), "stages", Value{}, "")
 	return &View{
 		Checklist: r.names(o, "checklist"),
-		Stages:    int(r.whole(o, "stages")),
+		Stages:    int(r.positive(o, "stages")),
 		Held:      readMap(r.object(o, "held"), r.whole),
 		Paid:      r.whole(o, "paid"),
 		Stage:     int(r.positive(o, "stage")),

@@ -26,7 +26,7 @@ type scanner struct {
 }
 
 func newScanner(r io.Reader) *scanner {
-	input := &window{source: textfile.UTF8(r), line: 1}
+	input := &window{source: textfile.UTF8(unzip(r)), line: 1}
 	return &scanner{decoder: jsontext.NewDecoder(input), input: input}
 }
 

@@ -1,0 +1,64 @@
+package model_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/dealverify/dealverify/internal/sample"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+func TestBlameForADecision(t *testing.T) {
+	held := last(v3, sample.Lump(v3, sample.Held)...)
+	early := last(v3, offer, protocol.Hold("d", "E", "", 100))
+	rejected := func(o *model.Outcome, code string) []string {
+		return ids(o.RulesForDecision(false, &protocol.Error{Code: code})...)
+	}
+	assert.Equal(t, []string{"hold.needs_state"}, ids(early.RulesForDecision(true, nil)...))
+	assert.Equal(t, []string{"hold.needs_state", "sender.holds_role"}, rejected(early, "unauthorized"))
+	assert.Equal(t, []string{"hold.funds", "hold.holds"}, rejected(held, "insufficient_funds"))
+	assert.Equal(t, []string{"form.well_formed", "hold.holds"}, rejected(held, "malformed"))
+	assert.Equal(t, []string{"allow.null", "offer.creates"}, rejected(last(v3, with(offer, `{"pool":null}`)), "malformed"))
+	assert.Subset(t, rejected(held, ""), []string{"hold.holds", "hold.funds", "deal.known"}, "without a code, every check is a suspect")
+
+	short := last(v3, sample.Lump(v3, sample.Held, sample.Log(""))...)
+	assert.Equal(t, []string{"audit.missing_is_inconclusive"}, ids(short.RulesForDecision(true, nil)...))
+}
+
+func TestBlameForAStateOrADeal(t *testing.T) {
+	for _, c := range []struct {
+		outcome     *model.Outcome
+		state, deal string
+	}{
+		{last(v3, offer), "offer.creates", "offer.creates"},
+		{last(v3, offer, protocol.Query("d")), "reply.state", "query.open_deal"},
+		{last(v3, offer, protocol.Accept("d", "K")), "reject.changes_nothing", "reject.changes_nothing"},
+		{last(v2, sample.Lump(v2, sample.Offered, protocol.Accept("d", "K"))...), "reject.closes_deal", "reject.closes_deal"},
+		{last(v3, offer, protocol.Tick(4)), "reply.state", "tick.advances"},
+		{last(v3, offer, protocol.Tick(5)), "reply.state", "tick.expires"},
+	} {
+		assert.Equal(t, []string{c.state, c.deal}, ids(c.outcome.RuleForState(protocol.Held), c.outcome.RuleForDeal("d")))
+	}
+	assert.Equal(t, "to.pool", last(v3, pooled).RuleForTo().ID)
+}
+
+func TestBlameForAnEvent(t *testing.T) {
+	ghosted := last(v3, sample.Stage(protocol.Tick(3))...)
+	var blamed []string
+	for i := range ghosted.Reply.Events {
+		blamed = append(blamed, ids(ghosted.RulesForEvent(i, protocol.Event{})...)...)
+	}
+	assert.Equal(t, []string{"close.pays_earned_stage", "close.refunds_rest", "close.announces", "close.blames", "tick.counterparties_ghost"}, blamed)
+
+	audit := func(got string, evidence ...protocol.Artifact) []string {
+		o := last(v3, sample.Lump(v3, sample.Held, protocol.Disclose("d", "A", nil, evidence))...)
+		return ids(o.RulesForEvent(0, protocol.Event{ChecklistResults: map[string]string{"i": got}})...)
+	}
+	log := protocol.Artifact{Name: "log", Content: "x"}
+	assert.Equal(t, []string{"audit.pass"}, audit("pass", log))
+	assert.Equal(t, []string{"item.artifact_present"}, audit("missing", log))
+	assert.Equal(t, []string{"item.artifact_present", "evidence.replaces"}, audit("missing", log, log))
+	assert.Equal(t, []string{"evidence.empty_is_absent", "item.artifact_present"}, audit("pass", protocol.Artifact{Name: "log"}))
+}

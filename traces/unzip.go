@@ -1,0 +1,34 @@
+package traces
+
+import (
+	"bufio"
+	"compress/gzip"
+	"errors"
+	"io"
+)
+
+// unzip decompresses r if it is gzipped.
+func unzip(r io.Reader) io.Reader {
+	buffered := bufio.NewReader(r)
+	if magic, _ := buffered.Peek(2); string(magic) != "\x1f\x8b" { // an error comes back on the next read
+		return buffered
+	}
+	text, err := gzip.NewReader(buffered)
+	return &gzipped{text, err}
+}
+
+// gzipped keeps a damaged archive from being taken for a file that ends early.
+type gzipped struct {
+	text io.Reader
+	err  error
+}
+
+func (g *gzipped) Read(p []byte) (n int, err error) {
+	if g.err == nil {
+		n, g.err = g.text.Read(p)
+	}
+	if g.err == nil || errors.Is(g.err, io.EOF) {
+		return n, g.err
+	}
+	return n, errors.New("the gzip data is damaged: " + g.err.Error())
+}
