@@ -78,6 +78,7 @@ func newRoot() *cobra.Command {
 		newDemoCommand(),
 		newFuzzCommand(),
 		newShrinkCommand(),
+		newBatchCommand(),
 		newRulesCommand(),
 		newServeCommand(),
 	)

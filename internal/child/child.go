@@ -26,12 +26,9 @@ type Process struct {
 // Start splits the command as a shell splits words, and runs it with no shell.
 // env adds KEY=value entries to our own environment.
 func Start(command string, env ...string) (*Process, error) {
-	words, err := shellquote.Split(command)
+	words, err := split(command)
 	if err != nil {
-		return nil, fmt.Errorf("cannot split the command into words: %w", err)
-	}
-	if len(words) == 0 {
-		return nil, errors.New("the command is empty")
+		return nil, err
 	}
 	p := &Process{cmd: exec.Command(words[0], words[1:]...), exited: make(chan struct{})}
 	theirInput, input, err := os.Pipe()
@@ -57,6 +54,17 @@ func Start(command string, env ...string) (*Process, error) {
 		close(p.exited)
 	}()
 	return p, nil
+}
+
+func split(command string) ([]string, error) {
+	words, err := shellquote.Split(command)
+	if err != nil {
+		return nil, fmt.Errorf("cannot split the command into words: %w", err)
+	}
+	if len(words) == 0 {
+		return nil, errors.New("the command is empty")
+	}
+	return words, nil
 }
 
 // Exited is closed once the command has ended.

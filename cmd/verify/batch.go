@@ -1,0 +1,138 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/simulation/batch"
+)
+
+type batchCommand struct {
+	config           batch.Config
+	policy, baseline string
+	output           outputFlags
+}
+
+func newBatchCommand() *cobra.Command {
+	var c batchCommand
+	cmd := &cobra.Command{
+		Use:   "batch FILE --agent CMD",
+		Short: "Put a batch of questions to an agent, and check how it answers",
+		Long: `Starts the agent once for each question in FILE, with the question on its standard input, and checks
+gate_output, memory_recall, agent_spawn, response_time and answer_correctness.
+The agent's state file is $VERIFY_STATE_FILE, and it logs its delegations to $VERIFY_TASK_LOG.`,
+		Example: `  verify batch examples/batch/questions.yaml --agent 'python3 examples/batch/agent.py'
+  verify batch questions.json --agent ./agent --state state.json --output today.json --resume
+  verify batch questions.json --agent ./agent --judge ./judge --baseline yesterday.json`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("give one file of questions, and quote a command that has spaces: verify batch FILE --agent 'CMD ARGS'")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return c.run(cmd, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&c.config.Agent, "agent", "", "the agent's `command` (required)")
+	flags.StringVar(&c.config.Judge, "judge", "", "a `command` that judges each answer (default: look for expected_keywords)")
+	flags.StringVar(&c.policy, "policy", "", "a JSON or YAML `file` that overrides the pass rules")
+	flags.StringVar(&c.config.StateFile, "state", "", "the agent's state `file` (default: an empty scratch one)")
+	flags.StringVar(&c.config.Output, "output", "", "the output `file` (default: the batch's output_file, else results/batches/NAME.json)")
+	flags.BoolVar(&c.config.Resume, "resume", false, "keep the results in the output file, and ask only the other questions")
+	flags.StringVar(&c.baseline, "baseline", "", "the output `file` of an earlier run, to list regressions from")
+	flags.DurationVar(&c.config.Timeout, "timeout", 0, "stop the agent or the judge after this long (default: 2m, or twice the time limit if longer)")
+	c.output.addJSON(cmd)
+	return cmd
+}
+
+func (c *batchCommand) run(cmd *cobra.Command, file string) error {
+	b, err := c.load(file)
+	if err != nil {
+		return err
+	}
+	status := newProgress(cmd)
+	c.config.Warn = func(warning string) { fmt.Fprintln(cmd.ErrOrStderr(), "verify: warning:", describe.Printable(warning)) }
+	c.config.Progress = func(sofar *batch.Output, next batch.Question) {
+		s := sofar.Summary
+		status.show("question %d of %d, %s; so far %s", len(sofar.Results)+1, s.Total, describe.Name(next.ID), batchCounts(s))
+	}
+	output, err := batch.Run(cmd.Context(), b, c.config)
+	status.done()
+	if err != nil {
+		return err
+	}
+	r := newBatchReport(output, c.config.Output)
+	return cmp.Or(c.output.print(cmd, r, r.write), exitFor(r.Status))
+}
+
+// load reads every file, so that a bad one is refused before the agent runs.
+func (c *batchCommand) load(file string) (*batch.Batch, error) {
+	switch {
+	case c.config.Agent == "":
+		return nil, errors.New("--agent is required: the command that answers a question")
+	case c.config.Timeout < 0:
+		return nil, errors.New("--timeout must be positive")
+	}
+	b, err := batch.Load(file)
+	if err != nil {
+		return nil, err
+	}
+	if c.config.Policy = batch.DefaultPolicy(); c.policy != "" {
+		if c.config.Policy, err = batch.LoadPolicy(c.policy); err != nil {
+			return nil, err
+		}
+	}
+	if c.baseline != "" {
+		if c.config.Baseline, err = batch.LoadOutput(c.baseline); err != nil {
+			return nil, fmt.Errorf("--baseline: %w", err)
+		}
+	}
+	if c.config.Output == "" && b.OutputFile != "" {
+		b.OutputFile = filepath.Clean(b.OutputFile)
+		if err := checkOutputFile(b.OutputFile); err != nil {
+			return nil, fmt.Errorf("%s: output_file: %w; use --output to write there", file, err)
+		}
+	}
+	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	c.config.Output = cmp.Or(c.config.Output, b.OutputFile, filepath.Join("results", "batches", name+".json"))
+	for _, input := range []string{file, c.policy, c.config.StateFile} {
+		if input != "" && realPath(input) == realPath(c.config.Output) {
+			return nil, fmt.Errorf("the output would overwrite %s, which this run reads; give another --output", input)
+		}
+	}
+	return b, nil
+}
+
+// checkOutputFile keeps a batch, which may come from anyone, from writing where it likes.
+func checkOutputFile(path string) error {
+	inside, err := filepath.Rel(realPath("."), realPath(path))
+	climbs := !filepath.IsAbs(path) && !filepath.IsLocal(path)
+	if err != nil || climbs || !filepath.IsLocal(inside) {
+		return fmt.Errorf("%s is outside the working directory", path)
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+		if _, err := batch.LoadOutput(path); err != nil {
+			return fmt.Errorf("%s exists, and is not the output of a batch", path)
+		}
+	}
+	return nil
+}
+
+// realPath is absolute, and follows the links in as much of the path as exists.
+func realPath(path string) string {
+	path, _ = filepath.Abs(path) // without a working directory, the write fails too
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(realPath(parent), filepath.Base(path))
+	}
+	return path
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/simulation/batch"
+)
+
+// batchReport is the output file, with the fields that every command's --json has.
+type batchReport struct {
+	Status      report.Status  `json:"status"`
+	Failures    []batchFailure `json:"failures"`
+	Transcripts int            `json:"transcripts"` // one a question
+	Messages    int            `json:"messages"`
+	File        string         `json:"output_file"`
+	*batch.Output
+}
+
+type batchFailure struct {
+	QuestionID string `json:"question_id"`
+	Property   string `json:"property"` // a metric, or "error"
+	Reason     string `json:"reason"`
+	Trace      string `json:"trace"`
+}
+
+func newBatchReport(o *batch.Output, file string) *batchReport {
+	r := &batchReport{Status: report.Pass, Transcripts: len(o.Results), Messages: len(o.Results), File: file, Output: o}
+	for _, result := range o.Results {
+		if result.Status == batch.Error {
+			r.Failures = append(r.Failures, batchFailure{result.ID, "error", result.Error, file})
+		}
+		for _, name := range batch.MetricNames() {
+			if m := result.Metrics[name]; m.Status == batch.Fail {
+				r.Failures = append(r.Failures, batchFailure{result.ID, name, m.Reason, file})
+			}
+		}
+	}
+	if !o.Complete {
+		r.Status = report.Unknown
+	} else if o.Summary.Passed < o.Summary.Total {
+		r.Status = report.Fail
+	}
+	return r
+}
+
+func (r *batchReport) write(t *report.Text) {
+	r.writeTable(t)
+	for _, f := range r.Failures {
+		t.Item(describe.Name(f.QuestionID)+" ", describe.Printable(f.Property+": "+f.Reason))
+	}
+	if len(r.Failures) > 0 {
+		t.Linef("")
+	}
+	t.Linef("%s  batch %s, %s: %s", t.Badge(r.Status), describe.Name(r.BatchID), describe.Count(r.Summary.Total, "question"), batchCounts(r.Summary))
+	if !r.Complete {
+		t.Item("cut short", fmt.Sprintf("interrupted after %s; add --resume to go on", describe.Count(len(r.Results), "question")))
+	}
+	for _, name := range batch.MetricNames() {
+		if tally := r.Summary.Metrics[name]; tally.Skipped > 0 {
+			t.Item("not checked", fmt.Sprintf("%s, for %s", name, describe.Count(tally.Skipped, "question")))
+		}
+	}
+	if r.Regressions != nil {
+		t.Item("baseline", describe.Count(len(r.Regressions), "regression"))
+	}
+	for _, worse := range r.Regressions {
+		t.Item("regression", describe.Printable(fmt.Sprintf("%s: %s was %s, is %s", describe.Name(worse.QuestionID), cmp.Or(worse.Metric, "the question"), worse.Was, worse.Now)))
+	}
+	t.Item("output", describe.Printable(r.File))
+}
+
+func (r *batchReport) writeTable(t *report.Text) {
+	table := tabwriter.NewWriter(t, 0, 0, 2, ' ', 0)
+	row := func(first string, cell func(metric string) string, last string) {
+		for _, name := range batch.MetricNames() {
+			first += "\t" + cell(name)
+		}
+		fmt.Fprintln(table, first+"\t"+last)
+	}
+	row("question", func(name string) string {
+		if r.Summary.Metrics[name].SelfReported {
+			return name + "*"
+		}
+		return name
+	}, "status")
+	for _, result := range r.Results {
+		row(describe.Name(result.ID), func(name string) string {
+			word := describe.Printable(string(result.Metrics[name].Status))
+			if word != string(batch.Fail) {
+				word = strings.ToLower(word) // so that failures stand out
+			}
+			if name == "response_time" {
+				word += " " + report.Seconds(result.Seconds)
+			}
+			return word
+		}, describe.Printable(string(result.Status)))
+	}
+	row("passed", func(name string) string {
+		tally := r.Summary.Metrics[name]
+		return fmt.Sprint(tally.Passed, "/", tally.Passed+tally.Failed)
+	}, fmt.Sprint(r.Summary.Passed, "/", len(r.Results)))
+	_ = table.Flush() // it writes to memory
+	t.Linef("* rests on the agent's own word: its state file and its task log\n")
+}
+
+func batchCounts(s batch.Summary) string {
+	return fmt.Sprintf("%d passed, %d failed, %s", s.Passed, s.Failed, describe.Count(s.Errors, "error"))
+}

@@ -1,0 +1,75 @@
+package batch
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/dealverify/dealverify/internal/child"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+var (
+	closedBlock = regexp.MustCompile(`(?s)\[MEMORY\].*?\[/MEMORY\]`)
+	openBlock   = regexp.MustCompile(`(?ms)^[ \t]*\[MEMORY\].*?(\n[ \t\r]*\n|\z)`)
+)
+
+// answerOf drops the memory block, so that a recalled note does not count as an answer.
+func answerOf(response string) string {
+	for _, block := range []*regexp.Regexp{closedBlock, openBlock} {
+		if at := block.FindStringIndex(response); at != nil {
+			return strings.TrimSpace(response[at[1]:])
+		}
+	}
+	return strings.TrimSpace(response)
+}
+
+func checkKeywords(r *Result) Metric {
+	if len(r.ExpectedKeywords) == 0 {
+		return Skip.because("there is no judge, and the question has no expected_keywords")
+	}
+	answer := fold(r.Answer)
+	var missing []string
+	for _, keyword := range r.ExpectedKeywords {
+		if !strings.Contains(answer, fold(keyword)) {
+			missing = append(missing, excerpt(keyword))
+		}
+	}
+	if missing != nil {
+		return Fail.because("the answer lacks %s", strings.Join(missing, ", "))
+	}
+	return Pass.because("the answer has every keyword")
+}
+
+// fold evens out case, line wrapping and the spelling of accents.
+func fold(s string) string {
+	return norm.NFC.String(cases.Fold().String(strings.Join(strings.Fields(s), " ")))
+}
+
+// askJudge returns an error if the judge gives no verdict, which says nothing about the answer.
+func (c *Config) askJudge(ctx context.Context, r *Result) (Metric, error) {
+	input := protocol.Object{
+		{Key: "question", Value: protocol.String(r.Text)},
+		{Key: "expected_answer", Value: protocol.String(r.ExpectedAnswer)},
+		{Key: "answer", Value: protocol.String(r.Answer)},
+	}
+	output, log, err := child.Run(ctx, child.Job{
+		Command: c.Judge, Input: append(input.Value().AppendJSON(nil), '\n'), Timeout: c.timeout(r.Question), MaxOutput: maxResponse,
+	})
+	if err != nil {
+		return Metric{}, failed("the judge", err, log)
+	}
+	verdict, _ := protocol.ParseValue([]byte(asText(output))) // what is not JSON has no pass
+	switch pass, ok := verdict.Get("pass").AsBool(); {
+	case !ok:
+		return Metric{}, fmt.Errorf(`the judge printed %s, not {"pass":true} or {"pass":false}`, excerpt(string(output)))
+	case pass:
+		return Pass.because("%s", cmp.Or(verdict.Get("reason").Text(), "the judge accepts the answer")), nil
+	}
+	return Fail.because("%s", cmp.Or(verdict.Get("reason").Text(), "the judge rejects the answer")), nil
+}

@@ -1,0 +1,64 @@
+package batch
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+)
+
+// earlierResults returns the results that need not be made again, in the batch's order.
+func (c *Config) earlierResults(b *Batch) ([]Result, error) {
+	if !c.Resume {
+		return nil, c.setAsideUnfinished()
+	}
+	earlier, err := LoadOutput(c.Output)
+	if errors.Is(err, os.ErrNotExist) {
+		c.warn("there is no %s to resume; starting from the first question", c.Output)
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot resume: %w", err)
+	}
+	if earlier.BatchID != b.ID {
+		return nil, fmt.Errorf("cannot resume: %s is the output of batch %q, not %q", c.Output, earlier.BatchID, b.ID)
+	}
+	for _, r := range earlier.Results {
+		if !slices.ContainsFunc(b.Questions, func(q Question) bool { return q.ID == r.ID }) {
+			return nil, fmt.Errorf("cannot resume: %s has a result for %q, which the batch does not have", c.Output, r.ID)
+		}
+	}
+	if earlier.Agent != c.Agent || earlier.Judge != c.Judge || !samePolicy(earlier.Policy, c.Policy) {
+		c.warn("the results that are kept came from another agent command, judge or policy")
+	}
+	var kept []Result
+	for _, q := range b.Questions {
+		if r := earlier.result(q.ID); r != nil && r.equal(q) {
+			kept = append(kept, *r)
+		} else if r != nil {
+			c.warn("question %q has changed, and is asked again", q.ID)
+		}
+	}
+	return kept, nil
+}
+
+// setAsideUnfinished keeps the answers of someone who forgot to resume.
+func (c *Config) setAsideUnfinished() error {
+	if info, err := os.Stat(c.Output); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	earlier, err := LoadOutput(c.Output)
+	if err != nil || earlier.Complete || len(earlier.Results) == 0 {
+		return nil
+	}
+	aside := c.Output + ".unfinished"
+	c.warn("%s held an unfinished run, which --resume would have continued; it is now %s", c.Output, aside)
+	return os.Rename(c.Output, aside)
+}
+
+func samePolicy(a, b Policy) bool {
+	x, _ := json.Marshal(a, json.Deterministic(true)) // plain data
+	y, _ := json.Marshal(b, json.Deterministic(true))
+	return string(x) == string(y)
+}
