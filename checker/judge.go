@@ -54,7 +54,10 @@ func (j *judge) step(i int) bool {
 	}
 	if step.Reply == nil {
 		j.Unanswered++
-		j.book.Observe(step.Message, &want.Reply) // so that the monitors can follow the later replies
+		// The monitors need a reply to follow the later ones, but the model's shows nothing of the target.
+		exercised := j.book.Exercised
+		j.book.Observe(step.Message, &want.Reply)
+		j.book.Exercised = exercised
 		return true
 	}
 	failure, goesOn := Failure{Step: i}, true

@@ -19,6 +19,18 @@ func conservation(o *observation) {
 			o.violate("%s shows %d held for %s, but the transfers leave %d", o.after.ID, o.view.Held[payer.Name], payer.Name, payer.Held)
 		}
 	}
+	if o.view != nil {
+		var strangers []string
+		for name, held := range o.view.Held {
+			if held != 0 && o.after.payer(name) == nil {
+				strangers = append(strangers, name)
+			}
+		}
+		if strangers != nil {
+			name := slices.Min(strangers)
+			o.violate("%s shows %d held for %s, but the transfers leave 0", o.after.ID, o.view.Held[name], name)
+		}
+	}
 	if o.ledger == nil {
 		return
 	}
@@ -83,6 +95,8 @@ func termsBind(o *observation) {
 			o.violate("%s's offer in %s is held a second time", name, o.after.ID)
 		case cash != payer.total():
 			o.violate("%d is held from %s, who offered %d", cash, name, payer.total())
+		case o.after.payer(name).Held > cash:
+			o.violate("%s's offer in %s is held a second time", name, o.after.ID)
 		}
 	}
 	if o.premise(o.accepted(protocol.TypeEscrowHold)) && !o.seesEvents {
