@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/internal/page"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -22,10 +23,12 @@ import (
 type outputFlags struct {
 	json bool
 	out  string
+	html string
 }
 
 func (f *outputFlags) add(cmd *cobra.Command) {
 	f.addJSON(cmd)
+	f.addHTML(cmd)
 	cmd.Flags().StringVar(&f.out, "out", "failing.jsonl", "the `file` for a failing transcript, written only on a failure")
 }
 
@@ -59,7 +62,7 @@ func (f *outputFlags) conclude(cmd *cobra.Command, r *report.Report) error {
 	if err := f.print(cmd, r, func(text *report.Text) { text.Report(r) }); err != nil {
 		return err
 	}
-	return exitFor(status)
+	return f.finish(cmd, status, func() *page.Page { return page.New(r) })
 }
 
 // addShrunk saves a counterexample and adds it to the report. found says how it was found.

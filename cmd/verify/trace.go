@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/page"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -23,7 +23,8 @@ import (
 
 type traceCommand struct {
 	judging
-	path string
+	path   string
+	format formatFlag
 }
 
 func newTraceCommand() *cobra.Command {
@@ -39,16 +40,22 @@ the replies that the trace recorded, or else the built-in engine's.
 Exit codes: 0 all that was checked holds, 1 a failure, 2 bad usage or input, 3 cut short.`,
 		Example: `  verify demo
   verify fuzz --target 'python3 engine.py'
-  verify --trace failing.jsonl --target 'python3 engine.py'`,
+  verify --trace failing.jsonl --target 'python3 engine.py'
+  verify --trace failing.jsonl --html failure.html
+  verify --trace failing.jsonl --format svg > failure.svg`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if c.path == "" {
 				_ = cmd.Help() // it prints its own errors
 				return errors.New("give --trace FILE, or a command")
 			}
+			if c.format.draws() && c.output.json {
+				return errors.New("--format and --json both want standard output: give one")
+			}
 			return c.run(cmd)
 		},
 	}
 	c.addTrace(cmd)
+	c.format.add(cmd)
 	return cmd
 }
 
@@ -189,14 +196,23 @@ func (r *replay) conclude(elapsed time.Duration) error {
 		summary.Notes = append(summary.Notes, describe.Count(n, "message")+" had no recorded reply to check")
 	}
 	status := summary.Conclude()
-	err := r.output.print(r.cmd, summary, func(text *report.Text) {
-		if status != report.Fail && r.tally.Transcripts == 1 {
+	if err := r.print(summary); err != nil {
+		return err
+	}
+	return r.output.finish(r.cmd, status, func() *page.Page { return r.page(summary) })
+}
+
+func (r *replay) print(summary *report.Report) error {
+	if r.format.draws() {
+		return r.draw(summary)
+	}
+	return r.output.print(r.cmd, summary, func(text *report.Text) {
+		if summary.Status != report.Fail && r.tally.Transcripts == 1 {
 			text.Transcript(r.last.Transcript, false)
 			text.Linef("")
 		}
 		text.Report(summary)
 	})
-	return cmp.Or(err, exitFor(status))
 }
 
 // present points to the trace itself, and saves a copy only if asked to or if it can't be read again.

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -58,13 +57,8 @@ func (t *Text) Report(r *Report) {
 		t.Failure(f)
 		t.Linef("")
 	}
-	versions := strings.Join(texts(r.Versions), " and ")
-	seed := ""
-	if r.Seed != 0 {
-		seed = fmt.Sprintf(" (seed %d)", r.Seed)
-	}
-	t.Linef("%s  %s, %s in %s%s", t.Badge(r.Status), describe.Count(r.Transcripts, "transcript"), describe.Count(r.Messages, "message"), Seconds(r.Seconds), seed)
-	t.Item("judged", strings.TrimSuffix(describe.Printable(r.Judged)+", "+versions, ", "))
+	t.Linef("%s  %s", t.Badge(r.Status), r.Summary())
+	t.Item("judged", describe.Printable(r.Subject()))
 	if r.Incomplete != "" {
 		t.Item("cut short", describe.Printable(r.Incomplete))
 	}
@@ -128,24 +122,13 @@ func (t *Text) Coverage(e checker.Evidence) {
 // Limits adds what was waived, and what the target left out.
 func (t *Text) Limits(e checker.Evidence) {
 	t.counts("waived", e.Waived)
-	var left []string
-	if len(e.Unreported) > 0 {
-		left = append(left, "the reply fields "+strings.Join(texts(e.Unreported), ", ")+", which the target does not report")
-	}
-	if len(e.Omitted) > 0 {
-		left = append(left, "the features "+strings.Join(texts(e.Omitted), ", ")+", which the target omits")
-	}
-	if left != nil {
-		t.Item("not checked", strings.Join(left, "; "))
+	if left := NotChecked(e); left != "" {
+		t.Item("not checked", left)
 	}
 }
 
 func (t *Text) counts(label string, counts map[string]int) {
-	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
-	for i, name := range names {
-		names[i] = name + "×" + describe.Number(counts[name])
-	}
-	if len(names) > 0 {
-		t.Item(label, strings.Join(names, ", "))
+	if len(counts) > 0 {
+		t.Item(label, Counts(counts))
 	}
 }

@@ -2,13 +2,8 @@ package report
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/traces"
@@ -16,11 +11,7 @@ import (
 
 // Failure adds a counterexample, such that a reader who has never seen the protocol knows what to fix.
 func (t *Text) Failure(f Failure) {
-	about := strings.TrimSuffix(string(f.Version)+", "+f.Origin, ", ")
-	if f.Rule == "" {
-		about += ", property"
-	}
-	t.Linef("%s  %s (%s)", t.Badge(Fail), describe.Printable(cmp.Or(f.Rule, f.Property)), about)
+	t.Linef("%s  %s (%s)", t.Badge(Fail), describe.Printable(cmp.Or(f.Rule, f.Property)), f.About())
 	t.wrap("      ", describe.Printable(f.Text))
 	t.Linef("")
 	t.Transcript(f.Transcript, len(f.Differences) > 0)
@@ -32,20 +23,15 @@ func (t *Text) Failure(f Failure) {
 	for _, command := range f.Reproduce {
 		t.Linef("Reproduce: %s", command)
 	}
-	if f.Waiver != nil {
-		entry, _ := json.Marshal([]any{f.Waiver}) // plain strings
+	if entry := f.KnownEntry(); entry != "" {
 		t.Linef("If this is deliberate, list it in a --known file: %s", entry)
 	}
 }
 
 // Transcript adds a table of the messages. With explained, the last reply is left to the lines that follow.
 func (t *Text) Transcript(transcript traces.Transcript, explained bool) {
-	if funds := transcript.Init.Funds; len(funds) > 0 {
-		var parties []string
-		for _, party := range slices.Sorted(maps.Keys(funds)) {
-			parties = append(parties, fmt.Sprint(describe.Name(party), " ", funds[party]))
-		}
-		t.Linef("     funds: %s", strings.Join(parties, ", "))
+	if funds := Funds(transcript.Init); funds != "" {
+		t.Linef("     funds: %s", funds)
 	}
 	hidden := max(0, len(transcript.Steps)-shownRows)
 	if hidden > 0 {

@@ -1,0 +1,47 @@
+package page
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/model"
+)
+
+// Coverage is what a check reached, and what it did not.
+type Coverage struct {
+	Compared           bool
+	Total              int
+	Reached, Unchecked []*model.Rule
+	Properties         []Property
+	Closings, Moves    string
+}
+
+// Property is what became of a property.
+type Property struct {
+	Name, Text, Status string
+	Held               bool
+}
+
+// NewCoverage puts the rules' and the properties' texts beside the evidence.
+func NewCoverage(e checker.Evidence, moves map[string]int) *Coverage {
+	c := &Coverage{Compared: e.Compared, Total: e.RulesTotal, Closings: report.Counts(e.Closings), Moves: report.Counts(moves)}
+	for _, rule := range model.Rules() {
+		if slices.Contains(e.Unreached, rule.ID) {
+			c.Unchecked = append(c.Unchecked, rule)
+		} else if slices.ContainsFunc(e.Versions, rule.In) {
+			c.Reached = append(c.Reached, rule)
+		}
+	}
+	texts := map[string]string{}
+	for _, p := range monitor.Properties() {
+		texts[p.Name] = p.Text
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Properties)) {
+		status := e.Properties[name]
+		c.Properties = append(c.Properties, Property{name, texts[name], status, status == checker.Held})
+	}
+	return c
+}

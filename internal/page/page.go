@@ -1,0 +1,112 @@
+// Package page presents what a check found as one HTML page that needs nothing else.
+package page
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"html/template"
+	"strings"
+
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/diagram"
+	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Page is a command's result. Its texts may hold anything: they are shown as text.
+type Page struct {
+	Command  string
+	Status   report.Status
+	Summary  string
+	Facts    []Fact
+	Failures []report.Failure
+	Cases    []Case
+
+	Transcript *traces.Transcript // one that passed, and is worth seeing
+	Coverage   *Coverage
+}
+
+// Fact is a labelled line under the summary.
+type Fact struct{ Label, Text string }
+
+// Case is a conformance case or a scenario.
+type Case struct {
+	Name, Description string
+	Status            report.Status // Unknown if it could not be judged
+	Verdict           string        // the command's own word for the status, if it has one
+	Expected, Got     string
+	Facts             []Fact
+	Transcript        traces.Transcript
+	Failure           *report.Failure // shown instead of the transcript
+}
+
+// New presents a report that has been concluded.
+func New(r *report.Report) *Page {
+	p := &Page{Status: r.Status, Summary: r.Summary(), Failures: r.Failures}
+	p.Add("judged", r.Subject())
+	p.Add("cut short", r.Incomplete)
+	p.Add("waived", report.Counts(r.Waived))
+	p.Add("not checked", report.NotChecked(r.Evidence))
+	for _, note := range r.Notes {
+		p.Add("note", note)
+	}
+	if len(r.Failures) == 0 && r.RulesTotal > 0 {
+		p.Coverage = NewCoverage(r.Evidence, r.Moves)
+	}
+	return p
+}
+
+// Add adds a fact, unless its text is empty.
+func (p *Page) Add(label, text string) {
+	if text != "" {
+		p.Facts = append(p.Facts, Fact{label, text})
+	}
+}
+
+//go:embed *.tmpl style.css
+var files embed.FS
+
+var pageTemplate = template.Must(template.Must(template.New("page.tmpl").Funcs(template.FuncMap{
+	"text":      describe.Printable,
+	"log":       logText,
+	"number":    describe.Number,
+	"upper":     func(s report.Status) string { return strings.ToUpper(string(s)) },
+	"diagram":   diagram.New,
+	"ofFailure": diagram.OfFailure,
+	"legend":    func() string { return diagram.Legend },
+	"laneX":     laneX,
+	"inset":     inset,
+}).Parse(diagram.Marks)).ParseFS(files, "*.tmpl", "style.css"))
+
+// HTML renders the page.
+func (p *Page) HTML() ([]byte, error) {
+	var out bytes.Buffer
+	err := pageTemplate.Execute(&out, p)
+	return out.Bytes(), err
+}
+
+func logText(log string) string {
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\t", "    ").Replace(log), "\n")
+	for i, line := range lines {
+		lines[i] = describe.Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// laneX places a lane in percent, so that the diagram fits any screen while its text keeps its size.
+func laneX(d *diagram.Diagram, lane int) string {
+	return fmt.Sprintf("%.2f%%", 100*(float64(lane)+0.5)/float64(max(1, len(d.Lanes))))
+}
+
+// inset is where a step's label starts: at its arrow's left end, unless that leaves it no room.
+func inset(d *diagram.Diagram, s diagram.Step) string {
+	left := max(0, s.Sender)
+	if s.Addressee != diagram.None {
+		left = min(left, s.Addressee)
+	}
+	if len(d.Lanes) < 2 {
+		return "0"
+	}
+	return laneX(d, min(left, (len(d.Lanes)-1)/2))
+}

@@ -1,0 +1,79 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// The phrases here are those that the terminal, the page and the diagrams share.
+
+// Summary says how much ran.
+func (r *Report) Summary() string {
+	summary := fmt.Sprintf("%s, %s in %s", describe.Count(r.Transcripts, "transcript"), describe.Count(r.Messages, "message"), Seconds(r.Seconds))
+	if r.Seed != 0 {
+		summary += fmt.Sprintf(" (seed %d)", r.Seed)
+	}
+	return summary
+}
+
+// Subject says whose replies were judged, and by which versions.
+func (r *Report) Subject() string {
+	return strings.TrimSuffix(r.Judged+", "+strings.Join(texts(r.Versions), " and "), ", ")
+}
+
+// About says where the failure's rule or property comes from.
+func (f Failure) About() string {
+	about := strings.TrimSuffix(string(f.Version)+", "+f.Origin, ", ")
+	if f.Rule == "" {
+		about += ", property"
+	}
+	return about
+}
+
+// KnownEntry is a --known file that waives the failure, or "" if none can.
+func (f Failure) KnownEntry() string {
+	if f.Waiver == nil {
+		return ""
+	}
+	entry, _ := json.Marshal([]any{f.Waiver}) // plain strings
+	return string(entry)
+}
+
+// NotChecked says what the target left out, or is "".
+func NotChecked(e checker.Evidence) string {
+	var left []string
+	if len(e.Unreported) > 0 {
+		left = append(left, "the reply fields "+strings.Join(texts(e.Unreported), ", ")+", which the target does not report")
+	}
+	if len(e.Omitted) > 0 {
+		left = append(left, "the features "+strings.Join(texts(e.Omitted), ", ")+", which the target omits")
+	}
+	return strings.Join(left, "; ")
+}
+
+// Counts lists names with their counts, the commonest first.
+func Counts[Name ~string](counts map[Name]int) string {
+	var phrases []string
+	for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b Name) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+		phrases = append(phrases, string(name)+"×"+describe.Number(counts[name]))
+	}
+	return strings.Join(phrases, ", ")
+}
+
+// Funds lists the parties whose funds are limited.
+func Funds(world protocol.Init) string {
+	var parties []string
+	for _, party := range slices.Sorted(maps.Keys(world.Funds)) {
+		parties = append(parties, fmt.Sprint(describe.Name(party), " ", world.Funds[party]))
+	}
+	return strings.Join(parties, ", ")
+}
