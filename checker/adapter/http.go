@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -113,7 +114,7 @@ func (t *HTTP) post(o protocol.Object) (protocol.Reply, *protocol.Fault) {
 			return reply, nil
 		}
 	}
-	answer := fmt.Sprintf("HTTP %d %s and %s", status, http.StatusText(status), excerpt([]byte(t.secrets.hide(string(body)))))
+	answer := fmt.Sprintf("HTTP %d %s and %s", status, http.StatusText(status), describe.Excerpt([]byte(t.secrets.hide(string(body)))))
 	switch status / 100 {
 	case 4:
 		return protocol.Reply{Error: &protocol.Error{Kind: protocol.ValidationError, Code: protocol.CodeMalformed, Message: answer}}, nil

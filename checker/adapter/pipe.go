@@ -82,7 +82,7 @@ func (p *pipe) read(timeout time.Duration) (protocol.Reply, *protocol.Fault) {
 	case err != nil && p.hung.Load():
 		detail := fmt.Sprintf("the target gave no reply within %v", timeout)
 		if len(line) > 0 {
-			detail += ", only " + excerpt(line) + " with no newline"
+			detail += ", only " + describe.Excerpt(line) + " with no newline"
 		}
 		return protocol.Reply{}, p.fail(protocol.Hang, detail)
 	case err != nil && p.Wait(time.Second):
@@ -92,7 +92,7 @@ func (p *pipe) read(timeout time.Duration) (protocol.Reply, *protocol.Fault) {
 	}
 	reply, err := protocol.ParseReply(bytes.TrimPrefix(line, []byte("\uFEFF")))
 	if err != nil {
-		return reply, p.fail(protocol.NonReply, fmt.Sprintf("the target printed %s, which is no reply (%v); logs belong on standard error", excerpt(line), err))
+		return reply, p.fail(protocol.NonReply, fmt.Sprintf("the target printed %s, which is no reply (%v); logs belong on standard error", describe.Excerpt(line), err))
 	}
 	return reply, nil
 }
@@ -121,7 +121,7 @@ func (p *pipe) unasked(wait time.Duration) *protocol.Fault {
 		return nil
 	}
 	extra, _ := p.output.Peek(p.output.Buffered())
-	return p.fail(protocol.Flood, "the target wrote more than one line for one message, and went on with "+excerpt(extra))
+	return p.fail(protocol.Flood, "the target wrote more than one line for one message, and went on with "+describe.Excerpt(extra))
 }
 
 func (p *pipe) fail(kind protocol.FaultKind, detail string) *protocol.Fault {
@@ -131,13 +131,4 @@ func (p *pipe) fail(kind protocol.FaultKind, detail string) *protocol.Fault {
 	}
 	p.Kill()
 	return &protocol.Fault{Kind: kind, Detail: detail, Log: p.Log()}
-}
-
-func excerpt(output []byte) string {
-	const longest = 120
-	line, _, _ := bytes.Cut(output, []byte("\n"))
-	if len(line) > longest {
-		line = append(line[:longest:longest], "…"...)
-	}
-	return "`" + describe.Printable(string(bytes.TrimRight(line, "\r"))) + "`"
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -128,7 +129,7 @@ func checkFarewell(p *pipe, greeting, farewell protocol.Reply, fault *protocol.F
 		return fault
 	}
 	if !farewell.OK || farewell.State != greeting.State || len(farewell.Events) != len(greeting.Events) || !farewell.View.Equal(greeting.View) {
-		return p.fail(protocol.Flood, "the Init after this message was answered with "+excerpt(farewell.Wire.AppendJSON(nil))+": has the target written a line too many?")
+		return p.fail(protocol.Flood, "the Init after this message was answered with "+describe.Excerpt(farewell.Wire.AppendJSON(nil))+": has the target written a line too many?")
 	}
 	return nil
 }
