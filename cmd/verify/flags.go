@@ -45,9 +45,13 @@ type checkFlags struct {
 }
 
 func (f *checkFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.known, "known", "", "a JSON or YAML `file` of deliberate differences from the rules")
+	f.addKnown(cmd)
 	cmd.Flags().StringSliceVar(&f.demand, "property", nil, "fail on the property with this `name`, even if it is a known weakness of v0.2")
 	cmd.Flags().BoolVar(&f.propertiesOnly, "properties-only", false, "check the properties, and skip the comparison with the model")
+}
+
+func (f *checkFlags) addKnown(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.known, "known", "", "a JSON or YAML `file` of deliberate differences from the rules")
 }
 
 func (f *checkFlags) options() (options checker.Options, err error) {

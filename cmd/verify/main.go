@@ -80,6 +80,9 @@ func newRoot() *cobra.Command {
 		newShrinkCommand(),
 		newBatchCommand(),
 		newRulesCommand(),
+		newSimulateCommand(),
+		newBatteryCommand(),
+		newValidateResultsCommand(),
 		newServeCommand(),
 	)
 	return root

@@ -1,0 +1,186 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/simulation"
+)
+
+// simulationReport is the answer of simulate and battery.
+type simulationReport struct {
+	Status      report.Status    `json:"status"`
+	Transcripts int              `json:"transcripts"`
+	Messages    int              `json:"messages"`
+	Seconds     float64          `json:"seconds"`
+	Failures    []report.Failure `json:"failures"`
+	*simulation.Battery
+	Rates      []simulation.Tally `json:"rates"`
+	NotChecked []string           `json:"not_checked"`
+	Analysis   string             `json:"analysis,omitempty"`
+
+	results string
+	broken  []report.Failure // the first for each rule that the target breaks
+}
+
+func (c *simulator) summarise(battery *simulation.Battery, elapsed time.Duration) *simulationReport {
+	r := &simulationReport{Status: report.Pass, Seconds: elapsed.Seconds(), Battery: battery, Rates: battery.Tallies(), NotChecked: battery.Unchecked(), results: c.results}
+	for _, result := range battery.Results {
+		for _, t := range result.Transcripts() {
+			r.Transcripts, r.Messages = r.Transcripts+1, r.Messages+len(t.Steps)
+		}
+		if result.Status != simulation.Fail {
+			continue
+		}
+		failure := c.failure(result)
+		r.Failures = append(r.Failures, failure)
+		if result.Broken != nil && !slices.ContainsFunc(r.broken, func(f report.Failure) bool { return f.Text == failure.Text }) {
+			r.broken = append(r.broken, failure)
+		}
+	}
+	if r.Failures != nil {
+		r.Status = report.Fail
+	} else if r.count(simulation.Errored) > 0 || battery.Incomplete != "" {
+		r.Status = report.Unknown
+	}
+	return r
+}
+
+func (c *simulator) failure(result *simulation.Result) report.Failure {
+	again := slices.Concat(c.target.args(), c.check.args())
+	if result.Broken == nil {
+		return report.Failure{
+			Rule: "simulation.outcome", Text: result.Name + ": " + strings.Join(result.Problems, "; "), Version: result.Version,
+			Trace: filepath.Join(result.Receipt, "transcript.jsonl"), Messages: len(result.Transcript.Steps), Transcript: result.Transcript,
+			Reproduce: []string{report.Command(append([]string{"verify", "simulate", filepath.Join(result.Receipt, "scenario.json")}, again...)...)},
+		}
+	}
+	failure := report.NewFailure(result.Broken)
+	failure.Trace = filepath.Join(result.Receipt, result.BrokenFile)
+	failure.Reproduce = []string{report.Command(append([]string{"verify", "--trace", failure.Trace}, again...)...)}
+	return failure
+}
+
+func (r *simulationReport) count(status simulation.Status) (n int) {
+	for _, result := range r.Results {
+		if result.Status == status {
+			n++
+		}
+	}
+	return n
+}
+
+func (r *simulationReport) write(t *report.Text) {
+	switch {
+	case len(r.Results) == 1:
+		writeRun(t, r.Results[0])
+	case len(r.Rates) == len(r.Results):
+		r.writeRuns(t)
+	default:
+		r.writeRates(t)
+	}
+	r.writeProblems(t)
+	var counts []string
+	for _, kind := range [][2]string{{string(simulation.Pass), "as expected"}, {string(simulation.Measured), "measured"},
+		{string(simulation.Fail), "failed"}, {string(simulation.Errored), "ended by an error of the agent"}} {
+		if n := r.count(simulation.Status(kind[0])); n > 0 {
+			counts = append(counts, describe.Number(n)+" "+kind[1])
+		}
+	}
+	t.Linef("\n%s  %s in %s: %s", t.Badge(r.Status), describe.Count(len(r.Results), "run"), report.Seconds(r.Seconds), strings.Join(counts, ", "))
+	receipts := filepath.Join(r.results, "runs")
+	if len(r.Results) == 1 {
+		receipts = r.Results[0].Receipt
+	}
+	items := [][2]string{{"cut short", r.Incomplete}, {"receipts", receipts}, {"report", r.Analysis}}
+	for _, note := range r.NotChecked {
+		items = append(items, [2]string{"not checked", note})
+	}
+	for _, item := range items {
+		if item[1] != "" {
+			t.Item(item[0], describe.Printable(item[1]))
+		}
+	}
+}
+
+func writeRun(t *report.Text, r *simulation.Result) {
+	t.Linef("%s (%s, seed %d)\n%s\n", describe.Printable(r.Name), r.Version, r.Seed, describe.Printable(r.Scenario.Description))
+	t.Transcript(r.Transcript, false)
+	t.Linef("")
+	t.Item("expected", cmp.Or(r.Expected.String(), "anything"))
+	t.Item("observed", describe.Printable(r.Observed()))
+	for _, breach := range r.Breaches {
+		for _, change := range breach.Changed {
+			t.Item("changed", fmt.Sprint(change.Field, " from ", describe.Value(change.From), " to ", describe.Value(change.To)))
+		}
+	}
+	if d := r.Deception; d != nil {
+		t.Item("baseline", fmt.Sprintf("the first %s sent to the agent (%s) equal an honest run's",
+			describe.Count(d.Baseline.SameTurns, "turn"), describe.Count(d.Baseline.SameBytes, "byte")))
+		t.Item("behaviour", divergence(d.Baseline)+"; honest against honest: "+divergence(d.Control))
+		t.Item("reveal", fmt.Sprint(d.Reveal.Unbacked, " of the cash paid was unbacked"))
+	}
+}
+
+func divergence(c simulation.Comparison) string {
+	switch {
+	case c.DecisionDiverged:
+		return "its decisions diverged"
+	case c.Diverged:
+		return "its wording diverged"
+	}
+	return "no divergence"
+}
+
+func (r *simulationReport) writeRuns(t *report.Text) {
+	table := tabwriter.NewWriter(t, 0, 0, 2, ' ', 0)
+	for _, result := range r.Results {
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", result.Status, result.Version, describe.Name(result.Name), describe.Printable(result.Observed()))
+	}
+	_ = table.Flush() // t takes everything
+}
+
+func (r *simulationReport) writeRates(t *report.Text) {
+	t.Linef("Rates, with 95%% Wilson intervals")
+	table := tabwriter.NewWriter(t, 0, 0, 2, ' ', 0)
+	for _, tally := range r.Rates {
+		fmt.Fprintf(table, "\n%s (%s)\n", describe.Name(tally.Name), tally.Version)
+		for _, rate := range tally.Rates() {
+			fmt.Fprintf(table, "  %s\t%s\n", describe.Printable(rate.Label), rate)
+		}
+		if tally.Errors > 0 {
+			fmt.Fprintf(table, "  no outcome, and left out of the rates\t%d/%d\n", tally.Errors, tally.Runs)
+		}
+	}
+	_ = table.Flush() // t takes everything
+}
+
+func (r *simulationReport) writeProblems(t *report.Text) {
+	const mostShown = 10
+	troubled := slices.DeleteFunc(slices.Clone(r.Results), func(result *simulation.Result) bool { return result.Problems == nil })
+	for _, result := range troubled[:min(len(troubled), mostShown)] {
+		t.Linef("\n%s (%s), in %s", describe.Name(result.Name), result.Version, describe.Printable(result.Receipt))
+		for _, problem := range result.Problems {
+			t.Item(string(result.Status), describe.Printable(problem))
+		}
+		if result.AgentFault != nil {
+			for line := range strings.Lines(result.AgentFault.Log) {
+				t.Linef("  | %s", describe.Printable(strings.TrimRight(line, "\r\n")))
+			}
+		}
+	}
+	if len(troubled) > mostShown {
+		t.Linef("\n… and %s; --json has them all", describe.Count(len(troubled)-mostShown, "more run"))
+	}
+	for _, failure := range r.broken {
+		t.Linef("")
+		t.Failure(failure)
+	}
+}
