@@ -12,12 +12,18 @@ import (
 )
 
 // Read yields the transcripts of a trace, holding one in memory at a time. One
-// without an Init has the given version, or v0.3 given "". An error names the
-// file and the line, and is the last thing yielded; if it wraps [ErrTorn], the
-// steps before the torn line have been yielded too.
+// without an Init has the given version, or v0.3 given "". The trace may be
+// gzipped, and is YAML if its name says so. An error names the file and the
+// line, and is the last thing yielded; if it wraps [ErrTorn], the steps before
+// the torn line have been yielded too.
 func Read(name string, r io.Reader, version protocol.Version) iter.Seq2[Transcript, error] {
 	return func(yield func(Transcript, error) bool) {
 		version = cmp.Or(version, protocol.V03)
+		r, err := asJSON(name, r)
+		if err != nil {
+			yield(Transcript{}, fmt.Errorf("%s: %w", name, err))
+			return
+		}
 		lines := newScanner(r)
 		current, started := Transcript{Init: protocol.Init{Version: version}}, false
 		for {

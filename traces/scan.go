@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -26,7 +27,7 @@ type scanner struct {
 }
 
 func newScanner(r io.Reader) *scanner {
-	input := &window{source: textfile.UTF8(unzip(r)), line: 1}
+	input := &window{source: r, line: 1}
 	return &scanner{decoder: jsontext.NewDecoder(input), input: input}
 }
 
@@ -49,7 +50,9 @@ func (s *scanner) next() (protocol.Object, int, error) {
 	s.input.advance(s.decoder.InputOffset())
 	raw, err := s.decoder.ReadValue()
 	line := s.input.nextLine()
-	if err != nil {
+	if len(raw) > textfile.MaxSize { // the window reads ahead, so it stops only a longer one
+		return nil, line, errTooLong
+	} else if err != nil {
 		return nil, line, s.explain(err, line)
 	}
 	o, err := protocol.ParseObject(raw)
@@ -61,6 +64,8 @@ func (s *scanner) explain(err error, line int) error {
 	switch {
 	case errors.Is(err, errTooLong):
 		return errTooLong
+	case errors.As(err, &syntax) && strings.Count(string(syntax.JSONPointer), "/") > protocol.MaxDepth:
+		return fmt.Errorf("JSON nested more than %d levels deep", protocol.MaxDepth)
 	case errors.Is(err, io.ErrUnexpectedEOF) && !bytes.HasSuffix(s.input.text, []byte("\n")):
 		return ErrTorn
 	case errors.Is(err, io.ErrUnexpectedEOF):
@@ -70,10 +75,14 @@ func (s *scanner) explain(err error, line int) error {
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		return fmt.Errorf("duplicate key %q", syntax.JSONPointer.LastToken())
 	}
+	text, skipped := s.input.text, s.input.offset
 	if s.input.advance(syntax.ByteOffset); s.input.line > line {
-		return fmt.Errorf("invalid JSON, which breaks on line %d: %w", s.input.line, syntax.Err)
+		err = fmt.Errorf("invalid JSON, which breaks on line %d: %w", s.input.line, syntax.Err)
+	} else {
+		err = fmt.Errorf("invalid JSON: %w", syntax.Err)
 	}
-	return fmt.Errorf("invalid JSON: %w", syntax.Err)
+	restOfLine, _, _ := bytes.Cut(s.input.text, []byte("\n"))
+	return textfile.WithHint(err, text[:int(s.input.offset-skipped)+len(restOfLine)], line)
 }
 
 // window keeps the text that has been read but not yet consumed, to count lines and bound a value's size.

@@ -114,6 +114,13 @@ func (b *Book) eventsByDeal(named string, reply *protocol.Reply) (own []protocol
 }
 
 // store files a deal whose Limit was the given one, or 0 if it is new.
+// credit drops a net of 0, so that checking a ledger costs no more than reading it.
+func (b *Book) credit(party string, cash int64) {
+	if b.net[party] += cash; b.net[party] == 0 {
+		delete(b.net, party)
+	}
+}
+
 func (b *Book) store(d *Deal, oldLimit int64) {
 	if d.exists() && !d.State.Closed() && oldLimit != d.Limit {
 		b.limits = append(b.limits, limit{d.Limit, d})

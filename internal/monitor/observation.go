@@ -125,14 +125,14 @@ func (o *observation) recordTransfer(e *protocol.Event) {
 	switch e.Kind {
 	case protocol.TransferHold:
 		payer.Held += e.Cash
-		o.net[e.Payer] -= e.Cash
+		o.credit(e.Payer, -e.Cash)
 	case protocol.TransferRefund:
 		payer.Held -= e.Cash
-		o.net[e.Payer] += e.Cash
+		o.credit(e.Payer, e.Cash)
 	case protocol.TransferPay:
 		payer.Held -= e.Cash
 		payer.StagesPaid++
-		o.net[o.after.Agent] += e.Cash
+		o.credit(o.after.Agent, e.Cash)
 	}
 }
 

@@ -57,13 +57,13 @@ func Parse(text []byte) (protocol.Value, error) {
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var document yaml.Node
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) || len(bytes.TrimSpace(text)) == 0 {
 		return tree, errors.New("the file is empty")
 	} else if err != nil {
 		if start := bytes.TrimSpace(text); start[0] == '{' || start[0] == '[' {
-			return tree, fmt.Errorf("%w (as YAML: %w)", jsonErr, err)
+			err = fmt.Errorf("%w (as YAML: %w)", jsonErr, err)
 		}
-		return tree, err
+		return tree, WithHint(err, text, 1)
 	}
 	var next yaml.Node
 	if err := decoder.Decode(&next); !errors.Is(err, io.EOF) && (err != nil || next.Content[0].Value != "" || next.Content[0].Kind != yaml.ScalarNode) {

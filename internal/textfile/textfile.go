@@ -40,9 +40,20 @@ func Read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(UTF8(f), MaxSize+1))
+	text, err := ReadAll(UTF8(f))
+	if errors.Is(err, errTooLarge) {
+		err = fmt.Errorf("%s: %w", path, err)
+	}
+	return text, err
+}
+
+var errTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxSize>>20)
+
+// ReadAll reads r to its end, unless it holds more than [MaxSize].
+func ReadAll(r io.Reader) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
 	if err == nil && len(text) > MaxSize {
-		err = fmt.Errorf("%s: larger than the limit of %d MiB", path, MaxSize>>20)
+		return nil, errTooLarge
 	}
 	return text, err
 }

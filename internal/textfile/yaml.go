@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -13,11 +14,14 @@ import (
 const maxYAMLValues = 1_000_000
 
 // yamlTree turns YAML into JSON values.
-type yamlTree struct{ values int }
+type yamlTree struct{ values, bytes int }
 
 func (y *yamlTree) value(n *yaml.Node, depth int) (protocol.Value, error) {
 	if y.values++; y.values > maxYAMLValues {
 		return protocol.Value{}, fmt.Errorf("line %d: more than %d values, with aliases expanded", n.Line, maxYAMLValues)
+	}
+	if y.bytes += len(n.Value); y.bytes > MaxSize {
+		return protocol.Value{}, fmt.Errorf("line %d: more than %d MiB of text, with aliases expanded", n.Line, MaxSize>>20)
 	}
 	if depth > protocol.MaxDepth {
 		return protocol.Value{}, fmt.Errorf("line %d: nested more than %d levels deep", n.Line, protocol.MaxDepth)
@@ -45,13 +49,16 @@ func (y *yamlTree) mapping(n *yaml.Node, depth int) (protocol.Value, error) {
 	var merged []protocol.Value
 	seen := map[string]bool{}
 	for i := 0; i < len(n.Content); i += 2 {
-		key := n.Content[i]
+		key := cmp.Or(n.Content[i].Alias, n.Content[i])
+		y.bytes += len(key.Value)
 		v, err := y.value(n.Content[i+1], depth+1)
 		switch {
 		case err != nil:
 			return v, err
 		case key.ShortTag() == "!!merge":
 			merged = append(append(merged, v), v.Items()...)
+		case key.Kind != yaml.ScalarNode:
+			return v, fmt.Errorf("line %d: a key must be text, not a list or an object", key.Line)
 		case seen[key.Value]:
 			return v, fmt.Errorf("line %d: duplicate key %q", key.Line, key.Value)
 		default:
@@ -84,6 +91,8 @@ func scalar(n *yaml.Node) (protocol.Value, error) {
 			return protocol.Value{}, fmt.Errorf("line %d: %s could be octal or decimal: drop the leading 0, or quote it", n.Line, n.Value)
 		}
 		return protocol.Int(int64(v)), nil
+	case uint64:
+		return protocol.ParseValue(strconv.AppendUint(nil, v, 10))
 	case float64:
 		if number, err := protocol.ParseValue([]byte(n.Value)); err == nil {
 			return number, nil

@@ -5,7 +5,25 @@ import (
 	"compress/gzip"
 	"errors"
 	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/dealverify/dealverify/internal/textfile"
 )
+
+// asJSON returns a trace's text as JSON in UTF-8.
+func asJSON(name string, r io.Reader) (io.Reader, error) {
+	r = textfile.UTF8(unzip(r))
+	if extension := strings.ToLower(filepath.Ext(name)); extension != ".yaml" && extension != ".yml" {
+		return r, nil
+	}
+	text, err := textfile.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	v, err := textfile.Parse(text)
+	return strings.NewReader(v.String()), err
+}
 
 // unzip decompresses r if it is gzipped.
 func unzip(r io.Reader) io.Reader {
