@@ -81,6 +81,8 @@ func (r *replay) draw(summary *report.Report) error {
 	var d *diagram.Diagram
 	which := "the last"
 	switch {
+	case len(summary.Failures) > 0 && summary.Failures[0].Transcript.Concurrent(), len(summary.Failures) == 0 && r.last != nil && r.last.Transcript.Concurrent():
+		return errors.New("--format: the calls of a concurrent history have no one order to draw; use --html for a timeline")
 	case len(summary.Failures) > 0:
 		d, which = diagram.OfFailure(summary.Failures[0]), "the first that fails"
 	case r.last != nil:

@@ -40,8 +40,8 @@ func (d *Diagram) Mermaid() string {
 		default:
 			line("p%d->>p%[1]d: %s", s.Sender, label)
 		}
-		if result := strings.Trim(s.State+"; "+s.Outcome, "; "); result != "" {
-			line("Note right of p%d: %s", max(0, len(d.Lanes)-1), mermaidText(result))
+		if result := mermaidResult(s); result != "" {
+			line("Note right of p%d: %s", max(0, len(d.Lanes)-1), result)
 		}
 		if s.Failing {
 			for _, finding := range d.Findings {
@@ -51,6 +51,16 @@ func (d *Diagram) Mermaid() string {
 		}
 	}
 	return out.String()
+}
+
+func mermaidResult(s Step) string {
+	var lines []string
+	for part := range strings.SplitSeq(s.State+"; "+s.Outcome, "; ") {
+		if part != "" {
+			lines = append(lines, mermaidText(part))
+		}
+	}
+	return strings.Join(lines, "<br/>")
 }
 
 func (d *Diagram) everyLane() string {

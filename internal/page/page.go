@@ -74,6 +74,8 @@ var pageTemplate = template.Must(template.Must(template.New("page.tmpl").Funcs(t
 	"upper":     func(s report.Status) string { return strings.ToUpper(string(s)) },
 	"diagram":   diagram.New,
 	"ofFailure": diagram.OfFailure,
+	"history":   newHistory,
+	"timeline":  timeline,
 	"legend":    func() string { return diagram.Legend },
 	"laneX":     laneX,
 	"inset":     inset,

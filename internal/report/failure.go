@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/dealverify/dealverify/checker"
@@ -36,6 +37,8 @@ type Failure struct {
 	Waiver    *checker.Waiver `json:"waiver,omitempty"` // the entry that would waive it
 
 	Transcript traces.Transcript `json:"-"` // it fails at its last step
+	// Timeline writes porcupine's page for a concurrent history. --html puts it in a frame.
+	Timeline func(io.Writer) error `json:"-"`
 }
 
 var faultTexts = map[protocol.FaultKind]string{
