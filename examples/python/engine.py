@@ -93,6 +93,8 @@ class Engine:
             self.apply(m, self.deals.get(named or ""))
         except Rejected as error:
             self.reply |= {"ok": False, "to": [], "error": {"kind": error.args[0], "code": error.args[1]}}
+            if error.args[1] == "deal_closed":  # the conformance suite asks for these words
+                self.reply["error"]["message"] = "Deal already closed"
         if named:
             self.reply["state"] = self.deals[named].state if named in self.deals else "Proposed"
         return self.reply

@@ -1,0 +1,63 @@
+package compliance
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/dealverify/dealverify/internal/describe"
+)
+
+// missing stands for whatever the implementer did not supply. It is markup, so no supplied text comes out the same.
+const missing = "*missing*"
+
+// page is Markdown being written. Users' text enters it only through plain and block.
+type page struct{ strings.Builder }
+
+func (p *page) paragraph(format string, args ...any) { fmt.Fprintf(p, format+"\n\n", args...) }
+
+func (p *page) table(header []string, rows [][]string) {
+	row := func(cells []string) { fmt.Fprintf(p, "| %s |\n", strings.Join(cells, " | ")) }
+	row(header)
+	fmt.Fprintf(p, "%s|\n", strings.Repeat("|---", len(header)))
+	for _, cells := range rows {
+		row(cells)
+	}
+	p.WriteString("\n")
+}
+
+// block adds text verbatim, inside a fence that it can't close.
+func (p *page) block(text string) {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += "`"
+	}
+	p.WriteString(fence + "\n")
+	for line := range strings.SplitSeq(text, "\n") {
+		p.WriteString(describe.Printable(line) + "\n")
+	}
+	p.WriteString(fence + "\n\n")
+}
+
+// plain escapes a text for a table cell, where it then shows as it is and on one line.
+func plain(text string) string {
+	runes := []rune(describe.Printable(strings.Join(strings.Fields(text), " ")))
+	inWord := func(i int) bool {
+		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
+	}
+	var out strings.Builder
+	for i, r := range runes {
+		if strings.ContainsRune("\\`*[]<>|&~$", r) || r == '_' && (!inWord(i-1) || !inWord(i+1)) {
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}
+
+func orMissing(text string) string {
+	if escaped := plain(text); escaped != "" {
+		return escaped
+	}
+	return missing
+}

@@ -1,0 +1,120 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/conformance"
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/model"
+)
+
+// Suite adds the results of a conformance run: the failures in full, a line for each case but those
+// of the extended suite, and the totals. reproduce gives the command that runs one case again.
+func (t *Text) Suite(r *conformance.Results, judged string, reproduce func(id string) string) {
+	const mostExplained = 5
+	var explained []string
+	for _, result := range r.Results {
+		// One fault can fail many cases, and is shown once.
+		if result.Status != conformance.Fail || len(result.Known) > 0 || len(explained) == mostExplained ||
+			result.Rule != "" && slices.Contains(explained, result.Rule) {
+			continue
+		}
+		explained = append(explained, result.Rule)
+		t.failedCase(result)
+		t.Linef("Reproduce: %s\n", reproduce(result.ID))
+	}
+	var totals []string
+	for _, suite := range conformance.BySuite(r.Results) {
+		t.cases(suite)
+		totals = append(totals, fmt.Sprintf("%d of %d %s", suite.Passed, suite.Total, suite.Name))
+	}
+	t.Linef("%s  %s cases pass", t.Badge(Status(r.Status)), strings.Join(totals, ", "))
+	t.Item("judged", describe.Printable(judged))
+	t.Limits(checker.Evidence{Unreported: r.Unreported, Omitted: r.Omitted})
+}
+
+func (t *Text) failedCase(result conformance.Result) {
+	const indent = "       "
+	t.Linef("%s  %s (%s)", t.Badge(Fail), describe.Printable(result.ID), result.Version)
+	t.wrap("      ", describe.Printable(result.Description))
+	t.Linef("")
+	// What follows the first mismatch may only be its consequence.
+	shown, step := result.Transcript, result.Mismatches[0].Step
+	shown.Steps = shown.Steps[:step]
+	t.Transcript(shown, false)
+	if fault := shown.Steps[step-1].Fault; fault != nil {
+		t.findings(Failure{Fault: fault})
+	}
+	for _, m := range result.Mismatches {
+		if m.Step == step && shown.Steps[step-1].Fault == nil {
+			t.wrap(indent+"expected  ", m.Field+": "+m.Expected)
+			t.wrap(indent+"got       ", m.Got)
+		}
+	}
+	t.Linef("")
+	if rule := model.Lookup(result.Rule); rule != nil {
+		t.wrap("", fmt.Sprintf("The rule is %s (%s): %s", rule.ID, rule.Origin(), rule.Text))
+	} else if result.Rule == "" {
+		t.wrap("", "These replies agree with the model, which does not compare error.message. The case asks for something else, or for more.")
+	}
+}
+
+// cases lists a suite's results. The extended suite is long, so only those that don't pass are named, by their cause.
+func (t *Text) cases(suite conformance.Group) {
+	width := 0
+	var causes []string
+	ids := map[string][]string{}
+	for _, result := range suite.Results {
+		width = max(width, len(describe.Printable(result.ID)))
+	}
+	for _, result := range suite.Results {
+		status, cause := t.caseBadge(result), describe.Printable(caseRemark(result))
+		if suite.Name != conformance.SuiteExtended {
+			t.Linef("%s  %-*s  %s", status, width, describe.Printable(result.ID), cause)
+		} else if result.Status != conformance.Pass {
+			if result.Rule != "" && len(result.Known) == 0 {
+				cause = "because of " + result.Rule
+			}
+			if cause = status + "  " + cause; ids[cause] == nil {
+				causes = append(causes, cause)
+			}
+			ids[cause] = append(ids[cause], result.ID)
+		}
+	}
+	for _, cause := range causes {
+		const mostNamed = 8
+		names := ids[cause]
+		t.Linef("%s: %s", cause, describe.Count(len(names), "extended case"))
+		if len(names) > mostNamed {
+			names = append(names[:mostNamed], "…")
+		}
+		t.wrap("       ", strings.Join(names, ", "))
+	}
+	if suite.Name != conformance.SuiteExtended || len(causes) > 0 {
+		t.Linef("")
+	}
+}
+
+func (t *Text) caseBadge(result conformance.Result) string {
+	switch result.Status {
+	case conformance.Pass:
+		return t.Badge(Pass) + " "
+	case conformance.Fail:
+		return t.Badge(Fail) + " "
+	}
+	return strings.Replace(t.Badge(Unknown), "UNKNOWN", string(conformance.Error), 1)
+}
+
+// caseRemark is what one line can say of a result.
+func caseRemark(result conformance.Result) string {
+	switch {
+	case len(result.Known) > 0:
+		return "known difference: " + result.Known[0].Reason
+	case result.Status == conformance.Pass:
+		return result.Description
+	}
+	return result.Reason
+}
