@@ -29,6 +29,10 @@ type outputFlags struct {
 func (f *outputFlags) add(cmd *cobra.Command) {
 	f.addJSON(cmd)
 	f.addHTML(cmd)
+	f.addOut(cmd)
+}
+
+func (f *outputFlags) addOut(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.out, "out", "failing.jsonl", "the `file` for a failing transcript, written only on a failure")
 }
 
