@@ -87,6 +87,9 @@ func (r *replay) draw(summary *report.Report) error {
 		d, which = diagram.OfFailure(summary.Failures[0]), "the first that fails"
 	case r.last != nil:
 		d = diagram.New(r.last.Transcript)
+		if note := r.unjudged(); note != "" {
+			d.Notes = append(d.Notes, note)
+		}
 	default:
 		return nil // interrupted before the first transcript
 	}
@@ -108,6 +111,15 @@ func (r *replay) page(summary *report.Report) *page.Page {
 	p.Add("trace", r.path)
 	if summary.Status != report.Fail && summary.Transcripts == 1 && r.last != nil {
 		p.Transcript = &r.last.Transcript
+		p.Add("note", r.unjudged())
 	}
 	return p
+}
+
+// unjudged says where judging stopped, if a known difference or an omitted feature ended the last transcript early.
+func (r *replay) unjudged() string {
+	if r.last.Judged >= len(r.last.Transcript.Steps) {
+		return ""
+	}
+	return fmt.Sprintf("The messages after number %d were not judged.", r.last.Judged)
 }

@@ -62,11 +62,17 @@ func (f *follower) step(step traces.Step, profile protocol.Profile) (_ *protocol
 	if !profile.Compares(protocol.FieldTo) {
 		reply.To = filler.To
 	}
+	var closings []protocol.State
 	for _, e := range reply.Events {
 		if e.Type == protocol.EventTransfer {
 			f.transfer(e)
 			cashMoved = true
+		} else if e.Type == protocol.EventClosed {
+			closings = append(closings, e.State)
 		}
+	}
+	if reply.State == "" && len(closings) == 1 { // a Tick has no state of its own
+		reply.State = closings[0]
 	}
 	return &reply, cashMoved
 }
@@ -94,12 +100,12 @@ func (f *follower) transfer(e protocol.Event) {
 func (f *follower) cash() string {
 	var parts []string
 	for _, party := range slices.Sorted(slices.Values(f.recent)) {
-		parts = append(parts, fmt.Sprintf("%s %s", describe.Name(party), strings.Replace(fmt.Sprintf("%+d", f.net[party]), "+0", "0", 1)))
+		parts = append(parts, fmt.Sprintf("%s: %s", describe.Name(party), strings.Replace(fmt.Sprintf("%+d", f.net[party]), "+0", "0", 1)))
 	}
 	if len(f.net) > len(f.recent) {
 		parts = append(parts, "…")
 	}
-	return strings.Join(append(parts, fmt.Sprint("held ", f.held)), ", ")
+	return strings.Join(append(parts, fmt.Sprint("held: ", f.held)), ", ")
 }
 
 func (f *follower) rank(party string) int { return slices.Index(roleOrder, f.roles[party]) }

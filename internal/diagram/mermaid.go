@@ -40,6 +40,9 @@ func (d *Diagram) Mermaid() string {
 		default:
 			line("p%d->>p%[1]d: %s", s.Sender, label)
 		}
+		if s.Failing && s.Details != "" {
+			note(s.Details)
+		}
 		if result := mermaidResult(s); result != "" {
 			line("Note right of p%d: %s", max(0, len(d.Lanes)-1), result)
 		}

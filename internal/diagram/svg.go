@@ -86,7 +86,7 @@ func (d *Diagram) SVG(w io.Writer) error {
 }
 
 // Legend explains the marks of a drawn diagram.
-const Legend = "An arrow points to the recipient who acts next, a ring marks each other recipient, and × a rejection."
+const Legend = "An arrow points to the main recipient, a ring marks each other one, and × a rejection."
 
 func laneX(lane int) int { return gutter + lane*laneWidth + laneWidth/2 }
 
@@ -130,10 +130,11 @@ func (p *picture) step(s Step, top, lanesEnd int) (bottom int) {
 	x := max(laneX(0), min(laneX(left), lanesEnd-2*margin-int(charWidth*float64(uniseg.StringWidth(s.Message)+1)))) + 8
 	arrowY := p.text(class, s.Message, x, y, lanesEnd-margin-x) + 6
 	p.arrow(s, arrowY, lanesEnd)
+	details := p.text("faint", s.Details, laneX(0)+8, arrowY+4, lanesEnd-margin-laneX(0))
 
 	result := p.text("strong", s.State, lanesEnd, y, resultSize-margin)
 	result = p.text("", s.Outcome, lanesEnd, result, resultSize-margin)
-	bottom = max(arrowY+6, result, p.text(cashClass, s.Cash, lanesEnd+resultSize, y, cashSize)) + 6
+	bottom = max(details, result, p.text(cashClass, s.Cash, lanesEnd+resultSize, y, cashSize)) + 6
 	if s.Failing {
 		p.Boxes = append(p.Boxes, box{"failing", margin, top, p.Width - 2*margin, bottom - top})
 	}

@@ -78,7 +78,7 @@ var pageTemplate = template.Must(template.Must(template.New("page.tmpl").Funcs(t
 	"timeline":  timeline,
 	"legend":    func() string { return diagram.Legend },
 	"laneX":     laneX,
-	"inset":     inset,
+	"align":     align,
 }).Parse(diagram.Marks)).ParseFS(files, "*.tmpl", "style.css"))
 
 // HTML renders the page.
@@ -101,14 +101,17 @@ func laneX(d *diagram.Diagram, lane int) string {
 	return fmt.Sprintf("%.2f%%", 100*(float64(lane)+0.5)/float64(max(1, len(d.Lanes))))
 }
 
-// inset is where a step's label starts: at its arrow's left end, unless that leaves it no room.
-func inset(d *diagram.Diagram, s diagram.Step) string {
-	left := max(0, s.Sender)
+// align puts a step's label by its arrow, on the side that has more room.
+func align(d *diagram.Diagram, s diagram.Step) template.CSS {
+	left, right, last := s.Sender, s.Sender, len(d.Lanes)-1
 	if s.Addressee != diagram.None {
-		left = min(left, s.Addressee)
+		left, right = min(left, s.Addressee), max(right, s.Addressee)
 	}
-	if len(d.Lanes) < 2 {
-		return "0"
+	switch {
+	case last < 1 || left < 0:
+		return "text-align: center"
+	case left > last-right:
+		return template.CSS("text-align: right; margin-right: " + laneX(d, last-right))
 	}
-	return laneX(d, min(left, (len(d.Lanes)-1)/2))
+	return template.CSS("margin-left: " + laneX(d, left))
 }
