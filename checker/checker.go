@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/dealverify/dealverify/custom"
 	"github.com/dealverify/dealverify/internal/monitor"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
@@ -19,6 +20,8 @@ type Options struct {
 	PropertiesOnly bool
 	// Demand lists the weaknesses of v0.2 that fail instead of being reported as known.
 	Demand []string
+	// Properties are the user's own. They read the target's replies and the model's world.
+	Properties []custom.Property
 	// SingleRun skips the second run that oracle_secrecy takes.
 	SingleRun bool
 	// Expected spares running the model, for a caller that has its outcome of each message already.
@@ -40,6 +43,7 @@ type Result struct {
 	rules     model.RuleSet
 	exercised monitor.Set
 	closings  []protocol.State
+	own       []ownProperty
 }
 
 // Excused is a mismatch or a broken property that fails nothing: it is waived, or a known weakness.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/internal/watch"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -20,6 +21,7 @@ func Judge(t traces.Transcript, options Options) *Result {
 		j.Omitted = protocol.FeatureFunds
 		return j.Result
 	}
+	j.watchOwn()
 	for i := range t.Steps {
 		if !j.step(i) {
 			break
@@ -34,6 +36,7 @@ type judge struct {
 	options Options
 	world   *model.World
 	book    *monitor.Book
+	watch   *watch.Run // nil without users' properties
 }
 
 // step judges one message, and reports whether the transcript goes on.
@@ -58,6 +61,7 @@ func (j *judge) step(i int) bool {
 		exercised := j.book.Exercised
 		j.book.Observe(step.Message, &want.Reply)
 		j.book.Exercised = exercised
+		j.judgeOwn(i)
 		return true
 	}
 	failure, goesOn := Failure{Step: i}, true
@@ -65,7 +69,7 @@ func (j *judge) step(i int) bool {
 		failure.Differences = Compare(step.Message, want, step.Reply, profile)
 		failure.Rule, goesOn = j.waive(i, failure.Differences, want)
 	}
-	for _, v := range j.observe(step) {
+	for _, v := range append(j.observe(step), j.judgeOwn(i)...) {
 		// What a waived difference breaks is shown, and is part of that difference.
 		if j.excuses(v.Property) || !goesOn && failure.Rule == nil && len(failure.Differences) > 0 {
 			j.Excused = append(j.Excused, Excused{Step: i, Property: v.Property.Name})

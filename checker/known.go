@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dealverify/dealverify/custom"
 	"github.com/dealverify/dealverify/internal/monitor"
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/model"
@@ -24,29 +25,29 @@ type Waiver struct {
 	Silent bool `json:"silent,omitzero"`
 }
 
-// LoadKnown reads and validates a JSON or YAML file of known differences.
-func LoadKnown(path string) (Known, error) {
+// LoadKnown reads and validates a JSON or YAML file of known differences, which may name the user's own properties.
+func LoadKnown(path string, own ...custom.Property) (Known, error) {
 	var known Known
 	if err := textfile.Load(path, &known); err != nil {
 		return nil, err
 	}
-	if err := known.Validate(); err != nil {
+	if err := known.Validate(own...); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return known, nil
 }
 
 // Validate reports the first entry that names nothing, or something that doesn't exist.
-func (k Known) Validate() error {
+func (k Known) Validate(own ...custom.Property) error {
 	for i, w := range k {
-		if err := w.validate(); err != nil {
+		if err := w.validate(own); err != nil {
 			return fmt.Errorf("entry %d: %w", i+1, err)
 		}
 	}
 	return nil
 }
 
-func (w Waiver) validate() error {
+func (w Waiver) validate(own []custom.Property) error {
 	named := slices.DeleteFunc([]string{w.Rule, w.Property, w.TestID}, func(s string) bool { return s == "" })
 	switch {
 	case len(named) != 1:
@@ -56,7 +57,7 @@ func (w Waiver) validate() error {
 	case w.Silent && w.Rule == "":
 		return errors.New("only a rule can be silent")
 	case w.Property != "":
-		return ValidateProperty(w.Property)
+		return ValidateProperty(w.Property, own...)
 	}
 	return nil
 }
@@ -78,10 +79,13 @@ func unknownRule(id string) error {
 	return fmt.Errorf("no rule %q; `verify rules` lists them", id)
 }
 
-// ValidateProperty reports a name that is none of the 13 properties.
-func ValidateProperty(name string) error {
+// ValidateProperty reports a name that is none of the 13 properties, nor one of the user's own.
+func ValidateProperty(name string, own ...custom.Property) error {
 	var names []string
 	for _, p := range monitor.Properties() {
+		names = append(names, p.Name)
+	}
+	for _, p := range own {
 		names = append(names, p.Name)
 	}
 	if !slices.Contains(names, name) {

@@ -23,6 +23,7 @@ type Tally struct {
 	failed     []string
 	excused    map[string]int
 	closings   map[protocol.State]int
+	own        []Example // the user's properties, each with its shortest example if it has one
 }
 
 // Add counts one result.
@@ -36,6 +37,7 @@ func (t *Tally) Add(r *Result) {
 	t.uncompared = t.uncompared || !r.compared
 	t.exercised |= r.exercised
 	t.addProfile(r)
+	t.addOwn(r)
 	for _, state := range r.closings {
 		t.closings[state]++
 	}
@@ -89,6 +91,10 @@ const (
 	Waived         = "waived"
 	NeverExercised = "never exercised"
 	Unobservable   = "unobservable on this target"
+
+	// For a user's property that asks for an example.
+	Seen      = "seen"
+	NeverSeen = "never seen"
 )
 
 // Evidence says what was checked, and what was not.
@@ -130,6 +136,9 @@ func (t *Tally) Evidence(known Known) Evidence {
 	}
 	for _, p := range monitor.Properties() {
 		e.Properties[p.Name] = t.status(p, known)
+	}
+	for _, p := range t.own {
+		e.Properties[p.Name] = t.ownStatus(p)
 	}
 	return e
 }

@@ -34,12 +34,12 @@ func Profile(profile protocol.Profile) Option {
 
 // Judging says what counts as a failure. It replaces what earlier options said about that.
 func Judging(options checker.Options) Option {
-	return func(s *subject) error { s.options = options; return options.Known.Validate() }
+	return func(s *subject) error { s.options = options; return options.Known.Validate(options.Properties...) }
 }
 
 // KnownFile waives the deliberate differences that a JSON or YAML file lists.
 func KnownFile(path string) Option {
-	return func(s *subject) (err error) { s.options.Known, err = checker.LoadKnown(path); return err }
+	return func(s *subject) (err error) { s.options.Known, err = checker.LoadKnown(path, s.options.Properties...); return err }
 }
 
 // Parallel checks the versions at the same time. It is for engines that share no state with one another.

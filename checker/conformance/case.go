@@ -103,7 +103,7 @@ func (c Case) validate() error {
 		validateEach("messages", c.Messages, validateMessage),
 		validateEach("expected_errors", c.Errors, validateError),
 		validateEach("expected_replies", c.Replies, func(want protocol.Object) error { return validateReply(want, len(c.Messages)) }),
-		validateEach("expected_properties", c.Properties, checker.ValidateProperty),
+		validateEach("expected_properties", c.Properties, func(name string) error { return checker.ValidateProperty(name) }),
 	)
 }
 

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/custom/lang"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -42,6 +44,7 @@ type checkFlags struct {
 	known          string
 	demand         []string
 	propertiesOnly bool
+	properties     string
 }
 
 func (f *checkFlags) add(cmd *cobra.Command) {
@@ -54,15 +57,31 @@ func (f *checkFlags) addKnown(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.known, "known", "", "a JSON or YAML `file` of deliberate differences from the rules")
 }
 
+// addOwn adds --properties, for a command that judges one message after another.
+func (f *checkFlags) addOwn(cmd *cobra.Command) {
+	cmd.Flags().Func("properties", "a YAML or JSON `file` of your own properties", func(path string) error {
+		if path == "" || f.properties != "" {
+			return errors.New("give one file") // or some properties would pass unchecked
+		}
+		f.properties = path
+		return nil
+	})
+}
+
 func (f *checkFlags) options() (options checker.Options, err error) {
 	options = checker.Options{PropertiesOnly: f.propertiesOnly, Demand: f.demand}
+	if f.properties != "" {
+		if options.Properties, err = lang.Load(f.properties); err != nil {
+			return options, err
+		}
+	}
 	for _, name := range f.demand {
-		if err := checker.ValidateProperty(name); err != nil {
+		if err := checker.ValidateProperty(name, options.Properties...); err != nil {
 			return options, fmt.Errorf("--property: %w", err)
 		}
 	}
 	if f.known != "" {
-		options.Known, err = checker.LoadKnown(f.known)
+		options.Known, err = checker.LoadKnown(f.known, options.Properties...)
 	}
 	return options, err
 }
@@ -72,6 +91,9 @@ func (f *checkFlags) args() []string {
 	var args []string
 	if f.known != "" {
 		args = append(args, "--known", f.known)
+	}
+	if f.properties != "" {
+		args = append(args, "--properties", f.properties)
 	}
 	if f.propertiesOnly {
 		args = append(args, "--properties-only")

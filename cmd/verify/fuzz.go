@@ -24,6 +24,7 @@ type fuzzCommand struct {
 	jobs      int
 	shard     shardFlag
 	keepGoing bool
+	examples  exampleFlags
 }
 
 func newFuzzCommand() *cobra.Command {
@@ -45,6 +46,8 @@ func newFuzzCommand() *cobra.Command {
 		},
 	}
 	c.add(cmd, "both")
+	c.check.addOwn(cmd)
+	c.examples.add(cmd)
 	c.budget.add(cmd, "transcripts")
 	cmd.Flags().IntVar(&c.jobs, "jobs", runtime.GOMAXPROCS(0), "how many cores, and processes of the target, to use")
 	cmd.Flags().Var(&c.shard, "shard", "run only shard i of n, counting from 0; give each shard the same --seed")
@@ -82,6 +85,8 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	for _, finding := range found.Findings {
 		c.addShrunk(r, finding.Counterexample, fmt.Sprintf("Found in %s (seed %d%s)", report.Seconds(finding.Elapsed.Seconds()), r.Seed, c.shard.suffix()))
 	}
+	c.shrinkExamples(cmd, r, options)
+	c.examples.save(r, &c.judging)
 	for _, version := range found.Lacks {
 		r.Notes = append(r.Notes, fmt.Sprintf("%s was not checked: the target lacks it", version))
 	}

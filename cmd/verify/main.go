@@ -78,6 +78,8 @@ func newRoot() *cobra.Command {
 		newDemoCommand(),
 		newFuzzCommand(),
 		newShrinkCommand(),
+		newExploreCommand(),
+		newDiagramCommand(),
 		newBatchCommand(),
 		newSuiteCommand(),
 		newExportCommand(),

@@ -62,6 +62,7 @@ Exit codes: 0 all that was checked holds, 1 a failure, 2 bad usage or input, 3 c
 func (c *traceCommand) addTrace(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&c.path, "trace", "", "the trace `file`, or - for standard input")
 	c.add(cmd, "v0.3, for a trace without an Init")
+	c.check.addOwn(cmd)
 }
 
 // read yields the trace's transcripts.
@@ -152,6 +153,9 @@ func (r *replay) judge(t traces.Transcript) error {
 	}
 	if result.Omitted != "" {
 		r.incomplete = fmt.Sprintf("a transcript needs the feature %s, which the target omits", result.Omitted)
+	}
+	if name := t.Meta.Property; name != "" && checker.ValidateProperty(name, r.options.Properties...) != nil {
+		r.incomplete = fmt.Sprintf("the trace was saved for the property %q; give its file with --properties", name)
 	}
 	if result.Failure != nil {
 		r.failing++

@@ -46,6 +46,14 @@ func New(r *report.Report) *Page {
 	p := &Page{Status: r.Status, Summary: r.Summary(), Failures: r.Failures}
 	p.Add("judged", r.Subject())
 	p.Add("cut short", r.Incomplete)
+	for _, g := range r.Graphs {
+		if p.Add("explored", report.Heading(g)+". "+report.Searched(g)); g.Walk != nil {
+			p.Add("walked", r.Walked(g))
+		}
+	}
+	for _, e := range r.Examples {
+		p.Cases = append(p.Cases, Case{Name: e.Property, Description: e.Text, Status: report.Pass, Verdict: e.Status, Transcript: e.Transcript})
+	}
 	p.Add("waived", report.Counts(r.Waived))
 	p.Add("not checked", report.NotChecked(r.Evidence))
 	for _, note := range r.Notes {

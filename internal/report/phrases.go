@@ -18,6 +18,9 @@ import (
 
 // Summary says how much ran.
 func (r *Report) Summary() string {
+	if r.Graphs != nil {
+		return r.exploredSummary()
+	}
 	summary := fmt.Sprintf("%s, %s in %s", describe.Count(r.Transcripts, "transcript"), describe.Count(r.Messages, "message"), Seconds(r.Seconds))
 	if r.Seed != 0 {
 		summary += fmt.Sprintf(" (seed %d)", r.Seed)
@@ -34,7 +37,7 @@ func (r *Report) Subject() string {
 func (f Failure) About() string {
 	about := strings.TrimSuffix(string(f.Version)+", "+f.Origin, ", ")
 	if f.Rule == "" {
-		about += ", property"
+		about = strings.TrimPrefix(about+", property", ", ")
 	}
 	return about
 }

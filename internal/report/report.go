@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/explore"
 )
 
 // Status is a command's answer.
@@ -33,13 +34,24 @@ type Report struct {
 	checker.Evidence
 	Moves map[string]int `json:"moves,omitempty"`
 
+	Examples []Example `json:"examples,omitempty"`
+
+	// An exhaustive search sets these.
+	States      int             `json:"states,omitzero"`
+	Transitions int             `json:"transitions,omitzero"`
+	Graphs      []explore.Graph `json:"graphs,omitempty"`
+
 	Incomplete string   `json:"incomplete,omitempty"` // why the check was cut short
 	Notes      []string `json:"notes,omitempty"`
 }
 
 // New starts a report from a tally of results that were judged with the known differences.
 func New(judged string, tally *checker.Tally, known checker.Known) *Report {
-	return &Report{Judged: judged, Transcripts: tally.Transcripts, Messages: tally.Messages, Evidence: tally.Evidence(known)}
+	r := &Report{Judged: judged, Transcripts: tally.Transcripts, Messages: tally.Messages, Evidence: tally.Evidence(known)}
+	for _, e := range tally.Examples() {
+		r.Examples = append(r.Examples, NewExample(e))
+	}
+	return r
 }
 
 // Conclude sets the status from the failures, and from whether the check was complete.

@@ -53,9 +53,17 @@ func (t *Text) wrap(lead, text string) {
 
 // Report adds a whole report: its failures, or else the evidence for its pass.
 func (t *Text) Report(r *Report) {
+	for _, e := range r.Examples {
+		t.example(e)
+		t.Linef("")
+	}
 	for _, f := range r.Failures {
 		t.Failure(f)
 		t.Linef("")
+	}
+	if r.Graphs != nil {
+		t.exploration(r)
+		return
 	}
 	t.Linef("%s  %s", t.Badge(r.Status), r.Summary())
 	t.Item("judged", describe.Printable(r.Subject()))
@@ -101,22 +109,27 @@ func (t *Text) Coverage(e checker.Evidence) {
 		rules += "; unchecked: " + strings.Join(e.Unreached, ", ")
 	}
 	t.Item("rules", rules)
-	byStatus := map[string][]string{}
-	for _, name := range slices.Sorted(maps.Keys(e.Properties)) {
-		byStatus[e.Properties[name]] = append(byStatus[e.Properties[name]], name)
+	t.properties(e.Properties)
+	closings := map[string]int{}
+	for state, n := range e.Closings {
+		closings[strings.TrimPrefix(string(state), "Closed:")] = n
 	}
-	properties := fmt.Sprintf("%d of %d held", len(byStatus[checker.Held]), len(e.Properties))
+	t.counts("closed as", closings)
+}
+
+func (t *Text) properties(statuses map[string]string) {
+	byStatus := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(statuses)) {
+		byStatus[statuses[name]] = append(byStatus[statuses[name]], describe.Printable(name))
+	}
+	invariants := len(statuses) - len(byStatus[checker.Seen]) - len(byStatus[checker.NeverSeen])
+	properties := fmt.Sprintf("%d of %d held", len(byStatus[checker.Held]), invariants)
 	for _, status := range slices.Sorted(maps.Keys(byStatus)) {
 		if status != checker.Held {
 			properties += "; " + status + ": " + strings.Join(byStatus[status], ", ")
 		}
 	}
 	t.Item("properties", properties)
-	closings := map[string]int{}
-	for state, n := range e.Closings {
-		closings[strings.TrimPrefix(string(state), "Closed:")] = n
-	}
-	t.counts("closed as", closings)
 }
 
 // Limits adds what was waived, and what the target left out.

@@ -5,18 +5,30 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/traces"
 )
 
 // Failure adds a counterexample, such that a reader who has never seen the protocol knows what to fix.
-func (t *Text) Failure(f Failure) {
-	t.Linef("%s  %s (%s)", t.Badge(Fail), describe.Printable(cmp.Or(f.Rule, f.Property)), f.About())
+func (t *Text) Failure(f Failure) { t.run(t.Badge(Fail), f) }
+
+func (t *Text) example(e Example) {
+	if e.Status == checker.Seen {
+		t.run("SEEN", e.Failure)
+	} else {
+		t.run("KNOWN", e.Failure)
+	}
+}
+
+func (t *Text) run(badge string, f Failure) {
+	t.Linef("%s  %s (%s)", badge, describe.Printable(cmp.Or(f.Rule, f.Property)), f.About())
 	t.wrap("      ", describe.Printable(f.Text))
 	t.Linef("")
 	t.Transcript(f.Transcript, len(f.Differences) > 0)
-	t.findings(f)
-	t.Linef("")
+	if t.findings(f); len(f.Story)+len(f.Reproduce) > 0 || f.Waiver != nil {
+		t.Linef("")
+	}
 	for _, sentence := range f.Story {
 		t.wrap("", describe.Printable(sentence))
 	}

@@ -1,0 +1,82 @@
+package explore
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// Bounds make the graph finite.
+type Bounds struct {
+	Deals   int `json:"deals"`   // how many ids there are
+	Parties int `json:"parties"` // the most counterparties in a pool; 1 for no pools
+	Stages  int `json:"stages"`  // the most stages in a graduated deal; 1 for none
+	// Funds are those of C1, who takes part in every deal. 0 stands for one less than it takes to
+	// hold the dearest terms in every deal at once, but enough for one.
+	Funds int `json:"funds"`
+	// Omit lists the features to leave out of the alphabet.
+	Omit []protocol.Feature `json:"omit,omitempty"`
+}
+
+const (
+	maxDeals   = 8
+	maxParties = 6
+	maxStages  = 6
+	maxFunds   = 1000
+)
+
+// Validate reports a bound that is out of range.
+func (b Bounds) Validate() error {
+	for _, bound := range []struct {
+		name               string
+		value, least, most int
+	}{{"deals", b.Deals, 1, maxDeals}, {"parties", b.Parties, 1, maxParties}, {"stages", b.Stages, 1, maxStages}, {"funds", b.Funds, 0, maxFunds}} {
+		if bound.value < bound.least || bound.value > bound.most {
+			return fmt.Errorf("%s must be from 1 to %d, not %d", bound.name, bound.most, bound.value)
+		}
+	}
+	if _, err := protocol.ReadProfile(protocol.Profile{Omits: b.Omit}.Object()); err != nil {
+		return fmt.Errorf("omit%s", strings.TrimPrefix(err.Error(), "omits"))
+	}
+	return nil
+}
+
+func (b Bounds) String() string {
+	parties := fmt.Sprint(b.Parties, " parties")
+	if b.Parties == 1 {
+		parties = "1 party"
+	}
+	parts := []string{describe.Count(b.Deals, "deal"), parties, describe.Count(b.Stages, "stage")}
+	if b.Funds > 0 {
+		parts = append(parts, fmt.Sprint("funds of ", b.Funds))
+	}
+	for _, feature := range b.Omit {
+		parts = append(parts, "no "+string(feature))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (b Bounds) omits(feature protocol.Feature) bool { return slices.Contains(b.Omit, feature) }
+
+// narrow returns the bounds that apply to the version, on a target that omits more. Funds are then 0 for no limit.
+func (b Bounds) narrow(version protocol.Version, more []protocol.Feature) Bounds {
+	b.Omit = slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.Omit, more))))
+	if version == protocol.V02 || b.omits(protocol.FeaturePool) {
+		b.Parties = 1
+	}
+	if version == protocol.V02 || b.omits(protocol.FeatureGraduated) {
+		b.Stages = 1
+	}
+	if dearest := price(b.Stages); b.omits(protocol.FeatureFunds) {
+		b.Funds = 0
+	} else if b.Funds == 0 {
+		b.Funds = max(dearest, b.Deals*dearest-1)
+	}
+	return b
+}
+
+// price is the total of a deal with so many stages, of which the k-th pays k.
+func price(stages int) int { return stages * (stages + 1) / 2 }

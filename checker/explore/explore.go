@@ -1,0 +1,165 @@
+// Package explore checks the model exhaustively: it searches, breadth first and in parallel, every
+// run within some [Bounds], and gives the shortest run that breaks each property. It can then walk
+// an implementation through every transition that it found.
+//
+// The rules are those of package model and the checks are those of package checker. What a
+// message does to one deal is worked out once and cached, which rests on three things that the
+// model promises: a message reads only the deals that it names or that come due, and the ledger;
+// no rule reads the absolute time or the spelling of an id; and a closed deal never again reads its
+// deadline, its tries or its evidence. States are compared exactly, never by their hashes.
+package explore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"runtime"
+	"slices"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// Config says what to explore. The zero value checks the 13 properties of both versions in a few seconds.
+type Config struct {
+	Versions []protocol.Version // nil for both, or for each that the target has
+	// Bounds gives each graph to explore. The default is two deals, two parties and two stages. With
+	// Targets or users' properties, which cost far more for each transition, it is two graphs:
+	// one deal with pools and stages, and two without.
+	Bounds []Bounds
+	// Options say what counts as a failure. Users' properties turn symmetry off.
+	Options checker.Options
+	// NoSymmetry tells apart the worlds that differ only in which deal has which id.
+	NoSymmetry bool
+
+	// Targets, if set, are walked through every transition. There is an entry for each worker, and
+	// a [protocol.Player] may stand in it more than once.
+	Targets []protocol.Target
+
+	Workers   int   // 0 for every core
+	MaxMemory int64 // of the whole process, in bytes; 0 for no limit
+	// Progress, if set, is called after each level of a search, and now and then during a walk.
+	Progress func(*Graph)
+
+	skipCycles bool // for the benchmark of the safety search alone
+}
+
+// Report is what an exploration found.
+type Report struct {
+	Graphs []Graph
+	// Findings are about the model. There is at most one for each property and version.
+	Findings []Finding
+	// Evidence is about the targets, if there are any, and otherwise about the model.
+	Evidence checker.Evidence
+	// CutShort says which limit ended it, or is the context's cause.
+	CutShort error
+
+	Tally   checker.Tally          // of the targets' transcripts
+	Failure *shrink.Counterexample // where a target fails
+	Lacks   []protocol.Version     // the versions that the target turned down
+}
+
+// DefaultBounds returns the graphs that are explored if c.Bounds is nil.
+func (c Config) DefaultBounds() []Bounds {
+	if len(c.Targets) > 0 || len(c.Options.Properties) > 0 {
+		return smallBounds()
+	}
+	return []Bounds{{Deals: 2, Parties: 2, Stages: 2}}
+}
+
+func smallBounds() []Bounds {
+	return []Bounds{{Deals: 1, Parties: 2, Stages: 2}, {Deals: 2, Parties: 1, Stages: 1}}
+}
+
+// Run explores. The error is for bad bounds, or a target that does not answer Init; in the second
+// case the report so far comes with it.
+func Run(ctx context.Context, config Config) (*Report, error) {
+	r := &runner{Config: config, crew: &crew{ctx: ctx, size: cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), maxMemory: config.MaxMemory}}
+	plan, err := r.plan()
+	if err != nil {
+		return nil, err
+	}
+	for _, graph := range plan {
+		if err = r.explore(graph); err != nil || r.CutShort != nil || r.Failure != nil {
+			break
+		}
+	}
+	r.conclude(plan)
+	return &r.Report, err
+}
+
+type runner struct {
+	Config
+	Report
+	crew  *crew
+	rules model.RuleSet
+}
+
+// plan lists the graphs to explore, with their versions and bounds.
+func (r *runner) plan() (plan []Graph, err error) {
+	if r.Bounds == nil {
+		r.Bounds = r.DefaultBounds()
+	}
+	versions := r.Versions
+	if versions == nil {
+		versions = protocol.Versions()
+	}
+	for _, version := range versions {
+		if !slices.Contains(protocol.Versions(), version) {
+			return nil, fmt.Errorf("%w %q", protocol.ErrUnsupportedVersion, version)
+		}
+		var profile protocol.Profile
+		if len(r.Targets) > 0 {
+			profile, err = r.Targets[0].Init(protocol.Init{Version: version})
+		}
+		if errors.Is(err, protocol.ErrUnsupportedVersion) && r.Versions == nil && len(r.Lacks) < len(versions)-1 {
+			r.Lacks = append(r.Lacks, version)
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		for _, bounds := range r.Bounds {
+			if err := bounds.Validate(); err != nil {
+				return nil, err
+			}
+			graph := Graph{Version: version, Bounds: bounds.narrow(version, profile.Omits), Symmetry: !r.NoSymmetry && len(r.Options.Properties) == 0}
+			if !slices.ContainsFunc(plan, func(g Graph) bool { return reflect.DeepEqual(g, graph) }) {
+				plan = append(plan, graph)
+			}
+		}
+	}
+	if len(plan) == 0 {
+		return nil, errors.New("there is no version, or no bounds, to explore")
+	}
+	return plan, nil
+}
+
+func (r *runner) start(graph Graph) *exploration {
+	m := newMachine(graph.Version, graph.Bounds, len(r.Options.Properties) > 0)
+	for _, l := range m.letters {
+		graph.Alphabet = append(graph.Alphabet, l.describe(graph.Version))
+	}
+	options := r.Options
+	if len(r.Targets) > 0 { // they judge the target, and must not end the search that it is to follow
+		options = checker.Options{}
+	}
+	return &exploration{search: newSearch(newSpace(m, graph.Symmetry), r.crew, newGoals(m, options)), Graph: graph}
+}
+
+func (r *runner) explore(graph Graph) (err error) {
+	x := r.start(graph)
+	progress := func() {
+		if r.Progress != nil {
+			r.Progress(&x.Graph)
+		}
+	}
+	if r.CutShort = x.run(progress, r.skipCycles); x.Finished && len(r.Targets) > 0 {
+		err = r.walk(x, progress)
+	}
+	r.absorb(x)
+	return err
+}

@@ -1,0 +1,105 @@
+package explore
+
+import (
+	"time"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// Graph describes the search of one version within one set of bounds.
+type Graph struct {
+	Version  protocol.Version `json:"protocol_version"`
+	Bounds   Bounds           `json:"bounds"`
+	Symmetry bool             `json:"symmetry"`
+	Alphabet []string         `json:"alphabet"` // d1 stands for each id in turn, and d2 for each unused one
+
+	States      int `json:"states"`
+	Transitions int `json:"transitions"` // one for each message in each state
+	Changing    int `json:"changing_transitions"`
+	// Depth is how many messages the furthest state takes, if the search finished. If not, every
+	// run of up to so many messages was checked.
+	Depth    int     `json:"depth"`
+	Finished bool    `json:"finished"`
+	Seconds  float64 `json:"seconds"`
+
+	// Properties says what became of each in the model, as [checker.Evidence] does.
+	Properties map[string]string `json:"properties"`
+	// Walk is set once a target has been sent any of the transitions.
+	Walk *Walk `json:"walk,omitempty"`
+}
+
+// Unfinished is the status of a property that held as far as a search got.
+const Unfinished = "unfinished"
+
+// exploration is a search, and what came of it.
+type exploration struct {
+	*search
+	Graph
+	rules model.RuleSet
+}
+
+// run searches to the end, unless a limit or a failure comes first.
+func (x *exploration) run(progress func(), skipCycles bool) error {
+	start := time.Now()
+	err := x.levelByLevel(progress)
+	if g := x.goal("deals_end"); x.Finished && g.finding == nil && !skipCycles {
+		g.finding, err = x.findCycle(g)
+		x.Finished = err == nil
+	}
+	x.Seconds = time.Since(start).Seconds()
+	x.conclude()
+	return err
+}
+
+func (x *exploration) levelByLevel(progress func()) error {
+	for {
+		depth := x.depth()
+		more, err := x.advance()
+		for g, from := range x.takeHits() {
+			x.goals.achieve(g, x.witness(g, from, depth))
+		}
+		x.States, x.Transitions, x.Changing, x.Depth = x.states, x.transitions, x.changing, x.depth()
+		if x.Finished = err == nil && !more && !x.broken(); !more || x.goals.decided() {
+			return err
+		}
+		progress()
+	}
+}
+
+// broken reports whether the search left out what follows a violation.
+func (x *exploration) broken() bool { return x.fatal&^x.goals.unbroken != 0 }
+
+func (x *exploration) goal(name string) *goal {
+	for _, g := range x.goals.all {
+		if g.name == name {
+			return g
+		}
+	}
+	return nil
+}
+
+func (x *exploration) conclude() {
+	var exercised monitor.Set
+	x.eachReached(func(_ *entry, _ int, menu *menu) {
+		exercised |= menu.exercised
+		x.rules.Merge(menu.rules)
+	})
+	x.Properties = map[string]string{}
+	for _, g := range x.goals.all {
+		status := checker.Held
+		switch {
+		case g.finding != nil:
+			status = g.status
+		case !x.Finished:
+			status = Unfinished
+		case g.custom.Sometimes:
+			status = checker.NeverSeen
+		case g.builtIn != nil && !exercised.Has(g.builtIn):
+			status = checker.NeverExercised
+		}
+		x.Properties[g.name] = status
+	}
+}

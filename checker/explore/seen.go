@@ -1,0 +1,80 @@
+package explore
+
+import (
+	"math/bits"
+	"sync"
+)
+
+// seen is an exact set of states. It is cut into shards, so that workers seldom wait for one
+// another and growing never needs room for a second copy of the whole.
+type seen [shards]shard
+
+const (
+	shardBits = 7
+	shards    = 1 << shardBits
+)
+
+// shard is a hash table with linear probing.
+type shard struct {
+	sync.Mutex
+	table []state // each plus 1, so that 0 is a free place
+	count int
+	warm  state
+	_     [16]byte // fills a cache line
+}
+
+func hash(s state) uint64 {
+	s *= 0x9e3779b97f4a7c15
+	return (s ^ s>>32) * 0xd6e8feb86659fd93
+}
+
+func shardOf(s state) int { return int(hash(s) >> (64 - shardBits)) }
+
+func (sh *shard) place(s state) uint64 {
+	i, _ := bits.Mul64(hash(s)<<shardBits, uint64(len(sh.table)))
+	return i
+}
+
+// add inserts states of this shard, and returns those that are new, in the same array.
+func (sh *shard) add(states []state) []state {
+	sh.Lock()
+	defer sh.Unlock()
+	for (sh.count+len(states))*10 > len(sh.table)*7 {
+		sh.grow()
+	}
+	// These loads don't depend on one another, so their cache misses overlap.
+	var warm state
+	for _, s := range states {
+		warm |= sh.table[sh.place(s)]
+	}
+	added := states[:0]
+	for _, s := range states {
+		if sh.insert(s) {
+			added = append(added, s)
+		}
+	}
+	sh.count, sh.warm = sh.count+len(added), warm
+	return added
+}
+
+func (sh *shard) insert(s state) bool {
+	for i := sh.place(s); ; i = (i + 1) & uint64(len(sh.table)-1) {
+		switch sh.table[i] {
+		case s + 1:
+			return false
+		case 0:
+			sh.table[i] = s + 1
+			return true
+		}
+	}
+}
+
+func (sh *shard) grow() {
+	old := sh.table
+	sh.table = make([]state, max(64, 2*len(old)))
+	for _, s := range old {
+		if s != 0 {
+			sh.insert(s - 1)
+		}
+	}
+}

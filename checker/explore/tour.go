@@ -1,0 +1,148 @@
+package explore
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// tour plans runs from the start that together take every transition of a graph.
+//
+// Deals only move forward, so a run can't turn back and the runs' shared beginnings are the cost
+// to keep down. A run heads for the nearest state that has transitions left, tries there all that
+// change nothing, and goes on for as long as it can find more within a few messages.
+type tour struct {
+	*space
+	nodes []node // nearest first
+	probe bool   // a run ends by looking at what its last message did
+}
+
+type node struct {
+	state  state
+	arcs   []arc // the moves that change the state
+	left   int   // how many of them no run has taken
+	swept  bool  // the other moves have been taken
+	parent *node
+	via    *arc
+}
+
+type arc struct {
+	move
+	to    *node
+	taken bool
+}
+
+// leg is one run of a tour.
+type leg struct {
+	messages []protocol.Message
+	roles    []role
+}
+
+// role says what a message of a leg is for.
+type role uint8
+
+const (
+	passing role = iota // an earlier leg took this transition
+	moving              // it takes a new transition to another state
+	staying             // it takes a new transition that changes nothing
+)
+
+func newTour(s *search) *tour {
+	t := &tour{space: &s.space, nodes: make([]node, 0, s.states), probe: !s.bounds.omits(protocol.FeatureQuery)}
+	index := make(map[state]*node, s.states)
+	for _, level := range s.levels {
+		for _, from := range slices.Sorted(level.all()) {
+			t.nodes = append(t.nodes, node{state: from})
+			index[from] = &t.nodes[len(t.nodes)-1]
+		}
+	}
+	for i := range t.nodes {
+		n := &t.nodes[i]
+		for mv := range t.moves(n.state) {
+			if mv.next != n.state {
+				n.arcs = append(n.arcs, arc{move: mv, to: index[t.canonical(mv.next)]})
+			}
+		}
+		n.left = len(n.arcs)
+		for k := range n.arcs {
+			if to := n.arcs[k].to; to.parent == nil && to.state != 0 {
+				to.parent, to.via = n, &n.arcs[k]
+			}
+		}
+	}
+	return t
+}
+
+func (n *node) pending() bool { return n.left > 0 || !n.swept }
+
+func (t *tour) legs() iter.Seq[leg] {
+	return func(yield func(leg) bool) {
+		for i := range t.nodes {
+			for t.nodes[i].pending() {
+				if !yield(t.legThrough(&t.nodes[i])) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (t *tour) legThrough(first *node) leg {
+	var route []*arc
+	for n := first; n.parent != nil; n = n.parent {
+		route = append(route, n.via)
+	}
+	slices.Reverse(route)
+	trail, at := t.newTrail(), &t.nodes[0]
+	var roles []role
+	for {
+		for _, a := range route {
+			role := passing
+			if !a.taken {
+				role, a.taken = moving, true
+				at.left--
+			}
+			trail.take(a.move)
+			at, roles = a.to, append(roles, role)
+		}
+		if !at.swept {
+			for mv := range t.moves(at.state) {
+				if mv.next == at.state {
+					trail.take(mv)
+					roles = append(roles, staying)
+				}
+			}
+			at.swept = true
+		}
+		if route = at.onward(); route == nil {
+			break
+		}
+	}
+	if last := len(roles) - 1; t.probe && roles[last] == moving {
+		return leg{append(trail.messages, protocol.Query(trail.messages[last].OfferID())), append(roles, passing)}
+	}
+	return leg{trail.messages, roles}
+}
+
+// onward returns a short route to a new transition, or nil. It prefers to end where the most is left.
+func (n *node) onward() []*arc {
+	var best *arc
+	for k := range n.arcs {
+		a := &n.arcs[k]
+		if a.taken == (n.left == 0) && (!a.taken || a.to.pending()) && (best == nil || a.to.left > best.to.left) {
+			best = a
+		}
+	}
+	if best != nil {
+		return []*arc{best}
+	}
+	for k := range n.arcs {
+		for j, second := range n.arcs[k].to.arcs {
+			if second.to.pending() {
+				return []*arc{&n.arcs[k], &n.arcs[k].to.arcs[j]}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,155 @@
+package explore
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Walk says how far a target was taken through a graph.
+type Walk struct {
+	// Agreed counts the transitions at which the target's reply passed. The rest differ in a way
+	// that is waived, lie beyond one that does, or were not reached before the walk ended.
+	Agreed   int     `json:"agreed"`
+	Messages int     `json:"messages"`
+	Seconds  float64 `json:"seconds"`
+}
+
+const (
+	legsPerRound = 256
+	// Beside the comparison with the model, the second run of oracle_secrecy adds little, so few legs get one.
+	secondRunEvery = 32
+)
+
+// walked is what came of one leg.
+type walked struct {
+	results []*checker.Result // only the last can fail
+	agreed  int
+	err     error
+}
+
+// walk sends the targets every transition of a graph, and shrinks the first failure in the tour's order.
+func (r *runner) walk(x *exploration, progress func()) error {
+	x.Walk = new(Walk)
+	start, before := time.Now(), r.Tally.Messages
+	defer func() { x.Walk.Messages, x.Walk.Seconds = r.Tally.Messages-before, time.Since(start).Seconds() }()
+	next, stop := iter.Pull(newTour(x.search).legs())
+	defer stop()
+	for {
+		var legs []leg
+		for len(legs) < legsPerRound {
+			l, ok := next()
+			if !ok {
+				break
+			}
+			legs = append(legs, l)
+		}
+		round, cut := r.playRound(x.init, legs)
+		if err := r.absorbRound(x, round); err != nil || r.Failure != nil {
+			return err
+		}
+		if r.CutShort = context.Cause(r.crew.ctx); r.CutShort == nil {
+			r.CutShort = cut
+		}
+		if r.CutShort != nil || len(legs) < legsPerRound {
+			return nil
+		}
+		progress()
+	}
+}
+
+// playRound plays legs until one fails. Those that it did not come to are left zero.
+func (r *runner) playRound(init protocol.Init, legs []leg) (round []walked, cut error) {
+	ctx, stop := context.WithCancel(r.crew.ctx)
+	defer stop()
+	round = make([]walked, len(legs))
+	players := &crew{ctx: ctx, size: len(r.Targets), maxMemory: r.MaxMemory}
+	cut = players.each(len(legs), func(worker, i int) {
+		options := r.Options
+		options.SingleRun = !options.PropertiesOnly && i%secondRunEvery != 0
+		if round[i] = play(r.Targets[worker], init, legs[i], options); round[i].err != nil || round[i].failure() != nil {
+			stop()
+		}
+	})
+	return round, cut
+}
+
+func (w walked) failure() *checker.Result {
+	if n := len(w.results); n > 0 && w.results[n-1].Failure != nil {
+		return w.results[n-1]
+	}
+	return nil
+}
+
+// play checks a leg. If a waived difference ends it at a message that changes nothing in the
+// model, it is played again without the messages so far that change nothing.
+func play(target protocol.Target, init protocol.Init, l leg, options checker.Options) (w walked) {
+	for {
+		result, err := checker.Check(target, traces.New(init, l.messages), options)
+		if w.err = err; err != nil {
+			return w
+		}
+		w.results = append(w.results, result)
+		var rest leg
+		for i, role := range l.roles {
+			judged := i < result.Judged
+			waived := slices.ContainsFunc(result.Excused, func(e checker.Excused) bool { return e.Step == i && e.Rule != nil })
+			if judged && role != passing && !waived && (result.Failure == nil || i < result.Failure.Step) {
+				w.agreed++
+			}
+			if !judged {
+				rest.messages, rest.roles = append(rest.messages, l.messages[i]), append(rest.roles, role)
+			} else if role != staying {
+				rest.messages, rest.roles = append(rest.messages, l.messages[i]), append(rest.roles, passing)
+			}
+		}
+		if result.Failure != nil || result.EndedBy() == nil || result.Judged == len(l.roles) || l.roles[result.Judged-1] != staying {
+			return w
+		}
+		l = rest
+	}
+}
+
+func (r *runner) absorbRound(x *exploration, round []walked) error {
+	ctx := r.crew.ctx
+	var recent []traces.Transcript
+	for _, w := range round {
+		if ctx.Err() != nil && (w.err != nil || w.failure() != nil && w.failure().Failure.Fault != nil) {
+			return nil // the target was stopped with the search
+		}
+		if w.err != nil && r.Failure == nil {
+			return w.err
+		}
+		if r.Failure == nil {
+			x.Walk.Agreed += w.agreed
+			for _, result := range w.results {
+				r.Tally.Add(result)
+			}
+		}
+		found := w.failure()
+		if found == nil {
+			if len(w.results) > 0 {
+				recent = []traces.Transcript{traces.New(x.init, w.results[0].Transcript.Messages())}
+			}
+			continue
+		}
+		// When a process dies, the transcripts queued beside the guilty one may seem to fail too.
+		shrunk := shrink.Failure(ctx, shrink.Job{Target: r.Targets[0], Found: found, Options: r.Options, Recent: recent})
+		if r.Failure == nil || !shrunk.Once {
+			r.Failure = shrunk
+		}
+		if !shrunk.Once {
+			break
+		}
+	}
+	if r.Failure != nil {
+		r.Tally.Fail(r.Failure.Failure)
+	}
+	return nil
+}

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/dustin/go-humanize"
+)
+
+// sizeFlag is an amount of memory, in bytes.
+type sizeFlag int64
+
+func (f *sizeFlag) Type() string   { return "size" }
+func (f *sizeFlag) String() string { return humanize.IBytes(uint64(*f)) }
+
+func (f *sizeFlag) Set(text string) error {
+	const least = 16 << 20 // about what the program takes to start
+	size, err := humanize.ParseBytes(text)
+	switch {
+	case err != nil || size > math.MaxInt64:
+		return errors.New("use a size such as 500MB or 4GiB")
+	case size < least:
+		return fmt.Errorf("that is %s; use at least %s, with its unit", humanize.IBytes(size), humanize.IBytes(least))
+	}
+	*f = sizeFlag(size)
+	return nil
+}

@@ -1,0 +1,106 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dealverify/dealverify/checker/explore"
+	"github.com/dealverify/dealverify/internal/describe"
+)
+
+// exploration adds the summary of an exhaustive search, and of a target's walk through it.
+func (t *Text) exploration(r *Report) {
+	for _, g := range r.Graphs {
+		t.Linef("%s", Heading(g))
+		t.Item("alphabet", alphabet(g.Alphabet))
+		if t.Item("explored", Searched(g)); r.Messages == 0 {
+			t.properties(g.Properties)
+		}
+		if g.Walk != nil {
+			t.Item("walked", r.Walked(g))
+		}
+		t.Linef("")
+	}
+	t.Linef("%s  %s", t.Badge(r.Status), r.Summary())
+	t.Item("judged", describe.Printable(r.Subject()))
+	if r.Incomplete != "" {
+		t.Item("cut short", describe.Printable(r.Incomplete))
+	}
+	if len(r.Failures) == 0 && r.Incomplete == "" {
+		t.Item("rules", fmt.Sprintf("%d of %d reached; --json names the others", r.RulesReached, r.RulesTotal))
+		t.properties(r.Properties)
+	}
+	t.Limits(r.Evidence)
+	for _, note := range r.Notes {
+		t.Item("note", describe.Printable(note))
+	}
+}
+
+func (r *Report) exploredSummary() string {
+	if r.Messages == 0 {
+		return fmt.Sprintf("%s, %s in %s", describe.Count(r.States, "state"), describe.Count(r.Transitions, "transition"), Seconds(r.Seconds))
+	}
+	all := explore.Graph{Transitions: r.Transitions, Walk: &explore.Walk{Messages: r.Messages, Seconds: r.Seconds}}
+	for _, g := range r.Graphs {
+		if g.Walk != nil {
+			all.Walk.Agreed += g.Walk.Agreed
+		}
+	}
+	return r.Walked(all)
+}
+
+// Heading names a graph by its version and its bounds.
+func Heading(g explore.Graph) string {
+	if g.Symmetry {
+		return fmt.Sprintf("%s: %s; symmetry on", g.Version, g.Bounds)
+	}
+	return fmt.Sprintf("%s: %s; symmetry off", g.Version, g.Bounds)
+}
+
+// Searched says how large a graph is, and how far its search got.
+func Searched(g explore.Graph) string {
+	end := fmt.Sprintf("depth %d, finished in %s", g.Depth, Seconds(g.Seconds))
+	if !g.Finished {
+		end = fmt.Sprintf("not finished: depth %d was completed in %s", g.Depth, Seconds(g.Seconds))
+	}
+	return fmt.Sprintf("%s, %s (%s change the state), %s",
+		describe.Count(g.States, "state"), describe.Count(g.Transitions, "transition"), describe.Number(g.Changing), end)
+}
+
+// Walked says how a target fared in a graph that it was walked through.
+func (r *Report) Walked(g explore.Graph) string {
+	verb := "agree"
+	if !r.Compared {
+		verb = "keep the properties"
+	}
+	return fmt.Sprintf("%s of %s %s; %s in %s", describe.Number(g.Walk.Agreed), describe.Count(g.Transitions, "transition"), verb,
+		describe.Count(g.Walk.Messages, "message"), Seconds(g.Walk.Seconds))
+}
+
+// alphabet counts the messages of each type. A letter reads "SENDER: TYPE …", or "TYPE …".
+func alphabet(letters []string) string {
+	var types []string
+	counts := map[string]int{}
+	for _, letter := range letters {
+		kind := slices.DeleteFunc(strings.Fields(letter), func(word string) bool { return strings.HasSuffix(word, ":") })[0]
+		if counts[kind]++; counts[kind] == 1 {
+			types = append(types, kind)
+		}
+	}
+	for i, kind := range types {
+		types[i] = fmt.Sprint(kind, "×", counts[kind])
+	}
+	return fmt.Sprintf("%s, which --alphabet lists: %s", describe.Count(len(letters), "message"), strings.Join(types, ", "))
+}
+
+// Alphabets adds every message of each graph.
+func (t *Text) Alphabets(graphs []explore.Graph) {
+	for _, g := range graphs {
+		t.Linef("The alphabet of %s with %s. d1 stands for each id, and d2 for each unused one.", g.Version, g.Bounds)
+		for i, letter := range g.Alphabet {
+			t.wrap(fmt.Sprintf("%4d  ", i+1), letter)
+		}
+		t.Linef("")
+	}
+}
