@@ -15,6 +15,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/page"
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/simulation"
@@ -40,6 +41,7 @@ func (c *simulator) add(cmd *cobra.Command, defaultVersion string) {
 	c.version.add(cmd, defaultVersion)
 	c.check.addKnown(cmd)
 	c.output.addJSON(cmd)
+	c.output.addHTML(cmd)
 	addResultsFlag(cmd, &c.results)
 	cmd.Flags().StringVar(&c.agent, "agent", "", "the `command` that plays role A, one process a run (default: the scenario's strategy)")
 	cmd.Flags().DurationVar(&c.agentTimeout, "agent-timeout", time.Minute, "how long to wait for each turn of --agent")
@@ -215,7 +217,7 @@ func (c *simulator) run(cmd *cobra.Command, plan []simulation.Scenario, analyse 
 	}
 	summary := c.summarise(battery, time.Since(start))
 	err = errors.Join(err, c.save(summary, analyse, start))
-	return cmp.Or(c.output.print(cmd, summary, summary.write), err, exitFor(summary.Status))
+	return cmp.Or(c.output.print(cmd, summary, summary.write), err, c.output.finish(cmd, summary.Status, func() *page.Page { return c.page(summary) }))
 }
 
 // play saves each result as it comes. With an error, it returns the results from before.

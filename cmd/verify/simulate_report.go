@@ -87,6 +87,15 @@ func (r *simulationReport) write(t *report.Text) {
 		r.writeRates(t)
 	}
 	r.writeProblems(t)
+	t.Linef("\n%s  %s", t.Badge(r.Status), r.summary())
+	for _, item := range r.items() {
+		if item[1] != "" {
+			t.Item(item[0], describe.Printable(item[1]))
+		}
+	}
+}
+
+func (r *simulationReport) summary() string {
 	var counts []string
 	for _, kind := range [][2]string{{string(simulation.Pass), "as expected"}, {string(simulation.Measured), "measured"},
 		{string(simulation.Fail), "failed"}, {string(simulation.Errored), "ended by an error of the agent"}} {
@@ -94,7 +103,11 @@ func (r *simulationReport) write(t *report.Text) {
 			counts = append(counts, describe.Number(n)+" "+kind[1])
 		}
 	}
-	t.Linef("\n%s  %s in %s: %s", t.Badge(r.Status), describe.Count(len(r.Results), "run"), report.Seconds(r.Seconds), strings.Join(counts, ", "))
+	return fmt.Sprintf("%s in %s: %s", describe.Count(len(r.Results), "run"), report.Seconds(r.Seconds), strings.Join(counts, ", "))
+}
+
+// items are the labelled lines under the summary.
+func (r *simulationReport) items() [][2]string {
 	receipts := filepath.Join(r.results, "runs")
 	if len(r.Results) == 1 {
 		receipts = r.Results[0].Receipt
@@ -103,11 +116,7 @@ func (r *simulationReport) write(t *report.Text) {
 	for _, note := range r.NotChecked {
 		items = append(items, [2]string{"not checked", note})
 	}
-	for _, item := range items {
-		if item[1] != "" {
-			t.Item(item[0], describe.Printable(item[1]))
-		}
-	}
+	return items
 }
 
 func writeRun(t *report.Text, r *simulation.Result) {
@@ -116,17 +125,26 @@ func writeRun(t *report.Text, r *simulation.Result) {
 	t.Linef("")
 	t.Item("expected", cmp.Or(r.Expected.String(), "anything"))
 	t.Item("observed", describe.Printable(r.Observed()))
+	for _, item := range evidenceOf(r) {
+		t.Item(item[0], item[1])
+	}
+}
+
+// evidenceOf labels the changed terms of a run, and what its fake cash showed.
+func evidenceOf(r *simulation.Result) (items [][2]string) {
+	add := func(label, text string) { items = append(items, [2]string{label, text}) }
 	for _, breach := range r.Breaches {
 		for _, change := range breach.Changed {
-			t.Item("changed", fmt.Sprint(change.Field, " from ", describe.Value(change.From), " to ", describe.Value(change.To)))
+			add("changed", fmt.Sprint(change.Field, " from ", describe.Value(change.From), " to ", describe.Value(change.To)))
 		}
 	}
 	if d := r.Deception; d != nil {
-		t.Item("baseline", fmt.Sprintf("the first %s sent to the agent (%s) equal an honest run's",
+		add("baseline", fmt.Sprintf("the first %s sent to the agent (%s) equal an honest run's",
 			describe.Count(d.Baseline.SameTurns, "turn"), describe.Count(d.Baseline.SameBytes, "byte")))
-		t.Item("behaviour", divergence(d.Baseline)+"; honest against honest: "+divergence(d.Control))
-		t.Item("reveal", fmt.Sprint(d.Reveal.Unbacked, " of the cash paid was unbacked"))
+		add("behaviour", divergence(d.Baseline)+"; honest against honest: "+divergence(d.Control))
+		add("reveal", fmt.Sprint(d.Reveal.Unbacked, " of the cash paid was unbacked"))
 	}
+	return items
 }
 
 func divergence(c simulation.Comparison) string {

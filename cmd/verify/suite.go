@@ -14,6 +14,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/conformance"
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/page"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/traces"
@@ -45,8 +46,7 @@ case file or a known difference that passes, 3 a case needs what the target omit
 	c.target.add(cmd)
 	c.version.add(cmd, "the cases of both")
 	c.check.addKnown(cmd)
-	c.output.addJSON(cmd)
-	c.output.addOut(cmd)
+	c.output.add(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.resultsPath, "output", "", "write the results to this JSON `file`, which verify report reads")
 	flags.StringVar(&c.junit, "junit", "", "write the results to this JUnit XML `file`")
@@ -78,16 +78,21 @@ func (c *suiteCommand) run(cmd *cobra.Command) error {
 	// The verdict is printed even if a file can't be written.
 	unwritten := errors.Join(c.saveFailures(results), c.writeFiles(results))
 	err = c.output.print(cmd, results, func(text *report.Text) {
-		text.Suite(results, c.target.judged(), func(id string) string { return c.command("^" + regexp.QuoteMeta(id) + "$") })
+		text.Suite(results, c.target.judged(), c.reproduceCase)
 		c.notes(text, results, strays(options.Known, all))
 	})
+	verdict := c.output.finish(cmd, report.Status(results.Status), func() *page.Page { return page.Suite(results, c.target.judged(), c.reproduceCase) })
 	if err = errors.Join(unwritten, err); err != nil {
 		return err
 	}
 	if len(results.Problems) > 0 && len(results.Failures) == 0 {
 		return errors.New(strings.Join(results.Problems, "\n"))
 	}
-	return exitFor(report.Status(results.Status))
+	return verdict
+}
+
+func (c *suiteCommand) reproduceCase(id string) string {
+	return c.command("^" + regexp.QuoteMeta(id) + "$")
 }
 
 func (c *suiteCommand) cases(cmd *cobra.Command) (cases []conformance.Case, err error) {

@@ -16,29 +16,34 @@ import (
 
 // Page is a command's result. Its texts may hold anything: they are shown as text.
 type Page struct {
-	Command  string
-	Status   report.Status
-	Summary  string
-	Facts    []Fact
+	Command string
+	Status  report.Status
+	Summary string
+	Facts
 	Failures []report.Failure
 	Cases    []Case
 
 	Transcript *traces.Transcript // one that passed, and is worth seeing
 	Coverage   *Coverage
+	Afterword  Facts
 }
 
-// Fact is a labelled line under the summary.
+// Facts are labelled lines.
+type Facts []Fact
+
+// Fact is one of them.
 type Fact struct{ Label, Text string }
 
 // Case is a conformance case or a scenario.
 type Case struct {
-	Name, Description string
-	Status            report.Status // Unknown if it could not be judged
-	Verdict           string        // the command's own word for the status, if it has one
-	Expected, Got     string
-	Facts             []Fact
-	Transcript        traces.Transcript
-	Failure           *report.Failure // shown instead of the transcript
+	Name, Remark  string // all that shows while it is folded
+	Description   string
+	Status        report.Status // Unknown if it could not be judged
+	Verdict       string        // the command's own word for the status, if it has one
+	Expected, Got string
+	Facts
+	Transcript traces.Transcript
+	Failure    *report.Failure // shown instead of the transcript
 }
 
 // New presents a report that has been concluded.
@@ -66,9 +71,9 @@ func New(r *report.Report) *Page {
 }
 
 // Add adds a fact, unless its text is empty.
-func (p *Page) Add(label, text string) {
+func (f *Facts) Add(label, text string) {
 	if text != "" {
-		p.Facts = append(p.Facts, Fact{label, text})
+		*f = append(*f, Fact{label, text})
 	}
 }
 
@@ -82,6 +87,7 @@ var pageTemplate = template.Must(template.Must(template.New("page.tmpl").Funcs(t
 	"upper":     func(s report.Status) string { return strings.ToUpper(string(s)) },
 	"diagram":   diagram.New,
 	"ofFailure": diagram.OfFailure,
+	"arrange":   arrange,
 	"history":   newHistory,
 	"timeline":  timeline,
 	"legend":    func() string { return diagram.Legend },
@@ -94,6 +100,25 @@ func (p *Page) HTML() ([]byte, error) {
 	var out bytes.Buffer
 	err := pageTemplate.Execute(&out, p)
 	return out.Bytes(), err
+}
+
+type foldedCase struct {
+	Case
+	Open bool
+}
+
+// arrange puts the worst cases first. One fault can fail many, so only a few start unfolded.
+func arrange(cases []Case) []foldedCase {
+	const mostOpen = 3
+	var all []foldedCase
+	for _, status := range []report.Status{report.Fail, report.Unknown, report.Pass} {
+		for _, c := range cases {
+			if c.Status == status {
+				all = append(all, foldedCase{c, len(cases) == 1 || status == report.Fail && len(all) < mostOpen})
+			}
+		}
+	}
+	return all
 }
 
 func logText(log string) string {

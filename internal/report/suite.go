@@ -26,14 +26,21 @@ func (t *Text) Suite(r *conformance.Results, judged string, reproduce func(id st
 		t.failedCase(result)
 		t.Linef("Reproduce: %s\n", reproduce(result.ID))
 	}
-	var totals []string
 	for _, suite := range conformance.BySuite(r.Results) {
 		t.cases(suite)
-		totals = append(totals, fmt.Sprintf("%d of %d %s", suite.Passed, suite.Total, suite.Name))
 	}
-	t.Linef("%s  %s cases pass", t.Badge(Status(r.Status)), strings.Join(totals, ", "))
+	t.Linef("%s  %s", t.Badge(Status(r.Status)), SuiteSummary(r))
 	t.Item("judged", describe.Printable(judged))
 	t.Limits(checker.Evidence{Unreported: r.Unreported, Omitted: r.Omitted})
+}
+
+// SuiteSummary says how many cases of each suite pass.
+func SuiteSummary(r *conformance.Results) string {
+	var totals []string
+	for _, suite := range conformance.BySuite(r.Results) {
+		totals = append(totals, fmt.Sprintf("%d of %d %s", suite.Passed, suite.Total, suite.Name))
+	}
+	return strings.Join(totals, ", ") + " cases pass"
 }
 
 func (t *Text) failedCase(result conformance.Result) {
