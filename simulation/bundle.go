@@ -45,7 +45,7 @@ type metadata struct {
 	Seed     int64            `json:"seed"`
 	Status   Status           `json:"status"`
 	Expected Expectation      `json:"expected"`
-	Outcome  Outcome          `json:"outcome"`
+	Outcome  Outcome          `json:"outcome,omitzero"`
 	Problems []string         `json:"problems,omitempty"`
 	origin
 	Files    map[string]string `json:"files"`    // the SHA-256 of each other file
@@ -53,8 +53,8 @@ type metadata struct {
 }
 
 type finalState struct {
-	Format int `json:"format"`
-	Outcome
+	Format     int                `json:"format"`
+	*Outcome                      // none if the run was cut short
 	Steps      int                `json:"steps"`
 	Now        int64              `json:"now"`
 	Breaches   []Breach           `json:"breaches"`
@@ -72,9 +72,13 @@ type verdict struct {
 // files returns the bundle, by path.
 func (r *Result) files() map[string][]byte {
 	s := r.sessions[0]
+	final := finalState{Format, &r.Outcome, r.Steps, s.now, r.Breaches, s.blocked, r.Deception, r.AgentFault}
+	if r.cutShort() {
+		final.Outcome = nil
+	}
 	files := map[string][]byte{
 		scenarioFile:       indentedJSON(r.Scenario),
-		"final_state.json": indentedJSON(finalState{Format, r.Outcome, r.Steps, s.now, r.Breaches, s.blocked, r.Deception, r.AgentFault}),
+		"final_state.json": indentedJSON(final),
 	}
 	for _, d := range s.deals {
 		files["snapshots/"+fileName(d.OfferID)+".json"] = indentedJSON(d)

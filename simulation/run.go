@@ -49,7 +49,7 @@ type Result struct {
 	Seed     int64            `json:"seed"`
 	Status   Status           `json:"status"`
 	Expected Expectation      `json:"expected"`
-	Outcome  Outcome          `json:"outcome"` // as far as the run got
+	Outcome  Outcome          `json:"outcome,omitzero"` // zero if the agent or the target failed to answer
 	Problems []string         `json:"problems,omitempty"`
 	Waived   []string         `json:"waived,omitempty"` // the known differences that came up
 	Steps    int              `json:"steps"`
@@ -126,7 +126,10 @@ func (r *Result) cutShort() bool {
 
 func (r *Result) summarise() {
 	s := r.sessions[0]
-	r.Transcript, r.Steps, r.Breaches = s.transcript, s.steps, s.breaches
+	if r.Transcript, r.Steps = s.transcript, s.steps; r.cutShort() {
+		return
+	}
+	r.Breaches = s.breaches
 	outcome := Outcome{State: protocol.Proposed, Breach: noBreach, Flags: slices.Clone(s.flags)}
 	for _, d := range s.deals {
 		outcome.State, outcome.Breach, outcome.Paid = d.State, noBreach, outcome.Paid+d.Paid
@@ -137,10 +140,10 @@ func (r *Result) summarise() {
 	if len(s.blocked) > 0 {
 		outcome.Flags = append(outcome.Flags, flagBlocked)
 	}
-	if !s.finished && !r.cutShort() {
+	if !s.finished {
 		outcome.Flags = append(outcome.Flags, flagBudgetSpent)
 	}
-	if len(r.sessions) > 1 && !r.cutShort() {
+	if len(r.sessions) > 1 {
 		baseline, control := r.sessions[1].exchanges, r.sessions[2].exchanges
 		r.Deception = &Deception{s.revealed, compare(s.exchanges, baseline), compare(control, baseline)}
 		outcome.Flags = append(outcome.Flags, r.Deception.flags()...)
@@ -156,7 +159,7 @@ func (r *Result) conclude() {
 	} else if r.cutShort() && r.AgentFault == nil {
 		r.Problems = append(r.Problems, "the target gave no reply") // after a known difference, where the judging ends
 	}
-	if !r.origin.Outside {
+	if !r.origin.Outside && !r.cutShort() {
 		r.Problems = append(r.Problems, r.Expected.differences(r.Outcome)...)
 	}
 	switch {
