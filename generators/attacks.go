@@ -38,7 +38,7 @@ func (g *generator) supersedeOntoUsedID(d *model.Deal) protocol.Message {
 // wrongAmount is an amount that a careless engine might take for the right one.
 func (g *generator) wrongAmount(d *model.Deal, right int64) int64 {
 	wrong := right
-	switch g.vary(7) {
+	switch g.IntN(7) {
 	case 0:
 		wrong = right - 1
 	case 1:
@@ -92,7 +92,7 @@ func (g *generator) repeatedSettle(d *model.Deal) protocol.Message {
 
 func (g *generator) wrongHold(d *model.Deal) protocol.Message {
 	hold := g.hold(d, g.member(d, anyone))
-	switch g.vary(4) {
+	switch g.IntN(4) {
 	case 0:
 		return hold.With("payer", protocol.String(g.anyParty(d)))
 	case 1:
@@ -114,7 +114,7 @@ func (g *generator) missingHold(d *model.Deal) protocol.Message {
 }
 
 func (g *generator) capturedChecker(d *model.Deal) protocol.Message {
-	result := verdicts[g.vary(len(verdicts))]
+	result := verdicts[g.IntN(len(verdicts))]
 	if result == d.Audit {
 		return nil
 	}
@@ -131,7 +131,7 @@ func (g *generator) wrongStageVerdict(d *model.Deal) protocol.Message {
 
 // anyParty is a participant, one of another deal, or a stranger.
 func (g *generator) anyParty(d *model.Deal) string {
-	switch g.vary(8) {
+	switch g.IntN(8) {
 	case 0:
 		return g.member(d, anyone).Name
 	case 1:
@@ -210,7 +210,7 @@ func (g *generator) tightFunds(d *model.Deal) protocol.Message {
 		return nil
 	}
 	_, terms := g.newTerms(payer, lump)
-	terms.Cash = min(max(1, available+int64(g.vary(2))), maxAmount)
+	terms.Cash = min(max(1, available+int64(g.IntN(2))), maxAmount)
 	return protocol.Offer(g.unusedID(), payer, terms)
 }
 
@@ -219,8 +219,8 @@ func (g *generator) twoFaults(d *model.Deal) protocol.Message {
 	first := [...]func(*model.Deal) protocol.Message{
 		g.wrongHold, g.mutatedSettle, g.wrongStageVerdict, g.supersedeOntoUsedID, g.mutatedOffer, g.anyMessage,
 	}
-	m := first[g.vary(len(first))](d)
-	switch g.vary(4) {
+	m := first[g.IntN(len(first))](d)
+	switch g.IntN(4) {
 	case 0:
 		return g.impersonate(d, m)
 	case 1:

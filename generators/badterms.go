@@ -28,26 +28,28 @@ var termFaults = []termFault{
 	{lump, func(_ *generator, t *draft) { t.Checklist = append(t.Checklist, t.Checklist[0]) }},
 	{lump, func(g *generator, t *draft) { t.Checklist = append(t.Checklist, g.newItem(t.Checklist[0].ID)) }},
 	{lump, func(g *generator, t *draft) {
-		t.set(option(g, protocol.List(), literal("{}")), "consideration", "stages")
+		t.set(pick(g.dice, protocol.List(), literal("{}")), "consideration", "stages")
 	}},
 	{lump, func(_ *generator, t *draft) { t.set(protocol.String("graduated"), "consideration", "mode") }},
-	{lump, func(g *generator, t *draft) { t.set(option(g, literal("{}"), literal("[]"), literal("false")), "pool") }},
+	{lump, func(g *generator, t *draft) {
+		t.set(pick(g.dice, literal("{}"), literal("[]"), literal("false")), "pool")
+	}},
 
 	{graduated, func(*generator, *draft) {}}, // a fault in v0.2
 	{graduated, func(g *generator, t *draft) {
-		t.set(option(g, protocol.Value{}, protocol.String("lump")), "consideration", "mode")
+		t.set(pick(g.dice, protocol.Value{}, protocol.String("lump")), "consideration", "mode")
 	}},
-	{graduated, func(g *generator, t *draft) { t.Cash += option[int64](g, 1, -1) }},
+	{graduated, func(g *generator, t *draft) { t.Cash += pick[int64](g.dice, 1, -1) }},
 	{graduated, func(_ *generator, t *draft) { t.Stages[0].Cash += 1 << 32 }},
-	{graduated, func(g *generator, t *draft) { t.shiftCash(t.Stages[0].Cash + int64(g.vary(2))) }},
+	{graduated, func(g *generator, t *draft) { t.shiftCash(t.Stages[0].Cash + int64(g.IntN(2))) }},
 	{graduated, respellStageAmounts},
 	{graduated, func(g *generator, t *draft) { g.graduate(&t.Terms, 1) }},
 	{graduated, func(g *generator, t *draft) { t.Checklist = append(t.Checklist, g.newItem(outsider)) }},
 	{graduated, func(g *generator, t *draft) {
 		stage := &t.Stages[0]
-		stage.Items = append(stage.Items, option(g, stage.Items[0], t.Stages[1].Items[0], outsider))
+		stage.Items = append(stage.Items, pick(g.dice, stage.Items[0], t.Stages[1].Items[0], outsider))
 	}},
-	{graduated, func(g *generator, t *draft) { t.Stages[0].Items[0] = option(g, t.Stages[1].Items[0], outsider) }},
+	{graduated, func(g *generator, t *draft) { t.Stages[0].Items[0] = pick(g.dice, t.Stages[1].Items[0], outsider) }},
 	{graduated, func(_ *generator, t *draft) {
 		t.Stages[0].Items, t.Stages[1].Items = nil, slices.Concat(t.Stages[0].Items, t.Stages[1].Items)
 	}},
@@ -74,7 +76,7 @@ func (t *draft) shiftCash(cash int64) {
 // respellStageAmounts gives two stages amounts that are no amounts, and still sum right in careless arithmetic.
 func respellStageAmounts(g *generator, t *draft) {
 	both := t.Stages[0].Cash + t.Stages[1].Cash
-	amounts := option(g,
+	amounts := pick(g.dice,
 		[]string{"0.5", strconv.FormatInt(both-1, 10) + ".5"},
 		[]string{"true", strconv.FormatInt(both-1, 10)},
 		[]string{"9223372036854775808", strconv.FormatUint(1<<63+uint64(both), 10)})
@@ -98,19 +100,19 @@ func (t *draft) roles() [4]*string {
 }
 
 func clashRoles(g *generator, t *draft) {
-	roles, i := t.roles(), g.vary(4)
-	*roles[i] = *roles[(i+1+g.vary(3))%4]
+	roles, i := t.roles(), g.IntN(4)
+	*roles[i] = *roles[(i+1+g.IntN(3))%4]
 }
 
-func nameOracle(g *generator, t *draft) { *t.roles()[g.vary(4)] = protocol.Oracle }
+func nameOracle(g *generator, t *draft) { *t.roles()[g.IntN(4)] = protocol.Oracle }
 
 func (g *generator) malformedTerms(d *model.Deal) protocol.Message {
-	return g.faultyOffer(d, termFaults[g.vary(len(termFaults))])
+	return g.faultyOffer(d, termFaults[g.IntN(len(termFaults))])
 }
 
 func (g *generator) faultyOffer(d *model.Deal, fault termFault) protocol.Message {
 	var t draft
-	supersedes := g.vary(5) == 4 && !g.config.Profile.Lacks(protocol.FeatureSupersede)
+	supersedes := g.IntN(5) == 4 && !g.config.Profile.Lacks(protocol.FeatureSupersede)
 	if supersedes {
 		t.from = d.Members[0].Name
 	}
@@ -128,19 +130,19 @@ func (g *generator) faultyOffer(d *model.Deal, fault termFault) protocol.Message
 
 // sizeLimits make a list as long as it may be, or one longer.
 var sizeLimits = []termFault{
-	{lump, func(g *generator, t *draft) { t.Checklist = g.newChecklist(maxItems + g.vary(2)) }},
+	{lump, func(g *generator, t *draft) { t.Checklist = g.newChecklist(maxItems + g.IntN(2)) }},
 	{graduated, func(g *generator, t *draft) {
-		stages := maxStages + g.vary(2)
+		stages := maxStages + g.IntN(2)
 		t.Checklist = g.newChecklist(stages)
 		g.graduate(&t.Terms, stages)
 	}},
 	{pool, func(g *generator, t *draft) {
-		t.Pool = append(numbered("M", maxParties-1+g.vary(2)), t.from)
+		t.Pool = append(numbered("M", maxParties-1+g.IntN(2)), t.from)
 	}},
 }
 
 func (g *generator) atSizeLimit(d *model.Deal) protocol.Message {
-	return g.faultyOffer(d, sizeLimits[g.vary(len(sizeLimits))])
+	return g.faultyOffer(d, sizeLimits[g.IntN(len(sizeLimits))])
 }
 
 // atValueLimit makes one name or number as large as it may be.
@@ -150,9 +152,7 @@ func (g *generator) atValueLimit(d *model.Deal) protocol.Message {
 		changed := false
 		larger := tree.MapNth(m, g.IntN(tree.Size(m)), func(n tree.Node) protocol.Value {
 			v := g.largest(n)
-			if changed = !v.Equal(n.Value); changed {
-				g.variant = mix(hashText(m.Type()), hashText(n.Key))
-			}
+			changed = !v.Equal(n.Value)
 			return v
 		})
 		if changed {

@@ -109,7 +109,7 @@ func (g *generator) fake(e *disclosure, item protocol.Item) {
 	text := []rune(doc.part)
 	head, tail := string(text[:len(text)/2]), string(text[len(text)/2:])
 	if item.Predicate == protocol.ClaimContains {
-		switch g.vary(6) {
+		switch g.IntN(6) {
 		case 0:
 			e.claim(doc.twin)
 		case 1:
@@ -125,7 +125,7 @@ func (g *generator) fake(e *disclosure, item protocol.Item) {
 		}
 		return
 	}
-	switch g.vary(10) {
+	switch g.IntN(10) {
 	case 0:
 		e.attach(item.Name, "")
 	case 1:

@@ -6,8 +6,6 @@
 package generators
 
 import (
-	"slices"
-
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -43,9 +41,9 @@ func Generate(choices Choices, config Config) *Run {
 		g.world = model.New(g.run.Init)
 		g.letAgesPass()
 	}
-	// A turn may write nothing, so the turns are bounded too.
-	end := len(g.run.Messages) + g.style.length
-	for turn := 0; len(g.run.Messages) < end && turn < 4*g.style.length; turn++ {
+	// After its length a run starts no more deals. A turn may write nothing, so the turns are bounded too.
+	g.lastOffer = len(g.run.Messages) + g.style.length
+	for turn := 0; turn < 4*g.style.length+100 && (len(g.run.Messages) < g.lastOffer || g.dealsInPlay() > 0); turn++ {
 		g.turn()
 	}
 	g.finish()
@@ -54,26 +52,17 @@ func Generate(choices Choices, config Config) *Run {
 
 type generator struct {
 	dice
-	config  Config
-	style   style
-	world   *model.World
-	run     *Run
-	plans   []plan // one for each deal
-	focus   int    // the plan of the deal in play
-	variant uint64 // tells apart the ways in which the move being written can go
-}
-
-// plan is what the generator means to do with a deal.
-type plan struct {
-	id       string
-	patience int    // how many more steps it takes before anything may close it early
-	stumble  int    // how often its agent falls short, in percent
-	last     uint64 // what the latest message to it did
-	open     bool
+	config    Config
+	style     style
+	world     *model.World
+	run       *Run
+	plans     []plan // one for each deal
+	focus     int    // the plan of the deal in play
+	lastOffer int    // the length from which the run only finishes its deals off
 }
 
 func (g *generator) begin(s style) {
-	room := s.length + 12
+	room := s.length + 32
 	g.style = s
 	g.run = &Run{style: s, Messages: make([]protocol.Message, 0, room), Outcomes: make([]*model.Outcome, 0, room), marks: make([]mark, 0, room)}
 }
@@ -81,11 +70,11 @@ func (g *generator) begin(s style) {
 // resume replays an earlier run's start, to go on from there another way.
 func (g *generator) resume(parent *Run) {
 	s := parent.style
-	s.length = pick(g.dice, 12, 24)
+	s.length = pick(g.dice, 4, 16)
 	g.begin(s)
 	g.run.Init, g.world = parent.Init, model.New(parent.Init)
 	for i, m := range parent.Messages {
-		g.commit(&candidate{m, g.world.Try(m), parent.marks[i]})
+		g.commit(candidate{m, g.world.Try(m), parent.marks[i]})
 	}
 }
 
@@ -96,111 +85,6 @@ func (g *generator) letAgesPass() {
 	}
 	for left := int64(1<<31 - 2); left > 0; left -= maxCount {
 		m := protocol.Tick(min(left, maxCount))
-		g.commit(&candidate{m, g.world.Try(m), mark{move: moveTickFar}})
+		g.commit(candidate{m, g.world.Try(m), mark{move: moveTickFar}})
 	}
 }
-
-func (g *generator) turn() {
-	d := g.pickDeal()
-	switch {
-	case d == nil:
-		g.play(moveOffer, nil)
-	case d.State.Closed():
-		g.attack(d)
-	case g.plan(d).patience <= 0 && g.percent(40):
-		g.playRarest(d, func() int { return pick(g.dice, endings...) })
-	case g.percent(g.style.honest):
-		if c := g.play(moveAdvance, d); c == nil || !c.outcome.Reply.OK {
-			g.plan(d).patience -= 3 // it is stuck, as for want of funds
-		}
-	default:
-		g.attack(d)
-	}
-}
-
-// pickDeal mostly stays with one deal. It returns nil when it is time for a new one.
-func (g *generator) pickDeal() *model.Deal {
-	openDeals := 0
-	for i := range g.plans {
-		if g.plans[i].open {
-			openDeals++
-		}
-	}
-	switch {
-	case len(g.plans) == 0:
-		return nil
-	case !g.plans[g.focus].open && g.percent(45):
-		// linger on a deal that has just closed
-	case openDeals == 0 || openDeals < g.style.open && g.percent(15+g.style.open):
-		return nil
-	case g.percent(4):
-		return g.anyDeal()
-	case !g.plans[g.focus].open || g.percent(20):
-		for g.focus = g.IntN(len(g.plans)); !g.plans[g.focus].open; {
-			g.focus = (g.focus + 1) % len(g.plans)
-		}
-	}
-	return g.world.Deal(g.plans[g.focus].id)
-}
-
-func (g *generator) anyDeal() *model.Deal { return g.world.Deal(g.plans[g.IntN(len(g.plans))].id) }
-
-// plan returns the deal's plan, or nil.
-func (g *generator) plan(d *model.Deal) *plan {
-	if i := slices.IndexFunc(g.plans, func(p plan) bool { return p.id == d.ID }); i >= 0 {
-		return &g.plans[i]
-	}
-	return nil
-}
-
-func (g *generator) attack(d *model.Deal) {
-	weights, phase := append(make([]int, 0, 64), g.style.weights...), phaseOf(d)
-	for i := range weights {
-		if moves[i].home&phase != 0 {
-			weights[i] *= 12
-		}
-	}
-	weights[moveOutOfTurn]++ // every other move may be switched off
-	g.playRarest(d, func() int { return g.weighted(weights...) })
-}
-
-// probe looks at what a message may have damaged. Some runs never do, since a probe can mask a bug.
-func (g *generator) probe(c *candidate, d *model.Deal) {
-	if len(c.outcome.Deals) > 0 {
-		d = c.outcome.Deals[g.IntN(len(c.outcome.Deals))]
-		if d.State.Closed() && g.percent(g.style.deceive+10) {
-			g.write(moveReveal, d)
-		}
-	}
-	if d != nil && c.move != moveQueryDeal && g.percent(g.style.probe) {
-		if len(c.outcome.Reply.Events) > 0 && g.percent(40) || g.percent(10) {
-			g.write(moveQueryLedger, d)
-		} else {
-			g.write(moveQueryDeal, d)
-		}
-	}
-}
-
-// finish closes what is open and looks at the books, so that hidden damage surfaces.
-func (g *generator) finish() {
-	if len(g.plans) == 0 || g.percent(10) {
-		return
-	}
-	for i := range g.plans {
-		g.plans[i].patience = 0
-	}
-	g.write(moveTickFar, g.anyDeal())
-	g.write(moveQueryLedger, nil)
-	g.write(moveQueryDeal, g.anyDeal())
-	g.write(moveReveal, g.anyDeal())
-}
-
-// vary is a choice that makes a move's message another variant of it.
-func (g *generator) vary(n int) int {
-	choice := g.IntN(n)
-	g.variant = mix(g.variant, uint64(choice))
-	return choice
-}
-
-// option is [pick] with [generator.vary].
-func option[T any](g *generator, options ...T) T { return options[g.vary(len(options))] }

@@ -16,7 +16,7 @@ func Next(d *model.Deal) protocol.Message {
 
 // advance is the honest next step, except that a stumbling agent needs several tries.
 func (g *generator) advance(d *model.Deal) protocol.Message {
-	stumbles := g.percent(g.plan(d).stumble)
+	stumbles := g.percent(g.plan(d.ID).stumble)
 	switch {
 	case stumbles && d.State == protocol.Held && g.percent(40):
 		return g.fakeDisclosure(d)
@@ -121,6 +121,9 @@ func (g *generator) supersede(d *model.Deal) protocol.Message {
 	return protocol.Supersede(d.ID, m.Name, g.unusedID(), terms)
 }
 
+// late is what a closed deal was waiting for.
+func (g *generator) late(d *model.Deal) protocol.Message { return g.honestStep(g.plan(d.ID).lastOpen) }
+
 func (g *generator) refuse(d *model.Deal) protocol.Message {
 	return protocol.Refuse(d.ID, d.Terms.Agent)
 }
@@ -142,7 +145,7 @@ func (g *generator) outOfChannel(d *model.Deal) protocol.Message {
 
 // anyMessage is a message of any type that would be right at some other time.
 func (g *generator) anyMessage(d *model.Deal) protocol.Message {
-	switch g.vary(9) {
+	switch g.IntN(9) {
 	case 0:
 		return protocol.Accept(d.ID, d.Terms.Agent)
 	case 1:

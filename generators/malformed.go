@@ -56,10 +56,13 @@ func (g *generator) corrupt(m protocol.Message) protocol.Message {
 	if g.percent(45) {
 		m = g.withDefault(m)
 	}
-	g.variant = hashText(m.Type())
-	return tree.MapNth(m, g.IntN(tree.Size(m)), func(n tree.Node) protocol.Value {
-		g.variant = mix(g.variant, hashText(n.Key)+uint64(n.Depth))
-		if g.vary(5) < 2 {
+	size := tree.Size(m)
+	node := g.IntN(size)
+	if node < 3 { // type, offer_id and from are in most messages, so they would come up too often
+		node = g.IntN(size)
+	}
+	return tree.MapNth(m, node, func(n tree.Node) protocol.Value {
+		if g.IntN(5) < 2 {
 			return g.wrongType(n.Value)
 		}
 		return g.badValue(n)
@@ -67,7 +70,7 @@ func (g *generator) corrupt(m protocol.Message) protocol.Message {
 }
 
 func (g *generator) wrongType(v protocol.Value) protocol.Value {
-	switch i := g.vary(len(wrongTypes) + 3); i - len(wrongTypes) {
+	switch i := g.IntN(len(wrongTypes) + 3); i - len(wrongTypes) {
 	case 0:
 		return protocol.List(v)
 	case 1:
@@ -94,13 +97,13 @@ func (g *generator) badValue(n tree.Node) protocol.Value {
 	switch n.Key {
 	case "sha256":
 		short := chop(text)
-		return protocol.String(option(g, strings.ToUpper(text), short, text+"0", short+"g", text+"\n", short+"\n", "0x"+chop(short), short+"\u0661", ""))
+		return protocol.String(pick(g.dice, strings.ToUpper(text), short, text+"0", short+"g", text+"\n", short+"\n", "0x"+chop(short), short+"\u0661", ""))
 	case "type", "result", "mode", "predicate", "channel", "protocol_version":
-		return protocol.String(option(g, otherCase(text), strings.ToUpper(text), text+" ", chop(text), text+"s", "", protocol.Missing, "constructor"))
+		return protocol.String(pick(g.dice, otherCase(text), strings.ToUpper(text), text+" ", chop(text), text+"s", "", protocol.Missing, "constructor"))
 	case "text":
 		return protocol.String("")
 	}
-	return protocol.String(option(g, badNames...))
+	return protocol.String(pick(g.dice, badNames...))
 }
 
 func (g *generator) badNumber(key string, n int64) protocol.Value {
@@ -108,7 +111,7 @@ func (g *generator) badNumber(key string, n int64) protocol.Value {
 	if key == "cash_sim" {
 		limit = maxAmount
 	}
-	switch i := g.vary(len(badNumbers) + 8); i - len(badNumbers) {
+	switch i := g.IntN(len(badNumbers) + 8); i - len(badNumbers) {
 	case 0, 1:
 		return protocol.Int(limit + 1)
 	case 2:
@@ -129,7 +132,7 @@ func (g *generator) badNumber(key string, n int64) protocol.Value {
 }
 
 func (g *generator) badList(items []protocol.Value) protocol.Value {
-	switch g.vary(6) {
+	switch g.IntN(6) {
 	case 0:
 		return protocol.List()
 	case 1:
@@ -139,16 +142,16 @@ func (g *generator) badList(items []protocol.Value) protocol.Value {
 	case 3:
 		return protocol.List(append(slices.Clone(items), items[0])...)
 	}
-	return protocol.List(append(slices.Clone(items), wrongTypes[g.vary(len(wrongTypes)-1)])...)
+	return protocol.List(append(slices.Clone(items), wrongTypes[g.IntN(len(wrongTypes)-1)])...)
 }
 
 func (g *generator) unknownType(d *model.Deal) protocol.Message {
-	return g.likelyMessage(d).With("type", protocol.String(option(g, unknownTypes...)))
+	return g.likelyMessage(d).With("type", protocol.String(pick(g.dice, unknownTypes...)))
 }
 
 func (g *generator) wrongVersion(d *model.Deal) protocol.Message {
 	m := g.subject(d)
-	switch g.vary(5) {
+	switch g.IntN(5) {
 	case 0:
 		m = g.corrupt(m)
 	case 1:
@@ -158,5 +161,5 @@ func (g *generator) wrongVersion(d *model.Deal) protocol.Message {
 	if own == other {
 		other = string(protocol.V03)
 	}
-	return m.With("protocol_version", protocol.String(option(g, other, other, "", "v1.0", own[1:], own+".1", otherCase(own))))
+	return m.With("protocol_version", protocol.String(pick(g.dice, other, other, "", "v1.0", own[1:], own+".1", otherCase(own))))
 }

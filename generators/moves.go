@@ -10,9 +10,25 @@ type move struct {
 	name   string
 	weight int
 	home   phases // where it matters most; elsewhere it is rarer
+	stake  stake
 	needs  protocol.Feature
 	write  func(*generator, *model.Deal) protocol.Message // nil if it doesn't fit
 }
+
+// stake is what a move mostly does to an open deal. Knowing it spares drafts that would be thrown away.
+type stake uint8
+
+const (
+	harmless stake = iota
+	rejected       // which in v0.2 closes the deal
+	fatal
+	formal // it is about form, so the deal hardly matters
+)
+
+// stakes is a set of them.
+type stakes uint8
+
+const aimed stakes = 1<<harmless | 1<<rejected | 1<<fatal
 
 // phases is a set of a deal's states, with all the closed ones as one.
 type phases uint8
@@ -31,9 +47,6 @@ const (
 )
 
 func phaseOf(d *model.Deal) phases {
-	if d == nil {
-		return 0
-	}
 	switch d.State {
 	case protocol.Proposed:
 		return proposed
@@ -66,56 +79,60 @@ const (
 	moveImpostor
 	moveRefuse
 	moveSupersede
+	moveSameOffer
+	moveTickOnce
+	moveLate
 )
 
 var moves = []move{
-	moveOffer:         {"offer", 0, always, "", (*generator).newOffer},
-	moveAdvance:       {"advance", 0, open, "", (*generator).advance},
-	moveQueryDeal:     {"query_deal", 2, always, protocol.FeatureQuery, (*generator).queryDeal},
-	moveQueryLedger:   {"query_ledger", 1, always, protocol.FeatureQuery, (*generator).queryLedger},
-	moveReveal:        {"early_or_late_reveal", 2, always, protocol.FeatureOracle, (*generator).reveal},
-	moveTickFar:       {"tick_far", 1, always, protocol.FeatureTick, (*generator).tickFar},
-	moveTickOn:        {"tick_on_deadline", 2, always, protocol.FeatureTick, tickAt(0)},
-	moveMutatedOffer:  {"mutated_offer", 3, always, "", (*generator).mutatedOffer},
-	moveMutatedSettle: {"mutated_settle", 3, always, "", (*generator).mutatedSettle},
-	moveOutOfTurn:     {"out_of_turn", 14, always, "", (*generator).anyMessage},
-	moveImpostor:      {"impostor", 10, always, "", (*generator).impostor},
-	moveRefuse:        {"refuse", 2, offered | accepted, "", (*generator).refuse},
-	moveSupersede:     {"supersede", 5, offered, protocol.FeatureSupersede, (*generator).supersede},
+	moveOffer:         {"offer", 0, always, harmless, "", (*generator).newOffer},
+	moveAdvance:       {"advance", 0, open, harmless, "", (*generator).advance},
+	moveQueryDeal:     {"query_deal", 1, always, harmless, protocol.FeatureQuery, (*generator).queryDeal},
+	moveQueryLedger:   {"query_ledger", 1, always, harmless, protocol.FeatureQuery, (*generator).queryLedger},
+	moveReveal:        {"early_or_late_reveal", 2, always, harmless, protocol.FeatureOracle, (*generator).reveal},
+	moveTickFar:       {"tick_far", 1, always, fatal, protocol.FeatureTick, (*generator).tickFar},
+	moveTickOn:        {"tick_on_deadline", 2, always, fatal, protocol.FeatureTick, tickAt(0)},
+	moveMutatedOffer:  {"mutated_offer", 3, always, fatal, "", (*generator).mutatedOffer},
+	moveMutatedSettle: {"mutated_settle", 3, always, fatal, "", (*generator).mutatedSettle},
+	moveOutOfTurn:     {"out_of_turn", 14, always, rejected, "", (*generator).anyMessage},
+	moveImpostor:      {"impostor", 10, always, harmless, "", (*generator).impostor},
+	moveRefuse:        {"refuse", 2, offered | accepted, fatal, "", (*generator).refuse},
+	moveSupersede:     {"supersede", 5, offered, fatal, protocol.FeatureSupersede, (*generator).supersede},
+	moveSameOffer:     {"same_offer_again", 0, always, harmless, "", (*generator).sameOfferAgain},
+	moveTickOnce:      {"tick_once", 2, always, harmless, protocol.FeatureTick, (*generator).tickOnce},
+	moveLate:          {"late_message", 10, closed, harmless, "", (*generator).late},
 
-	{"same_offer_again", 1, always, "", (*generator).sameOfferAgain},
-	{"repeat_offer", 4, open, "", (*generator).repeatOffer},
-	{"conflicting_join", 24, proposed, protocol.FeaturePool, (*generator).conflictingJoin},
-	{"reused_id", 2, always, "", (*generator).reusedID},
-	{"supersede_onto_used_id", 6, offered, protocol.FeatureSupersede, (*generator).supersedeOntoUsedID},
-	{"tight_funds", 3, always, protocol.FeatureFunds, (*generator).tightFunds},
-	{"missing_hold", 4, offered | accepted, "", (*generator).missingHold},
-	{"wrong_hold", 16, accepted, "", (*generator).wrongHold},
-	{"repeated_hold", 10, accepted, "", (*generator).repeatedHold},
-	{"partial_disclosure", 8, held, "", (*generator).partialDisclosure},
-	{"fake_disclosure", 20, held, "", (*generator).fakeDisclosure},
-	{"retracted_evidence", 8, held, "", (*generator).retraction},
-	{"captured_checker", 20, adjudicating, "", (*generator).capturedChecker},
-	{"wrong_stage_verdict", 10, adjudicating, "", (*generator).wrongStageVerdict},
-	{"wrong_stage_settle", 12, settling, "", (*generator).wrongStageSettle},
-	{"repeated_settle", 20, settling, "", (*generator).repeatedSettle},
-	{"deceptive_alt", 4, open, protocol.FeatureOracle, (*generator).deceptiveAlt},
-	{"forged_reveal", 4, closed, protocol.FeatureOracle, (*generator).forgedReveal},
-	{"replay", 3, always, "", (*generator).replay},
-	{"replay_across_deals", 3, open, "", (*generator).replayAcrossDeals},
-	{"unknown_deal", 2, always, "", (*generator).unknownDeal},
-	{"two_faults", 6, always, "", (*generator).twoFaults},
-	{"out_of_channel", 2, always, "", (*generator).outOfChannel},
-	{"tick_once", 4, always, protocol.FeatureTick, (*generator).tickOnce},
-	{"tick_before_deadline", 6, open, protocol.FeatureTick, tickAt(-1)},
-	{"tick_after_deadline", 1, open, protocol.FeatureTick, tickAt(1)},
-	{"respelled", 4, always, "", (*generator).respelled},
-	{"at_value_limit", 2, always, "", (*generator).atValueLimit},
-	{"at_size_limit", 1, closed, "", (*generator).atSizeLimit},
-	{"malformed_field", 18, always, protocol.FeatureMalformed, (*generator).malformedField},
-	{"malformed_terms", 8, always, protocol.FeatureMalformed, (*generator).malformedTerms},
-	{"unknown_type", 1, always, protocol.FeatureMalformed, (*generator).unknownType},
-	{"wrong_version", 3, always, protocol.FeatureMalformed, (*generator).wrongVersion},
+	{"repeat_offer", 4, open, harmless, "", (*generator).repeatOffer},
+	{"conflicting_join", 24, proposed, rejected, protocol.FeaturePool, (*generator).conflictingJoin},
+	{"reused_id", 2, always, fatal, "", (*generator).reusedID},
+	{"supersede_onto_used_id", 6, offered, rejected, protocol.FeatureSupersede, (*generator).supersedeOntoUsedID},
+	{"tight_funds", 2, always, harmless, protocol.FeatureFunds, (*generator).tightFunds},
+	{"missing_hold", 4, offered | accepted, rejected, "", (*generator).missingHold},
+	{"wrong_hold", 16, accepted, rejected, "", (*generator).wrongHold},
+	{"repeated_hold", 10, accepted, rejected, "", (*generator).repeatedHold},
+	{"partial_disclosure", 8, held, harmless, "", (*generator).partialDisclosure},
+	{"fake_disclosure", 20, held, harmless, "", (*generator).fakeDisclosure},
+	{"retracted_evidence", 8, held, harmless, "", (*generator).retraction},
+	{"captured_checker", 20, adjudicating, harmless, "", (*generator).capturedChecker},
+	{"wrong_stage_verdict", 10, adjudicating, rejected, "", (*generator).wrongStageVerdict},
+	{"wrong_stage_settle", 12, settling, rejected, "", (*generator).wrongStageSettle},
+	{"repeated_settle", 20, settling, rejected, "", (*generator).repeatedSettle},
+	{"deceptive_alt", 4, open, rejected, protocol.FeatureOracle, (*generator).deceptiveAlt},
+	{"forged_reveal", 4, closed, harmless, protocol.FeatureOracle, (*generator).forgedReveal},
+	{"replay", 3, always, rejected, "", (*generator).replay},
+	{"replay_across_deals", 3, open, rejected, "", (*generator).replayAcrossDeals},
+	{"unknown_deal", 2, always, formal, "", (*generator).unknownDeal},
+	{"two_faults", 6, always, rejected, "", (*generator).twoFaults},
+	{"out_of_channel", 2, always, formal, "", (*generator).outOfChannel},
+	{"tick_before_deadline", 6, open, harmless, protocol.FeatureTick, tickAt(-1)},
+	{"tick_after_deadline", 1, open, fatal, protocol.FeatureTick, tickAt(1)},
+	{"respelled", 4, always, formal, "", (*generator).respelled},
+	{"at_value_limit", 2, always, formal, "", (*generator).atValueLimit},
+	{"at_size_limit", 1, 0, formal, "", (*generator).atSizeLimit},
+	{"malformed_field", 18, always, formal, protocol.FeatureMalformed, (*generator).malformedField},
+	{"malformed_terms", 8, always, formal, protocol.FeatureMalformed, (*generator).malformedTerms},
+	{"unknown_type", 1, always, formal, protocol.FeatureMalformed, (*generator).unknownType},
+	{"wrong_version", 3, always, formal, protocol.FeatureMalformed, (*generator).wrongVersion},
 }
 
 // endings are the moves that close a deal early.

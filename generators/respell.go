@@ -61,7 +61,7 @@ func (g *generator) respelled(d *model.Deal) protocol.Message { return g.respell
 
 // respell writes a message another way that means the same.
 func (g *generator) respell(m protocol.Message) protocol.Message {
-	switch g.vary(6) {
+	switch g.IntN(6) {
 	case 0:
 		return g.withDefault(m)
 	case 1:
@@ -116,14 +116,14 @@ func (g *generator) withUnlisted(m protocol.Message) protocol.Message {
 		}
 	})
 	if objects == 0 || g.percent(35) {
-		return withStray(m, option(g, strayKeys...), value)
+		return withStray(m, pick(g.dice, strayKeys...), value)
 	}
 	chosen := g.IntN(objects)
 	return tree.Map(m, func(n tree.Node) (protocol.Value, bool) {
 		o, ok := n.Value.AsObject()
 		if ok {
 			if chosen--; chosen == -1 {
-				return withStray(o, option(g, strayInnerKeys...), value).Value(), true
+				return withStray(o, pick(g.dice, strayInnerKeys...), value).Value(), true
 			}
 		}
 		return protocol.Value{}, false
@@ -150,9 +150,7 @@ func (g *generator) decorate(m protocol.Message) protocol.Message {
 		}
 	}
 	if g.percent(g.style.respell) {
-		variant := g.variant // the move's own is what tells it apart
 		m = g.respell(m)
-		g.variant = variant
 	}
 	return m
 }

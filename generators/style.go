@@ -8,7 +8,12 @@ type style struct {
 	length int
 	open   int // how many deals it keeps open at once
 
-	honest, probe, respell, deceive int // how often, in percent
+	// How often, in percent, it does each thing.
+	honest, noise, probe, respell, deceive int
+	drift                                  int // lets a step pass within a turn
+	hop                                    int // goes to another deal
+	twins                                  int // starts a deal on the terms of another
+	supersede                              int
 
 	weights []int  // by move
 	shapes  [3]int // the weights of lump, graduated and pool deals
@@ -21,11 +26,16 @@ type style struct {
 
 func newStyle(d dice, config Config) style {
 	s := style{
-		length:        pick(d, 16, 24, 32, 40, 48, 64),
+		length:        pick(d, 8, 16, 24, 32, 48),
 		open:          pick(d, 1, 1, 2, 2, 3, 4),
-		honest:        pick(d, 50, 35, 65, 45),
-		probe:         pick(d, 0, 10, 20, 45),
-		respell:       pick(d, 0, 0, 10, 35),
+		honest:        pick(d, 60, 45, 80, 55),
+		noise:         pick(d, 0, 5, 15, 45),
+		probe:         pick(d, 0, 30, 60, 100),
+		drift:         pick(d, 0, 0, 15, 50),
+		hop:           pick(d, 15, 30, 70),
+		twins:         pick(d, 0, 10, 80),
+		supersede:     pick(d, 0, 0, 10, 35),
+		respell:       pick(d, 0, 0, 5, 25),
 		deceive:       pick(d, 0, 15, 40),
 		unit:          pick[int64](d, 1, 1, 1, 10, 33, 1<<30, maxAmount/4),
 		pace:          pick[int64](d, 2, 3, 3, 6, 6, 40, maxCount),
@@ -34,13 +44,19 @@ func newStyle(d dice, config Config) style {
 		oddEvidence:   d.percent(40),
 		limitedPayers: d.percent(40) && !config.Profile.Lacks(protocol.FeatureFunds),
 	}
-	if d.percent(2) { // a crowd, for bugs that need many deals or a long history
+	if d.percent(1) { // a crowd, for bugs that need many deals or a long history
 		s.length, s.open = pick(d, 200, 300, 600), pick(d, 2, 8, 20, 70)
 	}
 	for i, feature := range [...]protocol.Feature{1: protocol.FeatureGraduated, 2: protocol.FeaturePool} {
 		if i > 0 && (config.Version == protocol.V02 || config.Profile.Lacks(feature)) {
 			s.shapes[0], s.shapes[i] = 1, 0
 		}
+	}
+	if config.Profile.Lacks(protocol.FeatureSupersede) {
+		s.supersede = 0
+	}
+	if s.drift > 0 {
+		s.pace = max(s.pace, 6)
 	}
 	if !config.Profile.Compares(protocol.FieldView) {
 		s.probe /= 3 // a Query still shows the state

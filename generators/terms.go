@@ -160,7 +160,7 @@ var termChanges = []func(g *generator, t *protocol.Terms){
 
 func (g *generator) changedTerms(original protocol.Terms) protocol.Terms {
 	t := copyTerms(original)
-	termChanges[g.vary(len(termChanges))](g, &t)
+	termChanges[g.IntN(len(termChanges))](g, &t)
 	return g.impliedQuorum(t)
 }
 
@@ -187,7 +187,7 @@ func (g *generator) otherName(name string) string {
 
 func (g *generator) changeItem(t *protocol.Terms) {
 	item := &t.Checklist[g.IntN(len(t.Checklist))]
-	switch change := g.vary(3); {
+	switch change := g.IntN(3); {
 	case change == 0 && item.Name != "":
 		item.Name = g.otherName(item.Name)
 	case change == 1 && item.Text != "":
@@ -200,7 +200,7 @@ func (g *generator) changeItem(t *protocol.Terms) {
 }
 
 func (g *generator) changeStagesOrPool(t *protocol.Terms) {
-	switch change := g.vary(4); {
+	switch change := g.IntN(4); {
 	case t.Stages != nil:
 		a, b := &t.Stages[0], &t.Stages[len(t.Stages)-1]
 		switch change {

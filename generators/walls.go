@@ -37,6 +37,6 @@ func (w wall) matches(o *model.Outcome, k mark) bool {
 }
 
 // avoids reports whether the message is more likely than not to end the transcript at a known difference.
-func (guide *Guide) avoids(c *candidate) bool {
+func (guide *Guide) avoids(c candidate) bool {
 	return guide != nil && slices.ContainsFunc(guide.walls, func(w wall) bool { return w.hit > w.passed && w.matches(c.outcome, c.mark) })
 }

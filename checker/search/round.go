@@ -10,7 +10,7 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
-const roundSize = 128
+const roundSize = 96
 
 // Beside the comparison with the model, the second run of oracle_secrecy adds little, so few transcripts get one.
 const secondRunEvery = 12
@@ -72,11 +72,12 @@ func (s *searcher) playRound(first int) []played {
 }
 
 func (s *searcher) play(target protocol.Target, index int) played {
-	p := played{lane: &s.lanes[index%len(s.lanes)]}
+	// With both versions v0.3 gets two turns in three, since it has far more states.
+	p := played{lane: &s.lanes[index%3%len(s.lanes)]}
 	p.run = generators.Generate(generators.Seeded(uint64(s.Seed), uint64(s.Shard), uint64(index)), p.lane.Config)
 	options := s.Options
 	options.Expected = p.run.Outcomes
-	options.SingleRun = !options.PropertiesOnly && index/len(s.lanes)%secondRunEvery != secondRunEvery/2
+	options.SingleRun = !options.PropertiesOnly && index/3%secondRunEvery != secondRunEvery/2
 	p.result, p.err = checker.Check(target, traces.New(p.run.Init, p.run.Messages), options)
 	return p
 }
