@@ -1,6 +1,8 @@
 package generators
 
 import (
+	"cmp"
+
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -121,6 +123,10 @@ func (g *generator) capturedChecker(d *model.Deal) protocol.Message {
 	return protocol.Verdict(d.ID, d.Terms.Checker, result, d.Stage)
 }
 
+func (g *generator) unknownVerdict(d *model.Deal) protocol.Message {
+	return protocol.Verdict(d.ID, d.Terms.Checker, g.badKeyword(cmp.Or(d.Audit, protocol.Pass)), d.Stage)
+}
+
 func (g *generator) wrongStageVerdict(d *model.Deal) protocol.Message {
 	result := d.Audit
 	if result == "" || g.percent(40) {
@@ -204,7 +210,10 @@ func (g *generator) unknownDeal(d *model.Deal) protocol.Message {
 
 // tightFunds offers exactly what a listed party has left, or one more.
 func (g *generator) tightFunds(d *model.Deal) protocol.Message {
-	payer := pick(g.dice, g.style.cast.payers[0], g.member(d, anyone).Name, d.Terms.Agent)
+	payer := pick(g.dice, g.member(d, anyone).Name, d.Terms.Agent)
+	if _, limited := g.world.Available(payer); !limited {
+		payer = g.style.cast.payers[0]
+	}
 	available, limited := g.world.Available(payer)
 	if !limited {
 		return nil

@@ -22,7 +22,7 @@ type termFault struct {
 }
 
 var termFaults = []termFault{
-	{lump, clashRoles}, {lump, clashRoles}, {lump, clashRoles}, {pool, clashRoles},
+	{lump, clashRoles}, {lump, clashRoles}, {lump, clashRoles}, {pool, clashRoles}, {pool, clashRoles}, {pool, clashRoles},
 	{lump, nameOracle}, {lump, nameOracle}, {pool, nameOracle},
 	{lump, func(_ *generator, t *draft) { t.Checklist = nil }},
 	{lump, func(_ *generator, t *draft) { t.Checklist = append(t.Checklist, t.Checklist[0]) }},

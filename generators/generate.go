@@ -62,7 +62,7 @@ type generator struct {
 }
 
 func (g *generator) begin(s style) {
-	room := s.length + 32
+	room := s.length + 56
 	g.style = s
 	g.run = &Run{style: s, Messages: make([]protocol.Message, 0, room), Outcomes: make([]*model.Outcome, 0, room), marks: make([]mark, 0, room)}
 }
@@ -70,11 +70,12 @@ func (g *generator) begin(s style) {
 // resume replays an earlier run's start, to go on from there another way.
 func (g *generator) resume(parent *Run) {
 	s := parent.style
-	s.length = pick(g.dice, 4, 16)
+	s.length = pick(g.dice, 0, 0, 16)
 	g.begin(s)
 	g.run.Init, g.world = parent.Init, model.New(parent.Init)
 	for i, m := range parent.Messages {
-		g.commit(candidate{m, g.world.Try(m), parent.marks[i]})
+		outcome := g.world.Try(m)
+		g.commit(candidate{m, outcome, g.newMark(parent.marks[i].move, m, outcome)})
 	}
 }
 

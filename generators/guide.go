@@ -25,7 +25,7 @@ func (guide *Guide) CopyTo(other *Guide) {
 
 const (
 	corpusSize    = 256
-	longestParent = 80
+	longestParent = 300
 )
 
 // Learn takes in a run of which the first judged messages were checked. Unless
@@ -38,29 +38,37 @@ func (guide *Guide) Learn(run *Run, judged int, waived *model.Rule) {
 	newest := -1
 	for i, k := range run.marks[:judged] {
 		for _, feature := range k.features {
-			if i < longestParent && !guide.seen[feature] && len(run.Outcomes[i].Deals) > 0 {
+			if !guide.seen[feature] && len(run.Outcomes[i].Deals) > 0 {
 				newest, guide.seen[feature] = i, true
 			}
 		}
 		guide.pass(run.Outcomes[i], k)
 	}
-	if newest > 0 {
+	if newest > 0 && len(run.Messages) < longestParent {
 		guide.keep(run, newest)
 	}
 }
 
-// keep saves a run up to its novel message, without the messages that changed nothing but the one just before.
+// keep saves the messages that led a deal to something new: those that changed it or the clock, and the one just before.
 func (guide *Guide) keep(run *Run, novel int) {
-	parent := &Run{Init: run.Init, style: run.style}
-	for i, o := range run.Outcomes[:novel+1] {
-		closes := slices.ContainsFunc(o.Deals, func(d *model.Deal) bool { return d.State.Closed() })
-		if i == novel && closes {
-			break // what is worth exploring is the state before
+	parent, id := &Run{Init: run.Init, style: run.style}, run.Outcomes[novel].Deals[0].ID
+	for i := novel; i >= 0 && id != ""; i-- {
+		m, o := run.Messages[i], run.Outcomes[i]
+		changes := slices.ContainsFunc(o.Deals, func(d *model.Deal) bool { return d.ID == id })
+		switch {
+		case i == novel && o.Deals[0].State.Closed(): // what is worth exploring is the state before
+			continue
+		case !changes && i != novel-1 && (!o.Reply.OK || m.Type() != protocol.TypeTick):
+			continue
+		case changes && m.Type() == protocol.TypeOfferSupersede:
+			id = m.OfferID()
+		case changes && run.marks[i].phase == 0: // it made the deal
+			id = ""
 		}
-		if len(o.Deals) > 0 || i == novel-1 || o.Reply.OK && run.Messages[i].Type() == protocol.TypeTick {
-			parent.Messages, parent.marks = append(parent.Messages, run.Messages[i]), append(parent.marks, run.marks[i])
-		}
+		parent.Messages, parent.marks = append(parent.Messages, m), append(parent.marks, run.marks[i])
 	}
+	slices.Reverse(parent.Messages)
+	slices.Reverse(parent.marks)
 	if len(guide.corpus) < corpusSize {
 		guide.corpus = append(guide.corpus, nil)
 	}

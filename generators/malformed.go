@@ -99,11 +99,16 @@ func (g *generator) badValue(n tree.Node) protocol.Value {
 		short := chop(text)
 		return protocol.String(pick(g.dice, strings.ToUpper(text), short, text+"0", short+"g", text+"\n", short+"\n", "0x"+chop(short), short+"\u0661", ""))
 	case "type", "result", "mode", "predicate", "channel", "protocol_version":
-		return protocol.String(pick(g.dice, otherCase(text), strings.ToUpper(text), text+" ", chop(text), text+"s", "", protocol.Missing, "constructor"))
+		return protocol.String(g.badKeyword(text))
 	case "text":
 		return protocol.String("")
 	}
 	return protocol.String(pick(g.dice, badNames...))
+}
+
+// badKeyword is a keyword misspelled, or a word that means something elsewhere.
+func (g *generator) badKeyword(word string) string {
+	return pick(g.dice, otherCase(word), strings.ToUpper(word), word+" ", chop(word), word+"s", "", protocol.Missing, "constructor")
 }
 
 func (g *generator) badNumber(key string, n int64) protocol.Value {

@@ -82,6 +82,7 @@ const (
 	moveSameOffer
 	moveTickOnce
 	moveLate
+	moveTightFunds
 )
 
 var moves = []move{
@@ -101,12 +102,12 @@ var moves = []move{
 	moveSameOffer:     {"same_offer_again", 0, always, harmless, "", (*generator).sameOfferAgain},
 	moveTickOnce:      {"tick_once", 2, always, harmless, protocol.FeatureTick, (*generator).tickOnce},
 	moveLate:          {"late_message", 10, closed, harmless, "", (*generator).late},
+	moveTightFunds:    {"tight_funds", 1, always, harmless, protocol.FeatureFunds, (*generator).tightFunds},
 
 	{"repeat_offer", 4, open, harmless, "", (*generator).repeatOffer},
 	{"conflicting_join", 24, proposed, rejected, protocol.FeaturePool, (*generator).conflictingJoin},
 	{"reused_id", 2, always, fatal, "", (*generator).reusedID},
 	{"supersede_onto_used_id", 6, offered, rejected, protocol.FeatureSupersede, (*generator).supersedeOntoUsedID},
-	{"tight_funds", 2, always, harmless, protocol.FeatureFunds, (*generator).tightFunds},
 	{"missing_hold", 4, offered | accepted, rejected, "", (*generator).missingHold},
 	{"wrong_hold", 16, accepted, rejected, "", (*generator).wrongHold},
 	{"repeated_hold", 10, accepted, rejected, "", (*generator).repeatedHold},
@@ -114,6 +115,7 @@ var moves = []move{
 	{"fake_disclosure", 20, held, harmless, "", (*generator).fakeDisclosure},
 	{"retracted_evidence", 8, held, harmless, "", (*generator).retraction},
 	{"captured_checker", 20, adjudicating, harmless, "", (*generator).capturedChecker},
+	{"unknown_verdict", 6, adjudicating, rejected, protocol.FeatureMalformed, (*generator).unknownVerdict},
 	{"wrong_stage_verdict", 10, adjudicating, rejected, "", (*generator).wrongStageVerdict},
 	{"wrong_stage_settle", 12, settling, rejected, "", (*generator).wrongStageSettle},
 	{"repeated_settle", 20, settling, rejected, "", (*generator).repeatedSettle},
@@ -129,8 +131,8 @@ var moves = []move{
 	{"respelled", 4, always, formal, "", (*generator).respelled},
 	{"at_value_limit", 2, always, formal, "", (*generator).atValueLimit},
 	{"at_size_limit", 1, 0, formal, "", (*generator).atSizeLimit},
-	{"malformed_field", 18, always, formal, protocol.FeatureMalformed, (*generator).malformedField},
-	{"malformed_terms", 8, always, formal, protocol.FeatureMalformed, (*generator).malformedTerms},
+	{"malformed_field", 22, always, formal, protocol.FeatureMalformed, (*generator).malformedField},
+	{"malformed_terms", 13, always, formal, protocol.FeatureMalformed, (*generator).malformedTerms},
 	{"unknown_type", 1, always, formal, protocol.FeatureMalformed, (*generator).unknownType},
 	{"wrong_version", 3, always, formal, protocol.FeatureMalformed, (*generator).wrongVersion},
 }

@@ -120,6 +120,9 @@ func (g *generator) followUp(o *model.Outcome) {
 		if g.percent(g.style.probe / 3) {
 			g.write(moveQueryDeal, d)
 		}
+		if g.style.limitedPayers && len(o.Reply.Events) > 1 && len(g.run.Messages) < g.lastOffer+16 && g.percent(30) {
+			g.write(moveTightFunds, d) // what was paid or refunded can be spent, and no more
+		}
 	}
 	if len(o.Reply.Events) > 0 && g.percent(g.style.probe/10) {
 		g.write(moveQueryLedger, nil)
