@@ -73,7 +73,6 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 func newRoot() *cobra.Command {
 	root := newTraceCommand()
 	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
-	root.SetFlagErrorFunc(suggestFlag)
 	root.AddCommand(
 		newDemoCommand(),
 		newFuzzCommand(),
@@ -91,6 +90,8 @@ func newRoot() *cobra.Command {
 		newValidateResultsCommand(),
 		newServeCommand(),
 	)
+	addSuggestions(root)
+	addCompletion(root)
 	return root
 }
 
