@@ -65,11 +65,19 @@ func (c *traceCommand) addTrace(cmd *cobra.Command) {
 	c.check.addOwn(cmd)
 }
 
+// name is what output calls the trace.
+func (c *traceCommand) name() string {
+	if c.path == "-" {
+		return "standard input"
+	}
+	return c.path
+}
+
 // read yields the trace's transcripts.
 func (c *traceCommand) read(cmd *cobra.Command) iter.Seq2[traces.Transcript, error] {
 	return func(yield func(traces.Transcript, error) bool) {
 		if c.path == "-" {
-			traces.Read("standard input", interruptible(cmd.Context(), cmd.InOrStdin()), c.version.Version)(yield)
+			traces.Read(c.name(), interruptible(cmd.Context(), cmd.InOrStdin()), c.version.Version)(yield)
 			return
 		}
 		f, err := os.Open(c.path)
@@ -105,6 +113,7 @@ type replay struct {
 	last       *checker.Result
 	failures   []*checker.Result // the first of each name
 	failing    int
+	skipped    int // messages after a known difference
 	incomplete string
 }
 
@@ -131,7 +140,7 @@ func (c *traceCommand) run(cmd *cobra.Command) error {
 		break
 	}
 	if r.tally.Messages == 0 && r.incomplete == "" {
-		return fmt.Errorf("%s: no messages to judge", c.path)
+		return fmt.Errorf("%s: no messages to judge", c.name())
 	}
 	return r.conclude(time.Since(start))
 }
@@ -150,6 +159,9 @@ func (r *replay) judge(t traces.Transcript) error {
 	r.tally.Add(result)
 	if !slices.Contains(r.judged, judged) {
 		r.judged = append(r.judged, judged)
+	}
+	if result.EndedBy() != nil {
+		r.skipped += len(t.Steps) - result.Judged
 	}
 	if result.Omitted != "" {
 		r.incomplete = fmt.Sprintf("a transcript needs the feature %s, which the target omits", result.Omitted)
@@ -199,6 +211,9 @@ func (r *replay) conclude(elapsed time.Duration) error {
 	if n := r.tally.Unanswered; n > 0 {
 		summary.Notes = append(summary.Notes, describe.Count(n, "message")+" had no recorded reply to check")
 	}
+	if r.skipped > 0 {
+		summary.Notes = append(summary.Notes, describe.Count(r.skipped, "message")+" came after a known difference, and went unjudged")
+	}
 	status := summary.Conclude()
 	if err := r.print(summary); err != nil {
 		return err
@@ -222,7 +237,7 @@ func (r *replay) print(summary *report.Report) error {
 // present points to the trace itself, and saves a copy only if asked to or if it can't be read again.
 func (r *replay) present(summary *report.Report, result *checker.Result) report.Failure {
 	failure := report.NewFailure(result)
-	failure.Story = []string{fmt.Sprintf("The last message is on line %d of %s.", failure.Line, r.path)}
+	failure.Story = []string{fmt.Sprintf("The last message is on line %d of %s.", failure.Line, r.name())}
 	if r.path == "-" || r.cmd.Flags().Changed("out") {
 		r.save(summary, &failure, failure.Transcript)
 		return failure
