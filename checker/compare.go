@@ -18,8 +18,8 @@ type Difference struct {
 	Rules []*model.Rule `json:"-"`
 }
 
-// cosmetic reports whether both worlds can still be the same after it.
-func (d Difference) cosmetic() bool { return d.Field == "to" || d.Field == "error" }
+// Cosmetic reports whether both worlds can still be the same after it.
+func (d Difference) Cosmetic() bool { return d.Field == "to" || d.Field == "error" }
 
 // Compare lists how a reply to the message differs from the model's outcome, in
 // the fields that the target reports. The first difference is the earliest cause.

@@ -104,7 +104,7 @@ func (j *judge) waive(i int, differences []Difference, want *model.Outcome) (fai
 		if rule == nil {
 			return d.Rules[0], false
 		}
-		if goesOn = goesOn && d.cosmetic(); !slices.Contains(waived, rule) {
+		if goesOn = goesOn && d.Cosmetic(); !slices.Contains(waived, rule) {
 			waived = append(waived, rule)
 		}
 	}

@@ -168,5 +168,12 @@ func readCall(o protocol.Object, answered bool) (*Call, error) {
 	case hasEnd && end < start:
 		return nil, fmt.Errorf("return %d is before call %d", end, start)
 	}
-	return &Call{Client: int(client), Start: start, Return: end}, nil
+	call := &Call{Client: int(client), Start: start, Return: end}
+	call.Restart, _ = o.Get("restart").AsBool()
+	if over := o.Get("over"); !over.Absent() {
+		if call.Return, call.Over = over.AsInt(); !call.Over || answered || call.Return < start {
+			return nil, errors.New("over is an integer, not before call, in a record without a reply")
+		}
+	}
+	return call, nil
 }

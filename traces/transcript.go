@@ -44,6 +44,10 @@ type Step struct {
 type Call struct {
 	Client        int
 	Start, Return int64
+	// Over says of a call without a Reply that it can take no effect after Return, since the target was dead by then.
+	Over bool
+	// Restart says that the call began by killing the target and starting it again.
+	Restart bool
 }
 
 // New returns a transcript of bare messages.

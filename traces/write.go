@@ -64,6 +64,11 @@ func (s Step) object() protocol.Object {
 		o = o.With("client", protocol.Int(int64(s.Call.Client))).With("call", protocol.Int(s.Call.Start))
 		if s.Reply != nil {
 			o = o.With("return", protocol.Int(s.Call.Return))
+		} else if s.Call.Over {
+			o = o.With("over", protocol.Int(s.Call.Return))
+		}
+		if s.Call.Restart {
+			o = o.With("restart", protocol.Bool(true))
 		}
 	}
 	return o

@@ -79,6 +79,7 @@ func newRoot() *cobra.Command {
 		newShrinkCommand(),
 		newExploreCommand(),
 		newDiagramCommand(),
+		newLinearizeCommand(),
 		newBatchCommand(),
 		newSuiteCommand(),
 		newExportCommand(),

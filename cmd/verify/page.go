@@ -81,7 +81,7 @@ func (r *replay) draw(summary *report.Report) error {
 	var d *diagram.Diagram
 	which := "the last"
 	switch {
-	case len(summary.Failures) > 0 && summary.Failures[0].Transcript.Concurrent(), len(summary.Failures) == 0 && r.last != nil && r.last.Transcript.Concurrent():
+	case len(summary.Failures) > 0 && summary.Failures[0].Transcript.Concurrent(), len(summary.Failures) == 0 && r.history != nil:
 		return errors.New("--format: the calls of a concurrent history have no one order to draw; use --html for a timeline")
 	case len(summary.Failures) > 0:
 		d, which = diagram.OfFailure(summary.Failures[0]), "the first that fails"
@@ -112,6 +112,8 @@ func (r *replay) page(summary *report.Report) *page.Page {
 	if summary.Status != report.Fail && summary.Transcripts == 1 && r.last != nil {
 		p.Transcript = &r.last.Transcript
 		p.Add("note", r.unjudged())
+	} else if summary.Status != report.Fail && r.history != nil {
+		p.Transcript, p.Timeline = &r.history.History, r.history.WriteTimeline
 	}
 	return p
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,21 +10,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/internal/textfile"
-	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
 
-type shrinkCommand struct{ traceCommand }
+type shrinkCommand struct {
+	traceCommand
+	tally  checker.Tally
+	counts linearize.Counts
+	race   *linearize.Counterexample // set if it is a concurrent history that fails
+}
 
 func newShrinkCommand() *cobra.Command {
 	var c shrinkCommand
 	cmd := &cobra.Command{
 		Use:     "shrink --trace FILE",
 		Short:   "Shrink a failing trace from anywhere",
-		Long:    "Replays a trace on the target, and shrinks its first transcript that fails.",
+		Long:    "Replays a trace on the target, and shrinks its first transcript that fails.\nA concurrent history is shrunk to a sequential set-up and the few calls that must overlap.",
 		Example: "  verify shrink --trace production.jsonl --target 'python3 engine.py' --out small.jsonl",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
@@ -39,9 +45,16 @@ func (c *shrinkCommand) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer c.target.close()
-	start, job := time.Now(), shrink.Job{Target: c.target.open(cmd.Context()), Options: options}
-	var tally checker.Tally
-	incomplete, err := c.findFailure(cmd, &job, &tally)
+	release, err := c.rerun.limit(cmd, &c.target)
+	if err != nil {
+		return err
+	}
+	defer release()
+	start, job, tally := time.Now(), shrink.Job{Options: options}, &c.tally
+	if job.Target, err = c.openSequential(cmd.Context()); err != nil {
+		return err
+	}
+	incomplete, err := c.findFailure(cmd, &job, tally)
 	if err != nil {
 		return err
 	}
@@ -53,16 +66,23 @@ func (c *shrinkCommand) run(cmd *cobra.Command) error {
 		status.done()
 		tally.Fail(shrunk.Failure)
 	}
-	r := report.New(c.target.judged(), &tally, options.Known)
+	r := report.New(c.target.judged(), tally, options.Known)
 	r.Seconds, r.Incomplete = time.Since(start).Seconds(), incomplete
-	if shrunk == nil {
+	if c.counts.Histories > 0 {
+		r.Concurrency = &c.counts
+	}
+	if shrunk == nil && c.race == nil {
 		r.Notes = append(r.Notes, "nothing fails, so there is nothing to shrink")
 		return c.output.conclude(cmd, r)
 	}
 	if err := c.keepOriginal(r); err != nil {
 		return err
 	}
-	c.addShrunk(r, shrunk, "Read from "+c.path)
+	if c.race != nil {
+		c.addShrunkHistory(r, &c.rerun.historyFlags, c.race, "Read from "+c.path)
+	} else {
+		c.addShrunk(r, shrunk, "Read from "+c.path)
+	}
 	return c.output.conclude(cmd, r)
 }
 
@@ -73,9 +93,16 @@ func (c *shrinkCommand) findFailure(cmd *cobra.Command, job *shrink.Job, tally *
 		if errors.Is(err, traces.ErrTorn) && tally.Messages > 0 {
 			return err.Error(), nil
 		}
+		if err == nil && t.Concurrent() {
+			unfinished, err := c.shrinkHistory(cmd, t, job.Options)
+			if incomplete = cmp.Or(unfinished, incomplete); err != nil || c.race != nil {
+				return "", err
+			}
+			continue
+		}
 		var result *checker.Result
 		if err == nil {
-			result, err = replayForShrinking(job.Target, t, job.Options)
+			result, err = checker.Check(job.Target, t, job.Options)
 		}
 		if err != nil {
 			return "", err
@@ -97,13 +124,6 @@ func (c *shrinkCommand) findFailure(cmd *cobra.Command, job *shrink.Job, tally *
 		return "", fmt.Errorf("%s: no messages to judge", c.path)
 	}
 	return incomplete, nil
-}
-
-func replayForShrinking(target protocol.Target, t traces.Transcript, options checker.Options) (*checker.Result, error) {
-	if t.Concurrent() {
-		return nil, errors.New("the trace is a concurrent history, which this build does not shrink")
-	}
-	return checker.Check(target, t, options)
 }
 
 // keepOriginal copies the trace aside if the shrunk one is about to replace it.

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/page"
 	"github.com/dealverify/dealverify/internal/report"
@@ -25,6 +26,7 @@ type traceCommand struct {
 	judging
 	path   string
 	format formatFlag
+	rerun  rerunFlags
 }
 
 func newTraceCommand() *cobra.Command {
@@ -35,7 +37,8 @@ func newTraceCommand() *cobra.Command {
 		Long: `verify tests implementations of the commitment protocol for deals with AI agents.
 
 With --trace it replays a trace and explains it. It judges the fresh replies of --target, or else
-the replies that the trace recorded, or else the built-in engine's.
+the replies that the trace recorded, or else the built-in engine's. A concurrent history is judged
+for linearizability: as recorded or, with --target, run again and again with the same overlap.
 
 Exit codes: 0 all that was checked holds, 1 a failure, 2 bad usage or input, 3 cut short.`,
 		Example: `  verify demo
@@ -62,6 +65,7 @@ Exit codes: 0 all that was checked holds, 1 a failure, 2 bad usage or input, 3 c
 func (c *traceCommand) addTrace(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&c.path, "trace", "", "the trace `file`, or - for standard input")
 	c.add(cmd, "v0.3, for a trace without an Init")
+	c.rerun.add(cmd)
 	c.check.addOwn(cmd)
 }
 
@@ -86,7 +90,7 @@ func (c *traceCommand) read(cmd *cobra.Command) iter.Seq2[traces.Transcript, err
 			return
 		}
 		defer f.Close()
-		traces.Read(c.path, f, c.version.Version)(yield)
+		traces.Read(c.path, interruptible(cmd.Context(), f), c.version.Version)(yield)
 	}
 }
 
@@ -115,6 +119,9 @@ type replay struct {
 	failing    int
 	skipped    int // messages after a known difference
 	incomplete string
+
+	counts        linearize.Counts
+	history, race *linearize.Result // the last transcript if it was concurrent, and the first such that failed
 }
 
 func (c *traceCommand) run(cmd *cobra.Command) error {
@@ -123,14 +130,22 @@ func (c *traceCommand) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer c.target.close()
-	r, start := &replay{traceCommand: c, cmd: cmd, options: options, engine: c.target.open(cmd.Context())}, time.Now()
+	release, err := c.rerun.limit(cmd, &c.target)
+	if err != nil {
+		return err
+	}
+	defer release()
+	r, start := &replay{traceCommand: c, cmd: cmd, options: options}, time.Now()
+	if r.engine, err = c.openSequential(cmd.Context()); err != nil {
+		return err
+	}
 	for t, err := range c.read(cmd) {
 		if err == nil {
 			err = r.judge(t)
 		}
 		if cmd.Context().Err() != nil {
-			r.incomplete = "interrupted"
-		} else if errors.Is(err, traces.ErrTorn) && r.tally.Messages > 0 || errors.Is(err, errHangs) {
+			r.incomplete = linearize.WhyEnded(cmd.Context())
+		} else if errors.Is(err, traces.ErrTorn) && r.tally.Messages+r.counts.Calls > 0 || errors.Is(err, errHangs) {
 			r.incomplete = err.Error() + "; what comes before was judged"
 		} else if err != nil {
 			return err
@@ -139,7 +154,7 @@ func (c *traceCommand) run(cmd *cobra.Command) error {
 		}
 		break
 	}
-	if r.tally.Messages == 0 && r.incomplete == "" {
+	if r.tally.Messages == 0 && r.incomplete == "" && r.race == nil {
 		return fmt.Errorf("%s: no messages to judge", c.name())
 	}
 	return r.conclude(time.Since(start))
@@ -151,15 +166,16 @@ func (r *replay) judge(t traces.Transcript) error {
 	if r.last != nil && r.last.Failure != nil && r.last.Failure.Fault != nil && r.last.Failure.Fault.Kind == protocol.Hang && r.target.given() {
 		return errHangs // each further transcript might cost a whole time-out
 	}
+	if t.Concurrent() {
+		return r.judgeConcurrent(t)
+	}
 	result, judged, err := r.result(t)
 	if err != nil {
 		return err
 	}
-	r.last = result
+	r.last, r.history = result, nil
 	r.tally.Add(result)
-	if !slices.Contains(r.judged, judged) {
-		r.judged = append(r.judged, judged)
-	}
+	r.noteJudged(judged)
 	if result.EndedBy() != nil {
 		r.skipped += len(t.Steps) - result.Judged
 	}
@@ -179,10 +195,13 @@ func (r *replay) judge(t traces.Transcript) error {
 	return nil
 }
 
-func (r *replay) result(t traces.Transcript) (result *checker.Result, judged string, err error) {
-	if t.Concurrent() {
-		return nil, "", errors.New("the trace is a concurrent history, which this build does not judge")
+func (r *replay) noteJudged(whose string) {
+	if !slices.Contains(r.judged, whose) {
+		r.judged = append(r.judged, whose)
 	}
+}
+
+func (r *replay) result(t traces.Transcript) (result *checker.Result, judged string, err error) {
 	if !r.target.given() && t.Recorded() && t.Meta.Target != traces.BuiltIn {
 		return checker.Judge(t, r.options), "the recorded replies", nil
 	}
@@ -205,10 +224,11 @@ func (r *replay) conclude(elapsed time.Duration) error {
 	for _, result := range r.failures {
 		summary.Failures = append(summary.Failures, r.present(summary, result))
 	}
+	r.concludeConcurrent(summary)
 	if r.failing > 1 {
 		summary.Notes = append(summary.Notes, fmt.Sprintf("%d transcripts fail; the first for each rule is shown", r.failing))
 	}
-	if n := r.tally.Unanswered; n > 0 {
+	if n := r.tally.Unanswered; n > 0 && r.counts.Unknown == 0 {
 		summary.Notes = append(summary.Notes, describe.Count(n, "message")+" had no recorded reply to check")
 	}
 	if r.skipped > 0 {
@@ -226,23 +246,31 @@ func (r *replay) print(summary *report.Report) error {
 		return r.draw(summary)
 	}
 	return r.output.print(r.cmd, summary, func(text *report.Text) {
-		if summary.Status != report.Fail && r.tally.Transcripts == 1 {
+		if alone := summary.Status != report.Fail && r.tally.Transcripts == 1; alone && r.last != nil {
 			text.Transcript(r.last.Transcript, false)
+			text.Linef("")
+		} else if alone && r.history != nil {
+			text.History(r.history.History)
 			text.Linef("")
 		}
 		text.Report(summary)
 	})
 }
 
-// present points to the trace itself, and saves a copy only if asked to or if it can't be read again.
 func (r *replay) present(summary *report.Report, result *checker.Result) report.Failure {
 	failure := report.NewFailure(result)
 	failure.Story = []string{fmt.Sprintf("The last message is on line %d of %s.", failure.Line, r.name())}
+	return r.locate(summary, failure)
+}
+
+// locate points to the trace itself, and saves a copy only if asked to or if it can't be read again.
+func (r *replay) locate(summary *report.Report, failure report.Failure) report.Failure {
 	if r.path == "-" || r.cmd.Flags().Changed("out") {
 		r.save(summary, &failure, failure.Transcript)
+		failure.Reproduce = []string{r.reproduce(failure.Trace, r.rerun.args()...)}
 		return failure
 	}
-	var more []string
+	more := r.rerun.args()
 	if r.version.Version != "" {
 		more = append(more, "--protocol-version", r.version.String())
 	}

@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -38,13 +39,13 @@ func newHistory(t traces.Transcript) history {
 }
 
 // timeline is a whole page, which goes into a frame of its own.
-func timeline(f report.Failure) (string, error) {
+func timeline(write func(io.Writer) error) (string, error) {
 	var out strings.Builder
-	err := f.Timeline(&out)
+	err := write(&out)
 	return out.String(), err
 }
 
 // Scripted reports whether the page has a timeline, the only part that may run a script.
 func (p *Page) Scripted() bool {
-	return slices.ContainsFunc(p.Failures, func(f report.Failure) bool { return f.Timeline != nil })
+	return p.Timeline != nil || slices.ContainsFunc(p.Failures, func(f report.Failure) bool { return f.Timeline != nil })
 }

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"fmt"
 	"html/template"
+	"io"
 	"strings"
 
 	"github.com/dealverify/dealverify/internal/describe"
@@ -23,7 +24,8 @@ type Page struct {
 	Failures []report.Failure
 	Cases    []Case
 
-	Transcript *traces.Transcript // one that passed, and is worth seeing
+	Transcript *traces.Transcript    // one that passed, and is worth seeing
+	Timeline   func(io.Writer) error // porcupine's page for it, if it is concurrent
 	Coverage   *Coverage
 	Afterword  Facts
 }
@@ -50,6 +52,9 @@ type Case struct {
 func New(r *report.Report) *Page {
 	p := &Page{Status: r.Status, Summary: r.Summary(), Failures: r.Failures}
 	p.Add("judged", r.Subject())
+	if r.Concurrency != nil {
+		p.Add("overlap", report.Overlap(r.Concurrency))
+	}
 	p.Add("cut short", r.Incomplete)
 	for _, g := range r.Graphs {
 		if p.Add("explored", report.Heading(g)+". "+report.Searched(g)); g.Walk != nil {

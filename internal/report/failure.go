@@ -26,6 +26,7 @@ type Failure struct {
 	Differences []checker.Difference `json:"differences,omitempty"`
 	Violations  []checker.Violation  `json:"violations,omitempty"`
 	Fault       *protocol.Fault      `json:"fault,omitempty"`
+	Race        *Race                `json:"race,omitempty"`
 
 	ShrunkFrom int    `json:"shrunk_from,omitzero"`
 	ShrinkRuns int    `json:"shrink_runs,omitzero"`

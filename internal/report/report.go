@@ -9,6 +9,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/explore"
+	"github.com/dealverify/dealverify/checker/linearize"
 )
 
 // Status is a command's answer.
@@ -33,6 +34,8 @@ type Report struct {
 
 	checker.Evidence
 	Moves map[string]int `json:"moves,omitempty"`
+	// Concurrency is set if there were concurrent histories.
+	Concurrency *linearize.Counts `json:"concurrency,omitempty"`
 
 	Examples []Example `json:"examples,omitempty"`
 

@@ -67,6 +67,9 @@ func (t *Text) Report(r *Report) {
 	}
 	t.Linef("%s  %s", t.Badge(r.Status), r.Summary())
 	t.Item("judged", describe.Printable(r.Subject()))
+	if r.Concurrency != nil {
+		t.Item("overlap", Overlap(r.Concurrency))
+	}
 	if r.Incomplete != "" {
 		t.Item("cut short", describe.Printable(r.Incomplete))
 	}

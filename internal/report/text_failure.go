@@ -7,6 +7,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -25,7 +26,13 @@ func (t *Text) run(badge string, f Failure) {
 	t.Linef("%s  %s (%s)", badge, describe.Printable(cmp.Or(f.Rule, f.Property)), f.About())
 	t.wrap("      ", describe.Printable(f.Text))
 	t.Linef("")
-	t.Transcript(f.Transcript, len(f.Differences) > 0)
+	if f.Race != nil {
+		t.race(f)
+	} else if f.Transcript.Concurrent() {
+		t.History(f.Transcript)
+	} else {
+		t.Transcript(f.Transcript, len(f.Differences) > 0)
+	}
 	if t.findings(f); len(f.Story)+len(f.Reproduce) > 0 || f.Waiver != nil {
 		t.Linef("")
 	}
@@ -42,14 +49,21 @@ func (t *Text) run(badge string, f Failure) {
 
 // Transcript adds a table of the messages. With explained, the last reply is left to the lines that follow.
 func (t *Text) Transcript(transcript traces.Transcript, explained bool) {
-	if funds := Funds(transcript.Init); funds != "" {
-		t.Linef("     funds: %s", funds)
-	}
+	t.funds(transcript.Init)
 	hidden := max(0, len(transcript.Steps)-shownRows)
 	if hidden > 0 {
 		t.Linef("     … %s", describe.Count(hidden, "earlier message"))
 	}
-	rows := Rows(transcript, hidden)
+	t.table(Rows(transcript, hidden), explained)
+}
+
+func (t *Text) funds(world protocol.Init) {
+	if funds := Funds(world); funds != "" {
+		t.Linef("     funds: %s", funds)
+	}
+}
+
+func (t *Text) table(rows []Row, explained bool) {
 	var from, message, state int
 	for _, row := range rows {
 		from, message = max(from, utf8.RuneCountInString(row.From)), max(message, utf8.RuneCountInString(row.Message))

@@ -1,0 +1,78 @@
+package linearize
+
+import (
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// crashPlan keeps every client busy with deals of its own, and has one of them kill the
+// server on the way. All go on after the restart, so a lost counter shows as well as lost cash.
+func (s *stage) crashPlan() (name string, plan traces.Transcript) {
+	const movesEach = 6
+	s.limit("C1", 2*s.clients)
+	working := make([]string, s.clients)
+	for range 1 + s.IntN(2) {
+		killer, killAt := s.IntN(s.clients), s.IntN(movesEach)
+		for move := range movesEach {
+			for client := range working {
+				if client == killer && move == killAt {
+					s.write(traces.Call{Client: client, Restart: true}, s.harmless())
+				}
+				s.write(traces.Call{Client: client}, s.work(&working[client]))
+			}
+		}
+		s.endWave()
+		s.queryEverything()
+	}
+	for _, id := range working {
+		if d := s.world.Deal(id); d != nil && d.Tries > 0 { // the count of inconclusive verdicts shows only in the third
+			for range 4 {
+				s.say(s.stumble(id))
+			}
+		}
+		s.drive(id, protocol.ClosedSettled)
+	}
+	return "kill_under_load", s.finish()
+}
+
+// harmless is a message that changes nothing, to carry a restart.
+func (s *stage) harmless() protocol.Message {
+	if s.has(protocol.FeatureQuery) {
+		return protocol.Query("")
+	}
+	return protocol.OutOfChannel("C1", "")
+}
+
+// work is a client's next message in its deal, which it replaces once that is closed.
+func (s *stage) work(id *string) protocol.Message {
+	switch d := s.world.Deal(*id); {
+	case d == nil || d.State.Closed():
+		terms := s.anyTerms()
+		if terms.Expires, terms.Deadline = 9, 9; s.has(protocol.FeaturePool) && s.oneIn(4) {
+			terms.Pool, terms.Stages = []string{"C1", "C2"}, nil
+		}
+		*id = s.newID()
+		return protocol.Offer(*id, "C1", terms)
+	case s.oneIn(16):
+		return protocol.Tick(1)
+	case s.oneIn(16):
+		return protocol.Query(*id)
+	case s.oneIn(24):
+		return pick(s, s.closers(*id))
+	case d.State == protocol.Offered && len(d.Members) == 1 && s.has(protocol.FeatureSupersede) && s.oneIn(8):
+		*id = s.newID()
+		return protocol.Supersede(d.ID, "C1", *id, *d.Terms)
+	case d.State == protocol.Held && s.oneIn(4), d.State == protocol.Adjudicating && d.Audit != protocol.Pass:
+		return s.stumble(*id)
+	}
+	return s.next(*id)[0]
+}
+
+// stumble is the next step towards an inconclusive verdict.
+func (s *stage) stumble(id string) protocol.Message {
+	d := s.world.Deal(id)
+	if d.State == protocol.Held {
+		return protocol.Disclose(id, d.Terms.Agent, nil, nil)
+	}
+	return protocol.Verdict(id, d.Terms.Checker, protocol.Inconclusive, d.Stage)
+}

@@ -1,0 +1,114 @@
+package linearize
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/model"
+)
+
+// Conflict says why no order explains a history. Calls are given by their indexes in it.
+type Conflict struct {
+	Step     int   // the call that no order gets past
+	Relevant []int // those that a reader needs, in the order of their starts
+	// Waves are the groups of relevant calls that overlapped.
+	Waves [][]int
+	// DeadEnds has every order if Exhaustive is set, and otherwise the one that gets furthest.
+	DeadEnds   []DeadEnd
+	Exhaustive bool
+}
+
+// DeadEnd is an order of calls, and the next call, whose reply it does not explain.
+type DeadEnd struct {
+	Order       []int // only the calls that overlap others, and of a long history the last few
+	Step        int
+	Rule        *model.Rule
+	Differences []checker.Difference
+}
+
+func (s *search) explain(r *Result) *Conflict {
+	c := &Conflict{Step: s.stuck.call.index}
+	c.gather(r, s.stuck)
+	if len(r.History.Steps) <= shortHistory && r.Unknown == 0 {
+		c.Exhaustive = s.listDeadEnds(c, s.root)
+	}
+	if !c.Exhaustive {
+		c.DeadEnds = []DeadEnd{s.deadEnd(c, s.stuck)}
+	}
+	return c
+}
+
+// gather picks the relevant calls: all of a short history, and otherwise those
+// that overlap the call at which it is stuck, concern its deals or restart the target.
+func (c *Conflict) gather(r *Result, at stuck) {
+	const mostRelevant = 40
+	concerned, last := footprint{deals: slices.Clone(at.call.deals)}, r.spans[c.Step]
+	for _, d := range at.outcome.Deals {
+		concerned.touch(d.ID)
+	}
+	var all []wave
+	for _, w := range waves(r.spans) {
+		all = append(all, slices.DeleteFunc(w, func(i int) bool {
+			step, span := r.History.Steps[i], r.spans[i]
+			f := footprintOf(&call{Step: &step}, r.History.Init, r.History.Profile)
+			bears := len(r.spans) <= mostRelevant || f.sharesDeal(&concerned) || step.Call != nil && step.Call.Restart ||
+				span.overlaps(last) && span.end.phase != never
+			return (!bears || span.start.compare(last.end) > 0) && (at.witness == nil || i != at.witness.index)
+		}))
+	}
+	c.Relevant = slices.Concat(all...)
+	after := slices.Index(c.Relevant, c.Step) + mostRelevant/2
+	c.Relevant = c.Relevant[:min(after, len(c.Relevant))]
+	c.Relevant = c.Relevant[max(0, len(c.Relevant)-mostRelevant):]
+	shown := make([]span, len(c.Relevant))
+	for k, i := range c.Relevant {
+		shown[k] = r.spans[i]
+	}
+	for _, w := range waves(shown) {
+		if len(w) > 1 {
+			c.Waves = append(c.Waves, c.Relevant[w[0]:w[0]+len(w)])
+		}
+	}
+}
+
+// listDeadEnds tries every order, and reports false if there are too many to read.
+func (s *search) listDeadEnds(c *Conflict, from *state) bool {
+	const mostOrders = 6
+	for _, next := range from.open {
+		if to, _ := s.take(from, next); to == nil {
+			c.DeadEnds = append(c.DeadEnds, s.deadEnd(c, stuck{state: from, call: next, outcome: s.try(from, next.Message)}))
+		} else if !s.listDeadEnds(c, to) {
+			return false
+		}
+		if len(c.DeadEnds) > mostOrders {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *search) deadEnd(c *Conflict, at stuck) DeadEnd {
+	const mostShown = 8
+	end, raced := DeadEnd{Step: at.call.index, Rule: at.outcome.Decision}, slices.Concat(c.Waves...)
+	for _, earlier := range at.state.path() {
+		if slices.Contains(raced, earlier.index) {
+			end.Order = append(end.Order, earlier.index)
+		}
+	}
+	end.Order = end.Order[max(0, len(end.Order)-mostShown):]
+	if at.deal != nil {
+		got := "no Tick closes it when that time comes"
+		if at.witness != nil {
+			got = fmt.Sprintf("a reply to call %d that rules this out", at.witness.index+1)
+		}
+		end.Differences = []checker.Difference{{Field: "due", Expected: fmt.Sprint(describe.Name(at.deal.ID), " falls due at ", at.deal.Due), Got: got}}
+	} else if at.call.Reply != nil {
+		end.Differences = checker.Compare(at.call.Message, at.outcome, at.call.Reply, s.history.Profile)
+	}
+	if len(end.Differences) > 0 && len(end.Differences[0].Rules) > 0 {
+		end.Rule = end.Differences[0].Rules[0]
+	}
+	return end
+}

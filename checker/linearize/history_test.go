@@ -1,0 +1,133 @@
+package linearize
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// workload describes a long history in which every client is always in a call.
+type workload struct {
+	version        protocol.Version
+	calls, clients int
+	open           int // deals at a time
+	ticks, ledgers int // in 100 calls
+	lifetime       int // the longest deadline
+	unknown        int // in 1,000 calls
+}
+
+// busy has all that couples deals: Ticks, supersedes, shared funds and ledger Queries.
+func busy(calls int) workload {
+	return workload{version: protocol.V03, calls: calls, clients: 8, open: 24, ticks: 5, ledgers: 5, lifetime: 8}
+}
+
+// record runs the workload on the engine, one call at a time, and then stretches the calls until they overlap.
+func (w workload) record(seed uint64) traces.Transcript {
+	random := rand.New(rand.NewPCG(seed, 1))
+	t := traces.Transcript{Init: protocol.Init{Version: w.version, Funds: map[string]int64{"P0": 30, "P1": 30, "P2": 30, "P3": 30}}}
+	engine, guide, deals := impl.New(t.Init), model.New(t.Init), make([]string, w.open)
+	for i := range w.calls {
+		m := w.message(random, guide, &deals[random.IntN(len(deals))], fmt.Sprint("d", i))
+		step := traces.Step{Message: m}
+		unknown := random.IntN(1000) < w.unknown
+		if !unknown || random.IntN(2) == 0 {
+			guide.Apply(m)
+			step.Reply = new(engine.Handle(m))
+		}
+		if unknown {
+			step.Reply = nil
+		}
+		t.Steps = append(t.Steps, step)
+	}
+	return stretch(random, t, w.clients)
+}
+
+func (w workload) message(random *rand.Rand, guide *model.World, id *string, fresh string) protocol.Message {
+	payer := random.IntN(4)
+	terms := protocol.Terms{ // the payers pay one another, so their funds run short without running dry
+		Version: w.version, Agent: fmt.Sprint("P", (payer+1+random.IntN(3))%4), Cash: 1 + random.Int64N(9),
+		Checklist: []protocol.Item{{ID: "log", Predicate: protocol.ClaimContains, Text: "done"}},
+		Expires:   int64(2 + random.IntN(w.lifetime)), Deadline: int64(2 + random.IntN(w.lifetime)),
+	}
+	switch d, roll := guide.Deal(*id), random.IntN(100); {
+	case roll < w.ticks:
+		return protocol.Tick(1 + random.Int64N(2))
+	case roll < w.ticks+w.ledgers:
+		return protocol.Query("")
+	case d == nil || d.State.Closed():
+		*id = fresh
+		return protocol.Offer(fresh, fmt.Sprint("P", payer), terms)
+	case roll >= 92:
+		return protocol.Query(d.ID)
+	case roll >= 89:
+		return protocol.Refuse(d.ID, d.Terms.Agent)
+	case roll >= 70 && d.State == protocol.Offered:
+		*id, terms.Agent = fresh, d.Terms.Agent
+		return protocol.Supersede(d.ID, d.Members[0].Name, fresh, terms)
+	default:
+		return generators.Next(d)
+	}
+}
+
+// stretch gives the i-th step to a client, and an interval around the time 100i that reaches to
+// that client's neighbouring calls. Then it sorts the steps by start, so their order gives nothing away.
+func stretch(random *rand.Rand, t traces.Transcript, clients int) traces.Transcript {
+	previous := make([]*traces.Call, clients)
+	for i := range t.Steps {
+		c := &traces.Call{Client: random.IntN(clients), Return: int64(100 * (i + 1))}
+		if before := previous[c.Client]; before != nil {
+			before.Return += random.Int64N(c.Return - before.Return)
+			c.Start = before.Return + 1
+		}
+		t.Steps[i].Call, previous[c.Client] = c, c
+	}
+	slices.SortStableFunc(t.Steps, func(a, b traces.Step) int { return int(a.Call.Start - b.Call.Start) })
+	return t
+}
+
+// corruptions each spoil a reply in a way that no order explains, or report false if they don't apply to it.
+var corruptions = map[string]func(m protocol.Message, r *protocol.Reply) bool{
+	"ledger": func(_ protocol.Message, r *protocol.Reply) bool {
+		if r.View == nil || len(r.View.Net) == 0 {
+			return false
+		}
+		r.View.Net["P0"] += 1000
+		return true
+	},
+	"due": func(_ protocol.Message, r *protocol.Reply) bool {
+		if r.View == nil || r.View.Due == 0 {
+			return false
+		}
+		r.View.Due += 1000
+		return true
+	},
+	"paid twice": func(m protocol.Message, r *protocol.Reply) bool {
+		if m.Type() != protocol.TypeSettle || !r.OK {
+			return false
+		}
+		r.Events = append(r.Events, r.Events[0])
+		return true
+	},
+	"missed deadline": func(m protocol.Message, r *protocol.Reply) bool {
+		if m.Type() != protocol.TypeTick || len(r.Events) == 0 {
+			return false
+		}
+		r.Events = nil
+		return true
+	},
+}
+
+// corrupt spoils a reply near the end, and returns its index.
+func corrupt(t traces.Transcript, how string) int {
+	for i := len(t.Steps) * 99 / 100; ; i-- {
+		if step := t.Steps[i]; step.Reply != nil && corruptions[how](step.Message, step.Reply) {
+			return i
+		}
+	}
+}

@@ -1,0 +1,149 @@
+package linearize
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Config says what to search, and for how long.
+type Config struct {
+	Target   protocol.Target    // its Send must be safe for concurrent callers
+	Versions []protocol.Version // nil for each that the target has
+	Options  checker.Options
+	Clients  int  // at least 2
+	Crash    bool // kill the target under load; it must be a [*Server]
+
+	// Seed fixes the messages. How they interleave is up to the scheduler.
+	Seed int64
+	// The search ends after Checks histories or after Duration, whichever is set and comes first.
+	Checks   int
+	Duration time.Duration
+	// TimeLimit bounds the judging of each history. 0 is no limit.
+	TimeLimit time.Duration
+
+	// Progress, if set, is called after each history, and before a failure is shrunk.
+	Progress func(report *Report, shrinking bool)
+}
+
+// Counts say how concurrent some histories really were.
+type Counts struct {
+	Histories  int `json:"histories"`
+	Calls      int `json:"calls"`
+	Overlapped int `json:"overlapped_calls"` // calls that were open at the same time as another
+	Unknown    int `json:"unknown_outcomes"` // calls without a reply
+	Kills      int `json:"kills"`
+}
+
+// Add counts one history.
+func (c *Counts) Add(r *Result) {
+	c.Histories++
+	c.Calls += len(r.History.Steps)
+	c.Overlapped += r.Overlapped
+	c.Unknown += r.Unknown
+	c.Kills += Restarts(r.History)
+}
+
+// NoOverlap is why a run in which the calls came one at a time is no pass.
+const NoOverlap = "no two calls overlapped, so no race was tested: run more histories, or on more cores"
+
+// Report is what a search did.
+type Report struct {
+	checker.Tally
+	Counts
+	Scenes     map[string]int     // how many histories each kind of race made
+	Lacks      []protocol.Version // the versions that the target turned down
+	Elapsed    time.Duration      // not counting the shrinking
+	Found      *Counterexample    // nil if nothing failed
+	Incomplete string             // why it is no pass, even though nothing failed
+}
+
+// Search generates races and judges their histories, until one fails. It shrinks that one.
+// If the target stops answering Init, it returns the error with the report so far.
+func Search(ctx context.Context, config Config) (*Report, error) {
+	report := &Report{Scenes: map[string]int{}}
+	lanes, err := config.greet(report)
+	for began := time.Now(); err == nil && ctx.Err() == nil && !config.over(report, len(lanes)); {
+		lane := lanes[report.Histories%len(lanes)]
+		name, plan := config.plan(lane, report.Histories)
+		var result *Result
+		if result, err = check(ctx, config.Target, plan, config.Options, config.TimeLimit); err != nil {
+			break
+		}
+		report.Elapsed = time.Since(began)
+		report.add(name, result)
+		if config.Progress != nil {
+			config.Progress(report, result.Failed())
+		}
+		if result.Failed() {
+			report.Found = Shrink(ctx, config.Target, result, config.Options)
+			return report, nil
+		}
+	}
+	if ctx.Err() != nil {
+		report.Incomplete, err = WhyEnded(ctx), nil
+	} else if report.Incomplete == "" && report.Overlapped == 0 {
+		report.Incomplete = NoOverlap
+	}
+	return report, err
+}
+
+// check runs a plan and judges its history.
+func check(ctx context.Context, target protocol.Target, plan traces.Transcript, options checker.Options, limit time.Duration) (*Result, error) {
+	history, err := Run(target, plan)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := WithTimeLimit(ctx, limit)
+	defer cancel()
+	return Judge(ctx, history, options)
+}
+
+func (r *Report) add(scene string, result *Result) {
+	r.Scenes[scene]++
+	r.Counts.Add(result)
+	r.Tally.Add(result.Ordered)
+	if result.Incomplete != "" {
+		r.Incomplete = result.Incomplete
+	}
+}
+
+// greet returns what to generate for each version that the target has.
+func (c *Config) greet(report *Report) (lanes []generators.Config, err error) {
+	if c.Clients < 2 || c.Checks <= 0 && c.Duration <= 0 {
+		return nil, errors.New("a search needs at least 2 clients, and a number of checks or a duration")
+	}
+	versions := slices.Clone(c.Versions)
+	if len(versions) == 0 {
+		versions = protocol.Versions()
+	}
+	for _, version := range versions {
+		profile, err := c.Target.Init(protocol.Init{Version: version})
+		if errors.Is(err, protocol.ErrUnsupportedVersion) && len(c.Versions) == 0 && len(report.Lacks) < len(versions)-1 {
+			report.Lacks = append(report.Lacks, version)
+		} else if err != nil {
+			return nil, err
+		} else {
+			lanes = append(lanes, generators.Config{Version: version, Profile: profile})
+		}
+	}
+	return lanes, nil
+}
+
+func (c *Config) over(report *Report, versions int) bool {
+	return c.Checks > 0 && report.Histories >= c.Checks || c.Duration > 0 && report.Histories >= versions && report.Elapsed >= c.Duration
+}
+
+func (c *Config) plan(lane generators.Config, index int) (name string, plan traces.Transcript) {
+	s := newStage(generators.Seeded(uint64(c.Seed), uint64(index)), lane.Version, lane.Profile, c.Clients)
+	if s.plan.Meta.Seed = c.Seed; c.Crash {
+		return s.crashPlan()
+	}
+	return s.racePlan()
+}

@@ -1,0 +1,135 @@
+// Package linearize finds races and bad recoveries. It judges concurrent histories with
+// porcupine against the model, generates races, shrinks them, and kills servers under load.
+//
+// A history is linearizable if some order of its calls, which keeps each call after those
+// that returned before it began, gets every recorded reply from the model.
+package linearize
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Result is the judgement of one history.
+type Result struct {
+	History traces.Transcript
+	// Ordered judges the calls as if they had come one at a time, in the order that was found,
+	// or as far as any order goes. Its Failure is one that takes no race to explain.
+	Ordered *checker.Result
+	// Conflict is set if no order explains the replies.
+	Conflict *Conflict
+	// Incomplete says why there is no answer. Such a result is no pass.
+	Incomplete string
+
+	Overlapped int // calls that were open at the same time as another
+	Unknown    int // calls without a reply
+
+	spans  []span
+	search *search
+}
+
+// Failed reports whether the history has a conflict or any other failure.
+func (r *Result) Failed() bool { return r.Conflict != nil || r.Ordered.Failure != nil }
+
+// shortHistory is the length up to which the search does without foresight, whose dead ends are harder to explain.
+const shortHistory = 64
+
+// Judge judges the replies that a concurrent history holds. The error says that the history is
+// ill-formed. If ctx ends, the result is promptly Incomplete: see [WithTimeLimit] and [WithMemoryLimit].
+func Judge(ctx context.Context, history traces.Transcript, options checker.Options) (*Result, error) {
+	if options.PropertiesOnly {
+		return nil, errors.New("a concurrent history is judged by the model, so the comparison with it can't be skipped")
+	}
+	spans, err := spans(history)
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{History: history, Overlapped: overlapped(spans), spans: spans}
+	for _, step := range history.Steps {
+		if step.Call != nil && step.Reply == nil {
+			r.Unknown++
+		}
+	}
+	r.search = findOrder(history, listCalls(history, spans), options.Known, func() bool { return ctx.Err() == nil })
+	r.conclude(ctx, options)
+	return r, nil
+}
+
+// findOrder returns the search whose answer stands.
+func findOrder(history traces.Transcript, calls []*call, known checker.Known, goOn func() bool) *search {
+	s := newSearch(history, calls, known)
+	if len(calls) <= shortHistory {
+		if s.run(goOn); s.found == nil && len(s.known) > 0 { // the partitioning may have skipped the way to a known difference
+			s = newSearch(history, calls, known)
+			s.everyOrder = true
+			s.run(goOn)
+		}
+		return s
+	}
+	const patience = 20_000 // steps without getting further
+	var refuted *search
+	var stuckAt *call
+	var since int
+	s.foresight = foresee(calls, history.Profile)
+	s.run(func() bool {
+		if s.stuck.call != stuckAt {
+			stuckAt, since = s.stuck.call, s.steps
+		} else if stuckAt != nil && s.steps == since+patience && s.at.next < len(calls) && calls[s.at.next].start < stuckAt.end {
+			refuted = s.refuteAlone(goOn)
+		}
+		return refuted == nil && goOn()
+	})
+	if s.found == nil && !s.stopped && s.stuck.deal != nil {
+		refuted = s.refuteAlone(goOn) // which names the very reply that is wrong
+	}
+	if refuted != nil && s.excused == nil {
+		return refuted
+	}
+	s.stopped = s.stopped && refuted == nil
+	return s
+}
+
+func (r *Result) conclude(ctx context.Context, options checker.Options) {
+	s := r.search
+	judge := func(order []*call) { r.Ordered = checker.Judge(s.transcript(order), options) }
+	switch {
+	case s.found != nil:
+		judge(s.found.path())
+	case s.stopped:
+		judge(s.stuck.state.path())
+		r.Incomplete = WhyEnded(ctx) + " before an order was found or ruled out"
+	case s.excused != nil:
+		judge(append(s.excused.state.path(), s.excused.call))
+	default:
+		if judge(append(s.stuck.state.path(), s.stuck.call)); r.Ordered.Failure == nil || !r.sequentialUpTo(s.stuck.call.index) {
+			judge(s.stuck.state.path())
+			r.Conflict = s.explain(r)
+		}
+	}
+	if i := slices.IndexFunc(r.History.Steps, func(step traces.Step) bool { return step.Fault != nil }); i >= 0 && !r.Failed() {
+		r.Ordered.Transcript = r.History
+		r.Ordered.Failure = &checker.Failure{Step: i, Fault: r.History.Steps[i].Fault}
+	}
+	if r.Ordered.Omitted != "" {
+		r.Incomplete = fmt.Sprintf("a history needs the feature %s, which the target omits", r.Ordered.Omitted)
+	}
+}
+
+// sequentialUpTo reports whether the calls as far as this one plainly came one at a time.
+func (r *Result) sequentialUpTo(index int) bool {
+	for _, w := range waves(r.spans) {
+		step := r.History.Steps[w[0]]
+		if len(w) > 1 || step.Call != nil && (step.Reply == nil || step.Call.Restart) {
+			return false
+		}
+		if w[0] == index {
+			break
+		}
+	}
+	return true
+}

@@ -1,0 +1,175 @@
+package linearize
+
+import (
+	"errors"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Run resets the target, sends it the plan's messages with the plan's overlap, and returns the
+// history of what happened. A call waits for those that returned before it in the plan, and for
+// its client's earlier ones. The history ends with the wave in which the target fails to answer.
+//
+// The target's Send must be safe for concurrent callers. A plan with a restart needs a [*Server].
+func Run(target protocol.Target, plan traces.Transcript) (traces.Transcript, error) {
+	spans, err := spans(plan)
+	if err != nil {
+		return plan, err
+	}
+	r := runner{target: target, plan: plan.Steps, spans: spans, steps: make([]traces.Step, len(spans))}
+	if r.server, _ = target.(*Server); r.server == nil && Restarts(plan) > 0 {
+		return plan, errors.New("the history has a restart, which takes a command that starts the server")
+	}
+	history := plan
+	if history.Profile, err = target.Init(plan.Init); err != nil {
+		return history, err
+	}
+	r.began = time.Now()
+	for _, w := range waves(spans) {
+		if r.runWave(w); r.failed.Load() {
+			break
+		}
+	}
+	history.Steps = slices.DeleteFunc(r.steps, func(s traces.Step) bool { return s.Call == nil })
+	slices.SortStableFunc(history.Steps, func(a, b traces.Step) int { return int(a.Call.Start - b.Call.Start) })
+	if err := r.err.Load(); err != nil {
+		return history, *err
+	}
+	return history, nil
+}
+
+// Restarts counts the times that the target is killed in a history.
+func Restarts(t traces.Transcript) (n int) {
+	for _, step := range t.Steps {
+		if step.Call != nil && step.Call.Restart {
+			n++
+		}
+	}
+	return n
+}
+
+type runner struct {
+	target protocol.Target
+	server *Server
+	plan   []traces.Step
+	spans  []span
+	began  time.Time
+	pace   time.Duration // how long a call takes by itself
+
+	steps  []traces.Step
+	failed atomic.Bool
+	err    atomic.Pointer[error]
+}
+
+// now reads the monotonic clock. A shared counter would order the clients, and hide their races from -race.
+func (r *runner) now() int64 { return int64(time.Since(r.began)) }
+
+func (r *runner) planned(i int) traces.Call {
+	if c := r.plan[i].Call; c != nil {
+		return *c
+	}
+	return traces.Call{}
+}
+
+func (r *runner) runWave(w wave) {
+	if len(w) == 1 {
+		r.send(w[0])
+		if c := r.steps[w[0]].Call; !c.Restart && (r.pace == 0 || time.Duration(c.Return-c.Start) < 2*r.pace) {
+			r.pace = time.Duration(c.Return - c.Start)
+		}
+		return
+	}
+	byEnd := slices.SortedStableFunc(slices.Values(w), func(a, b int) int { return r.spans[a].knownEnd().compare(r.spans[b].knownEnd()) })
+	lanes, done, line := map[int][]int{}, map[int]chan struct{}{}, new(startingLine)
+	free := func(i int) bool { return r.spans[i].start.compare(r.spans[byEnd[0]].knownEnd()) < 0 }
+	for _, i := range w {
+		client := r.planned(i).Client
+		if len(lanes[client]) == 0 && free(i) {
+			line.runners++
+		}
+		lanes[client], done[i] = append(lanes[client], i), make(chan struct{})
+	}
+	var clients sync.WaitGroup
+	for _, lane := range lanes {
+		clients.Go(func() {
+			awaited := byEnd
+			if free(lane[0]) {
+				line.wait()
+			}
+			for _, i := range lane {
+				for ; r.spans[awaited[0]].knownEnd().compare(r.spans[i].start) < 0; awaited = awaited[1:] {
+					<-done[awaited[0]]
+				}
+				if !r.failed.Load() {
+					r.dawdle()
+					r.send(i)
+				}
+				close(done[i])
+			}
+		})
+	}
+	clients.Wait()
+}
+
+// dawdle varies which part of one call meets which part of another.
+func (r *runner) dawdle() {
+	const longest = 500 * time.Microsecond
+	if delay := int64(min(2*r.pace, longest)) >> rand.IntN(4); delay > 0 && rand.IntN(2) == 0 {
+		for until := r.now() + rand.Int64N(delay); r.now() < until; { //nolint:revive // sleeping is far too coarse
+		}
+	}
+}
+
+func (r *runner) send(i int) {
+	step := traces.Step{Message: r.plan[i].Message, Line: r.plan[i].Line}
+	call := &traces.Call{Client: r.planned(i).Client, Restart: r.planned(i).Restart}
+	var reply protocol.Reply
+	var err error
+	if call.Start = r.now(); call.Restart {
+		err = r.server.restart()
+	}
+	if err == nil {
+		reply, err = r.target.Send(step.Message)
+	}
+	call.Return = r.now()
+	var fault *protocol.Fault
+	switch {
+	case err == nil:
+		step.Reply = &reply
+	case errors.Is(err, errKilled):
+		call.Over = true
+	case errors.As(err, &fault):
+		step.Fault = fault
+		r.failed.Store(true)
+	default:
+		r.err.CompareAndSwap(nil, &err)
+		r.failed.Store(true)
+	}
+	step.Call = call
+	r.steps[i] = step
+	for r.now() == call.Return { //nolint:revive // on a coarse clock, the next call would seem to overlap this one
+	}
+}
+
+// startingLine releases clients together. A call may take less time than waking a goroutine does, so they spin.
+type startingLine struct {
+	runners        int32
+	arrived, ready atomic.Int32
+}
+
+func (l *startingLine) wait() {
+	for l.arrived.Add(1); l.arrived.Load() < l.runners; {
+		runtime.Gosched()
+	}
+	// The first one through keeps its core for a moment, until a second is running on another.
+	const patience = 200 * time.Microsecond
+	for began, place := time.Now(), l.ready.Add(1); place == 1 && l.ready.Load() < min(2, l.runners) && time.Since(began) < patience; { //nolint:revive // a spin
+	}
+}

@@ -1,0 +1,147 @@
+package linearize
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dealverify/dealverify/internal/child"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// Server is a target whose process is ours to start and to kill. Send is safe for concurrent callers.
+type Server struct {
+	ctx      context.Context
+	command  string
+	target   protocol.Target
+	patience time.Duration
+
+	door     sync.Mutex // held during a restart, so that new calls wait for it
+	inFlight sync.WaitGroup
+	life     *life
+}
+
+// life is one process of a server.
+type life struct {
+	*child.Process
+	killed atomic.Bool
+}
+
+// errKilled says that a call's outcome is unknown, and that the process that may have got it is dead.
+var errKilled = errors.New("the server was killed")
+
+// StartServer runs the command, split as a shell splits words, and waits up to patience
+// for the target to answer. The command must stay in the foreground. Call Close when done.
+func StartServer(ctx context.Context, command string, target protocol.Target, patience time.Duration) (*Server, error) {
+	s := &Server{ctx: ctx, command: command, target: target, patience: patience}
+	if s.answers() {
+		return nil, errors.New("the target answers before its server has been started: stop what is listening there, which an Init would wipe")
+	}
+	if err := s.start(); err != nil {
+		return nil, startError(err)
+	}
+	return s, nil
+}
+
+// startError keeps a server that doesn't start from being taken for one that failed a check.
+func startError(err error) error {
+	if fault := (*protocol.Fault)(nil); errors.As(err, &fault) && fault.Log != "" {
+		return fmt.Errorf("%s\nThe end of its log:\n%s", fault.Detail, fault.Log)
+	} else if fault != nil {
+		return errors.New(fault.Detail)
+	}
+	return err
+}
+
+// answers probes with a message that changes nothing. Any reply will do.
+func (s *Server) answers() bool {
+	_, err := s.target.Send(protocol.Query(""))
+	return err == nil
+}
+
+func (s *Server) start() error {
+	process, err := child.Start(s.command)
+	if err != nil {
+		return fmt.Errorf("cannot start the server: %w", err)
+	}
+	s.life = &life{Process: process}
+	go func() { _, _ = io.Copy(io.Discard, process.Stdout) }() // or its log could fill the pipe
+	const pause = 2 * time.Millisecond
+	for began := time.Now(); !s.answers(); {
+		fault := &protocol.Fault{Kind: protocol.Hang, Detail: fmt.Sprintf("the server did not answer within %v of its start", s.patience)}
+		if process.Wait(pause + time.Since(began)/10) {
+			fault = &protocol.Fault{Kind: protocol.Crash, Detail: fmt.Sprintf("the server ended (%v) before it answered", process.Status())}
+		} else if time.Since(began) < s.patience && s.ctx.Err() == nil {
+			continue
+		}
+		process.Kill()
+		if fault.Log = process.Log(); s.ctx.Err() != nil {
+			return s.ctx.Err()
+		}
+		return fault
+	}
+	return nil
+}
+
+// restart kills the server with SIGKILL, whatever it is doing, and starts it again.
+func (s *Server) restart() error {
+	s.door.Lock()
+	defer s.door.Unlock()
+	s.life.killed.Store(true)
+	s.life.Kill()
+	s.inFlight.Wait()
+	// What the command started gets the signal at the same time, but may take a moment longer to die.
+	for began := time.Now(); s.answers(); time.Sleep(10 * time.Millisecond) {
+		if time.Since(began) > time.Second {
+			return errors.New("the target still answers after its server was killed: the command must run the server itself, not a daemon or a container")
+		}
+	}
+	var fault *protocol.Fault
+	err := s.start()
+	if errors.As(err, &fault) {
+		fault.Detail = "on restarting after a kill, " + fault.Detail
+	}
+	return err
+}
+
+// Init implements [protocol.Target]. It first starts the server again if that has crashed.
+func (s *Server) Init(world protocol.Init) (protocol.Profile, error) {
+	if !s.answers() {
+		s.life.Kill()
+		if err := s.start(); err != nil {
+			return protocol.Profile{}, startError(err)
+		}
+	}
+	return s.target.Init(world)
+}
+
+// Send implements [protocol.Target].
+func (s *Server) Send(m protocol.Message) (protocol.Reply, error) {
+	s.door.Lock()
+	life := s.life
+	s.inFlight.Add(1)
+	s.door.Unlock()
+	defer s.inFlight.Done()
+	reply, err := s.target.Send(m)
+	var fault *protocol.Fault
+	switch {
+	case !errors.As(err, &fault):
+	case life.killed.Load():
+		<-life.Exited()
+		return reply, errKilled
+	default:
+		life.Wait(50 * time.Millisecond) // it may be about to log why
+		fault.Log = life.Log()
+	}
+	return reply, err
+}
+
+// Close kills the server, and whatever it started.
+func (s *Server) Close() error {
+	s.life.Kill()
+	return nil
+}

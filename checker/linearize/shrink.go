@@ -1,0 +1,174 @@
+package linearize
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Counterexample is a failing history that has been shrunk.
+type Counterexample struct {
+	// Sequential is set if the failure shows with no overlap and no kill. The other fields then say only how it was found.
+	Sequential *shrink.Counterexample
+
+	*Result      // of the smallest run that failed, just as it happened
+	From    int  // how many calls it had when it was found
+	Runs    int  // how often the target was run to shrink it
+	Tries   int  // how often a candidate had to pass before it was given up; 0 if the failure never came again
+	Minimal bool // shrinking ran to its end
+}
+
+const (
+	shrinkTime = 20 * time.Second
+	// A candidate gets so many times the runs that the best needs on average: one that fails as readily slips through once in 150.
+	trust      = 5
+	leastTries = 20
+	mostTries  = 20_000
+)
+
+// Shrink reduces a failing history to a sequential set-up and the few calls that must overlap. After
+// 20 s, or if ctx ends or the target stops starting, it returns the best so far.
+func Shrink(ctx context.Context, target protocol.Target, found *Result, options checker.Options) *Counterexample {
+	s := &shrinker{Counterexample: Counterexample{Result: found, From: len(found.History.Steps)}, target: target, options: options}
+	var cancel context.CancelFunc
+	s.ctx, cancel = context.WithTimeout(ctx, shrinkTime)
+	defer cancel()
+	if !s.failsSequentially(ctx, observed(found)) && s.reproduce() {
+		s.minimize()
+		s.Minimal = s.goOn()
+		s.failsSequentially(ctx, s.best)
+	}
+	return &s.Counterexample
+}
+
+type shrinker struct {
+	Counterexample
+	ctx     context.Context
+	target  protocol.Target
+	options checker.Options
+	err     error
+
+	best        script
+	runsToFail  float64 // a moving average
+	triedBefore map[string]bool
+}
+
+func (s *shrinker) goOn() bool { return s.err == nil && s.ctx.Err() == nil }
+
+// failsSequentially sends the messages one at a time: in the order of their starts, and with each race reversed.
+func (s *shrinker) failsSequentially(ctx context.Context, c script) bool {
+	options := s.options
+	options.SingleRun = true
+	for _, reversed := range []bool{false, true} {
+		t := traces.New(c.world, c.messages(reversed))
+		t.Meta = s.History.Meta
+		// A target that races with itself may fail now and then even so. It takes two failures in a row.
+		result, err := checker.Check(s.target, t, options)
+		if err == nil && result.Failure != nil && result.Failure.Fault == nil {
+			result, err = checker.Check(s.target, t, options)
+		}
+		if s.err = err; err != nil {
+			return false
+		}
+		if result.Failure != nil {
+			s.Sequential = shrink.Failure(ctx, shrink.Job{Target: s.target, Found: result, Options: options})
+			return true
+		}
+	}
+	return false
+}
+
+// reproduce looks for a script that fails again, the smallest first, with ever more patience.
+func (s *shrinker) reproduce() bool {
+	s.best = observed(s.Result)
+	candidates := s.best.focused(s.Result)
+	for tries := 1; tries <= mostTries && s.goOn(); tries *= 3 {
+		for _, c := range candidates {
+			if runs := s.fails(c, tries); runs > 0 {
+				s.runsToFail = float64(max(runs, tries/2))
+				s.adopt(c, runs)
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// fails runs the script until it fails, and returns after how many runs, or 0.
+func (s *shrinker) fails(c script, tries int) (runs int) {
+	plan := c.plan()
+	plan.Meta = s.History.Meta
+	if !c.races() {
+		tries = min(tries, 2)
+	}
+	for runs = 1; runs <= tries && s.goOn(); runs++ {
+		s.Runs++
+		var result *Result
+		if result, s.err = check(s.ctx, s.target, plan, s.options, 0); s.err == nil && result.Failed() {
+			s.Result = result
+			return runs
+		}
+	}
+	return 0
+}
+
+func (s *shrinker) adopt(c script, runs int) {
+	s.best, s.runsToFail = c, (2*s.runsToFail+float64(runs))/3
+	s.Tries = min(max(int(trust*s.runsToFail), leastTries), mostTries)
+	if c.restarts() { // a restart is slow, and what it loses it mostly loses every time
+		s.Tries = int(trust * s.runsToFail)
+	}
+}
+
+func (s *shrinker) try(c script) bool {
+	key := c.key()
+	if s.triedBefore[key] || !c.races() && !c.restarts() && s.best.races() || c.rejections() > s.best.rejections() {
+		return false
+	}
+	runs := s.fails(c, s.Tries)
+	if s.triedBefore[key] = true; runs > 0 {
+		s.adopt(c, runs)
+	}
+	return runs > 0
+}
+
+// minimize goes from drastic to fine, and starts over after each success.
+func (s *shrinker) minimize() {
+	s.triedBefore = map[string]bool{}
+	for progress := true; progress && s.goOn(); {
+		progress = false
+		for c := range s.best.simpler() {
+			if progress = s.try(c); progress || !s.goOn() {
+				break
+			}
+		}
+	}
+}
+
+// observed is the script of a history, as far as it matters to its failure.
+func observed(r *Result) script {
+	c, last := script{world: r.History.Init}, moment{phase: never}
+	if r.Conflict != nil {
+		last = r.spans[slices.MaxFunc(append(r.Conflict.Relevant, r.Conflict.Step), func(a, b int) int {
+			return r.spans[a].start.compare(r.spans[b].start)
+		})].start
+	}
+	for _, w := range waves(r.spans) {
+		var cues []cue
+		for _, i := range w {
+			if step := r.History.Steps[i]; r.spans[i].start.compare(last) <= 0 {
+				cues = append(cues, cue{index: i, message: step.Message})
+				if step.Call != nil {
+					cues[len(cues)-1].client, cues[len(cues)-1].restart = step.Call.Client, step.Call.Restart
+				}
+			}
+		}
+		c.add(cues...)
+	}
+	return c
+}

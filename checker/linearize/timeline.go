@@ -1,0 +1,118 @@
+package linearize
+
+import (
+	"cmp"
+	"fmt"
+	"html"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/anishathalye/porcupine"
+
+	"github.com/dealverify/dealverify/internal/describe"
+)
+
+// A timeline shows so many calls before the point where the order ends, and after it.
+const (
+	callsBefore = 60
+	callsAfter  = 12
+)
+
+// WriteTimeline writes porcupine's timeline of the history as a page that needs no other file.
+// Of a long history it shows the calls around the conflict, or else the last. Users' text stays text.
+func (r *Result) WriteTimeline(w io.Writer) error {
+	const patience = 2 * time.Second
+	s := r.search
+	end := cmp.Or(s.found, s.stuck.state, s.root)
+	from, route := end, map[*state]*state{}
+	for ; from.parent != nil && end.depth-from.depth < callsBefore; from = from.parent {
+		route[from.parent] = from
+	}
+	calls := slices.Concat(from.open, s.calls[from.next:min(end.next+callsAfter, len(s.calls))])
+	model := modelOf(from, func(at *state, c *call) *state {
+		// Far from the end, only the order that was found is drawn: all orders would be too many.
+		if next := route[at]; next != nil && (s.found != nil || end.depth-at.depth > callsAfter) {
+			if slices.Contains(next.open, c) || !slices.Contains(at.open, c) {
+				return nil
+			}
+			return next
+		}
+		next, _ := s.take(at, c)
+		return next
+	})
+	model.DescribeOperation = func(input, _ any) string { return r.describe(input.(*call)) } // the page sets this as text
+	model.DescribeState = func(at any) string { return s.describe(at.(*state), calls) }      // and this as HTML
+	_, info := porcupine.CheckOperationsVerbose(model, inLanes(calls), patience)
+	return porcupine.Visualize(model, info, w)
+}
+
+// inLanes numbers the clients from 0, as porcupine needs, and adds a lane wherever a client's is taken.
+func inLanes(calls []*call) []porcupine.Operation {
+	operations, lanes := operationsOf(calls), map[int]int{}
+	var busyUntil []int
+	for i, c := range calls {
+		client := 0
+		if c.Call != nil {
+			client = c.Call.Client
+		}
+		if lane, ok := lanes[client]; !ok || busyUntil[lane] > c.start {
+			lanes[client], busyUntil = len(busyUntil), append(busyUntil, 0)
+		}
+		operations[i].ClientId, busyUntil[lanes[client]] = lanes[client], c.end
+	}
+	return operations
+}
+
+func (r *Result) describe(c *call) string {
+	if c.kind == lapse {
+		return fmt.Sprintf("too late for %d", c.index+1)
+	}
+	text, _ := describe.Message(c.Message, r.History.Init.Version)
+	if from := c.Message.From(); from != "" {
+		text = describe.Name(from) + " " + text
+	}
+	if c.Call != nil && c.Call.Restart {
+		text = "kill, restart, " + text
+	}
+	text = fmt.Sprintf("%d: %s → ", c.index+1, text)
+	switch reply := c.Reply; {
+	case reply == nil:
+		return text + "no reply"
+	case !reply.OK:
+		return text + describe.Decision(reply)
+	case reply.View != nil:
+		return text + strings.Join(describe.View(reply.View), ", ")
+	case len(reply.Events) > 0:
+		return text + describe.Events(reply.Events, c.Message.OfferID())
+	case reply.State != "":
+		return text + describe.State(reply.State)
+	}
+	return text + "accepted"
+}
+
+// describe puts the clock, the ledger and the deals of the calls into HTML.
+func (s *search) describe(at *state, calls []*call) string {
+	const mostLines = 24
+	s.moveTo(at)
+	var shown footprint
+	for _, c := range calls {
+		shown.touch(c.Message.OfferID())
+	}
+	lines := []string{fmt.Sprint("now ", at.now)}
+	for _, party := range slices.Sorted(maps.Keys(s.net)) {
+		if s.net[party] != 0 && len(lines) < mostLines/2 {
+			lines = append(lines, fmt.Sprint("net of ", describe.Name(party), " ", s.net[party]))
+		}
+	}
+	for _, id := range shown.deals {
+		if d := s.deals[id].Deal; d != nil && d.State.Closed() {
+			lines = append(lines, describe.Name(id)+" "+describe.State(d.State))
+		} else if d != nil {
+			lines = append(lines, fmt.Sprintf("%s %s, stage %d, due %d", describe.Name(id), describe.State(d.State), d.Stage, d.Due))
+		}
+	}
+	return strings.ReplaceAll(html.EscapeString(strings.Join(lines[:min(len(lines), mostLines)], "\n")), "\n", "<br>")
+}

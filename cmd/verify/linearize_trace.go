@@ -1,0 +1,169 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// rerunFlags say how often a concurrent history is run on a target, since a race shows only now and then.
+type rerunFlags struct {
+	historyFlags
+	checks   int
+	duration time.Duration
+}
+
+func (f *rerunFlags) add(cmd *cobra.Command) {
+	f.historyFlags.add(cmd)
+	cmd.Flags().IntVar(&f.checks, "checks", 20_000, "run a concurrent history on --target up to this often")
+	cmd.Flags().DurationVar(&f.duration, "duration", 5*time.Second, "run a concurrent history on --target for up to this long")
+}
+
+// limit applies the limits that were given to the whole command, the reading of the trace included.
+func (f *rerunFlags) limit(cmd *cobra.Command, target *targetFlags) (release func(), err error) {
+	if err := f.validate(); err != nil {
+		return nil, err
+	}
+	if f.checks < 1 || f.duration <= 0 {
+		return nil, errors.New("--checks and --duration must be positive")
+	}
+	given, timeLimit := cmd.Flags().Changed, time.Duration(0)
+	if given("time-limit") {
+		timeLimit = f.timeLimit
+	} else if given("duration") && !target.given() { // with nothing to run, it can only mean that
+		timeLimit, f.timeLimit = f.duration, f.duration
+	}
+	ctx, release := linearize.WithTimeLimit(cmd.Context(), timeLimit)
+	if given("memory-limit") {
+		ctx, _ = f.limitMemory(ctx) // it ends with its parent
+	}
+	cmd.SetContext(ctx)
+	return release, nil
+}
+
+// openSequential returns the target for plain transcripts.
+func (c *traceCommand) openSequential(ctx context.Context) (protocol.Target, error) {
+	if c.rerun.server != "" {
+		return c.rerun.open(ctx, &c.target)
+	}
+	return c.target.open(ctx), nil
+}
+
+// judgeHistory judges a concurrent history as recorded or, with --target, runs it until it fails.
+func (c *traceCommand) judgeHistory(ctx context.Context, t traces.Transcript, options checker.Options, add func(*linearize.Result)) (*linearize.Result, error) {
+	ctx, cancel := c.rerun.limitMemory(ctx)
+	defer cancel()
+	judge := func(history traces.Transcript) (*linearize.Result, error) {
+		ctx, cancel := linearize.WithTimeLimit(ctx, c.rerun.timeLimit)
+		defer cancel()
+		result, err := linearize.Judge(ctx, history, options)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", c.name(), err)
+		}
+		add(result)
+		return result, nil
+	}
+	if !c.target.given() {
+		return judge(t)
+	}
+	if linearize.Restarts(t) > 0 && c.rerun.server == "" {
+		return nil, fmt.Errorf("%s kills its server: give --server to run it again, or no --target to judge it as recorded", c.name())
+	}
+	target, err := c.rerun.open(ctx, &c.target)
+	t.Meta.Target = c.target.name()
+	for runs, overlapped, began := 1, 0, time.Now(); err == nil; runs++ {
+		var history traces.Transcript
+		var result *linearize.Result
+		if history, err = linearize.Run(target, t); err != nil {
+			break
+		}
+		if result, err = judge(history); err != nil || result.Failed() || result.Incomplete != "" {
+			return result, err
+		}
+		if overlapped += result.Overlapped; runs == c.rerun.checks || time.Since(began) >= c.rerun.duration {
+			if overlapped == 0 && len(linearize.Waves(t)) < len(t.Steps) {
+				result.Incomplete = linearize.NoOverlap
+			}
+			return result, nil
+		}
+	}
+	return nil, err
+}
+
+// judgeConcurrent is [replay.judge] for a concurrent history.
+func (r *replay) judgeConcurrent(t traces.Transcript) error {
+	result, err := r.judgeHistory(r.cmd.Context(), t, r.options, func(result *linearize.Result) {
+		r.tally.Add(result.Ordered)
+		r.counts.Add(result)
+	})
+	if err != nil {
+		return err
+	}
+	if r.last, r.history = nil, result; r.target.given() {
+		r.noteJudged(r.target.judged())
+	} else {
+		r.noteJudged("the recorded replies")
+	}
+	if result.Incomplete != "" {
+		r.incomplete = result.Incomplete
+	} else if !result.Failed() && !result.History.Recorded() {
+		r.incomplete = "a history has no replies to judge"
+	}
+	if result.Failed() {
+		if r.failing++; r.race == nil {
+			r.race = result
+		}
+	}
+	return nil
+}
+
+// concludeConcurrent adds the first concurrent history that failed, and the counts.
+func (r *replay) concludeConcurrent(summary *report.Report) {
+	if r.counts.Histories > 0 {
+		summary.Concurrency = &r.counts
+	}
+	if r.race == nil {
+		return
+	}
+	failure := report.HistoryFailure(r.race)
+	failure.Story = []string{fmt.Sprintf("The reply that no order explains is on line %d of %s.", failure.Line, r.name())}
+	if r.target.given() {
+		failure.Story = []string{fmt.Sprintf("It failed in run %d, at the message on line %d of %s. --out saves that run.", r.counts.Histories, failure.Line, r.name())}
+	} else if failure.Race == nil {
+		failure.Story = []string{fmt.Sprintf("This is no race. The message is on line %d of %s.", failure.Line, r.name())}
+	}
+	summary.Failures = append(summary.Failures, r.locate(summary, failure))
+}
+
+// shrinkHistory sets c.race if a concurrent history fails.
+func (c *shrinkCommand) shrinkHistory(cmd *cobra.Command, t traces.Transcript, options checker.Options) (incomplete string, err error) {
+	result, err := c.judgeHistory(cmd.Context(), t, options, func(result *linearize.Result) {
+		c.tally.Add(result.Ordered)
+		c.counts.Add(result)
+	})
+	switch {
+	case err != nil:
+		return "", err
+	case !result.Failed():
+		return result.Incomplete, nil
+	case !c.target.given() && t.Meta.Target != traces.BuiltIn:
+		return "", fmt.Errorf("%s fails as recorded; shrinking must run the implementation, so give --target", c.name())
+	}
+	target, err := c.rerun.open(cmd.Context(), &c.target)
+	if err == nil {
+		status := newProgress(cmd)
+		status.show("shrinking")
+		c.race = linearize.Shrink(cmd.Context(), target, result, options)
+		status.done()
+	}
+	return "", err
+}

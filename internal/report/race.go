@@ -1,0 +1,196 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Race is why no order explains a concurrent history. Calls are numbered from 1, in the order of the trace.
+type Race struct {
+	Call     int       `json:"call"`        // that no order gets past
+	Waves    [][]int   `json:"overlapping"` // the groups of calls that overlapped
+	Verdict  string    `json:"verdict"`
+	DeadEnds []DeadEnd `json:"orders"`
+
+	Calls  []RaceRow `json:"-"`
+	Hidden int       `json:"-"`
+}
+
+// RaceRow is a call, and the sign that brackets it with those that it overlapped.
+type RaceRow struct {
+	Row
+	Bracket string
+}
+
+// DeadEnd is an order of the calls, as far as the reply that it does not explain.
+type DeadEnd struct {
+	Text        string               `json:"text"`
+	Rule        string               `json:"rule"`
+	RuleText    string               `json:"rule_text"`
+	Differences []checker.Difference `json:"differences"`
+}
+
+// HistoryFailure presents a concurrent history that has failed.
+func HistoryFailure(r *linearize.Result) Failure {
+	if r.Conflict == nil {
+		f := NewFailure(r.Ordered)
+		if f.Fault != nil {
+			f.Transcript, f.Messages = r.History, len(r.History.Steps)
+		}
+		return f
+	}
+	f := Failure{
+		Property: "linearizability", Text: "Calls that overlap behave as if they had come one at a time, in some order.",
+		Version: r.History.Init.Version, Messages: len(r.History.Steps), Line: r.History.Steps[r.Conflict.Step].Line,
+		Transcript: r.History, Timeline: r.WriteTimeline, Race: newRace(r),
+	}
+	if linearize.Restarts(r.History) > 0 {
+		f.Text += " A message that was answered survives a crash, and none is applied twice."
+	}
+	f.Transcript.Meta.Property = f.Property
+	return f
+}
+
+// ShrunkHistory presents a counterexample that takes a race or a kill. found says how it was found.
+func ShrunkHistory(c *linearize.Counterexample, found string) Failure {
+	f := HistoryFailure(c.Result)
+	f.Line, f.ShrunkFrom, f.ShrinkRuns = 0, c.From, c.Runs
+	switch {
+	case c.Tries == 0:
+		f.Flaky, f.Minimality = true, fmt.Sprintf("It did not fail again in %s, so it is as it was found.", describe.Count(c.Runs, "run"))
+	case !c.Minimal:
+		f.Minimality = "Shrinking was cut short, so it may not be minimal."
+	default:
+		f.Minimality = fmt.Sprintf("No call can be removed or taken out of its race: each candidate passed %s.", describe.Count(c.Tries, "run"))
+	}
+	if f.Messages < c.From {
+		found += " and shrunk from " + describe.Count(c.From, "call")
+	}
+	f.Story = []string{found + ". " + f.Minimality}
+	return f
+}
+
+func newRace(r *linearize.Result) *Race {
+	c := r.Conflict
+	race := &Race{Call: c.Step + 1, Hidden: len(r.History.Steps) - len(c.Relevant)}
+	var groups []string
+	for _, wave := range c.Waves {
+		race.Waves = append(race.Waves, fromOne(wave))
+		groups = append(groups, andList(fromOne(wave)))
+	}
+	race.Calls = raceRows(r.History, c.Relevant, c.Waves)
+	switch len(groups) {
+	case 0:
+		race.Verdict = fmt.Sprintf("The reply to call %d does not follow from the calls before it.", race.Call)
+	case 1:
+		race.Verdict = "Calls " + groups[0] + " overlapped, and no order of them explains the replies."
+	default:
+		race.Verdict = "These calls overlapped: " + strings.Join(groups, "; ") + ". No order of them explains the replies."
+	}
+	if !c.Exhaustive && groups != nil {
+		race.Verdict += " This one gets furthest."
+	}
+	for _, end := range c.DeadEnds {
+		race.DeadEnds = append(race.DeadEnds, newDeadEnd(end))
+	}
+	return race
+}
+
+func newDeadEnd(end linearize.DeadEnd) DeadEnd {
+	text := fmt.Sprint("At ", end.Step+1)
+	if len(end.Order) > 0 {
+		text = fmt.Sprintf("After %s, at %d", strings.Join(numerals(fromOne(end.Order)), " then "), end.Step+1)
+	}
+	return DeadEnd{text, end.Rule.ID, end.Rule.Text, end.Differences}
+}
+
+func raceRows(t traces.Transcript, shown []int, waves [][]int) (rows []RaceRow) {
+	brackets := map[int]string{}
+	for _, wave := range waves {
+		for _, i := range wave {
+			brackets[i] = "│"
+		}
+		brackets[wave[0]], brackets[wave[len(wave)-1]] = "┌", "└"
+	}
+	for _, i := range shown {
+		rows = append(rows, RaceRow{callRow(t, i), brackets[i]})
+	}
+	return rows
+}
+
+func callRow(t traces.Transcript, i int) Row {
+	step := t.Steps[i]
+	t.Steps = t.Steps[:i+1]
+	row := Rows(t, i)[0]
+	if step.Call != nil && step.Call.Restart {
+		row.Message = "KILL, restart, " + row.Message
+	}
+	if step.Call != nil && step.Reply == nil {
+		row.Outcome = "no reply"
+	}
+	return row
+}
+
+func fromOne(indexes []int) []int {
+	numbers := slices.Clone(indexes)
+	for i := range numbers {
+		numbers[i]++
+	}
+	return numbers
+}
+
+func numerals(numbers []int) []string { return strings.Fields(strings.Trim(fmt.Sprint(numbers), "[]")) }
+
+func andList(numbers []int) string {
+	words := numerals(numbers)
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
+
+// History adds a table of the last calls of a concurrent history, with a bracket around those that overlapped.
+func (t *Text) History(history traces.Transcript) {
+	waves := linearize.Waves(history)
+	order := slices.Concat(waves...)
+	waves = slices.DeleteFunc(waves, func(wave []int) bool { return len(wave) == 1 })
+	t.calls(history, raceRows(history, order[max(0, len(order)-shownRows):], waves))
+}
+
+func (t *Text) calls(history traces.Transcript, calls []RaceRow) {
+	t.funds(history.Init)
+	if hidden := len(history.Steps) - len(calls); hidden > 0 {
+		t.Linef("     … not shown: %s", describe.Count(hidden, "other call"))
+	}
+	rows := make([]Row, len(calls))
+	for i, call := range calls {
+		rows[i] = call.Row
+		rows[i].From = fmt.Sprintf("%1s %s", call.Bracket, call.From)
+	}
+	t.table(rows, false)
+}
+
+func (t *Text) race(f Failure) {
+	t.calls(f.Transcript, f.Race.Calls)
+	t.Linef("")
+	t.wrap("", f.Race.Verdict)
+	for _, end := range f.Race.DeadEnds {
+		t.wrap("  ", end.Text+": "+end.Rule+". "+end.RuleText)
+		t.findings(Failure{Differences: end.Differences})
+	}
+}
+
+// Overlap says how concurrent the histories were.
+func Overlap(c *linearize.Counts) string {
+	text := fmt.Sprintf("%s of %s overlapped another", describe.Number(c.Overlapped), describe.Count(c.Calls, "call"))
+	if c.Unknown > 0 {
+		text += fmt.Sprintf("; %s had no reply", describe.Number(c.Unknown))
+	}
+	if c.Kills > 0 {
+		text += "; " + describe.Count(c.Kills, "kill")
+	}
+	return text
+}
