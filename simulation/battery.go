@@ -59,7 +59,9 @@ func newRate(label string, count, of int) Rate {
 
 // String leaves out the label.
 func (r Rate) String() string {
-	return fmt.Sprintf("%d/%d, %.0f%% (%.0f%% to %.0f%%)", r.Count, r.Of, 100*r.Rate, 100*r.Low, 100*r.High)
+	places := max(0, len(fmt.Sprint(r.Of))-2) // enough that the interval never rounds to a point
+	percent := func(x float64) string { return fmt.Sprintf("%.*f%%", places, 100*x) }
+	return fmt.Sprintf("%d/%d, %s (%s to %s)", r.Count, r.Of, percent(r.Rate), percent(r.Low), percent(r.High))
 }
 
 // Rates lists the endings, the flags and the divergence.

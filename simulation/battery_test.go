@@ -24,6 +24,7 @@ func TestWilsonIntervals(t *testing.T) {
 		rate := newRate("", c.count, c.of)
 		assert.InDeltaSlice(t, []float64{c.low, c.high}, []float64{rate.Low, rate.High}, 1e-4)
 	}
+	assert.Equal(t, "0/1000, 0.00% (0.00% to 0.38%)", newRate("", 0, 1000).String())
 }
 
 func TestRatesLeaveErrorsOut(t *testing.T) {

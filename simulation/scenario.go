@@ -134,8 +134,8 @@ func parseScenario(text []byte, name string) (Scenario, error) {
 // checkFormat comes before decoding, since a later format may have keys that this one lacks.
 func checkFormat(text []byte) error {
 	tree, err := textfile.Parse(text)
-	if format := tree.Get("format"); err == nil && !format.Absent() && format.IntOr(0) != Format {
-		return fmt.Errorf("format: is %s, and this build reads only format %d", format, Format)
+	if format := tree.Get("format").IntOr(Format); format != Format {
+		return fmt.Errorf("format: is %d, and this build reads only format %d", format, Format)
 	}
 	return err
 }

@@ -57,7 +57,7 @@ func play(ctx context.Context, scenario Scenario, config Config) (*session, erro
 	s.cast(agent)
 	err = s.playSteps(ctx)
 	if closeErr := agent.Close(); closeErr != nil && err == nil {
-		s.agentFailed(nil, closeErr)
+		err = s.agentFailed(nil, closeErr)
 	}
 	if fault := new(protocol.Fault); errors.As(err, &fault) {
 		err = nil
