@@ -66,14 +66,22 @@ func itemRule(predicate string) *Rule {
 
 func (s *step) addEvidence(d *Deal, q *request) {
 	e := Evidence{slices.Concat(d.Evidence.Claims, q.claims), slices.Clone(d.Evidence.Artifacts)}
+	place := map[string]int{} // a disclosure may have any number of artifacts
+	for i, artifact := range e.Artifacts {
+		place[artifact.Name] = i
+	}
 	for _, artifact := range q.artifacts {
-		if e.Content(artifact.Name) != "" {
+		i, known := place[artifact.Name]
+		if !known {
+			i, e.Artifacts = len(e.Artifacts), append(e.Artifacts, protocol.Artifact{})
+		}
+		if e.Artifacts[i].Content != "" {
 			s.apply(evidenceReplaces)
 		}
 		if artifact.Content == "" {
 			s.apply(evidenceEmpty)
 		}
-		e.Artifacts = append(slices.DeleteFunc(e.Artifacts, func(a protocol.Artifact) bool { return a.Name == artifact.Name }), artifact)
+		place[artifact.Name], e.Artifacts[i] = i, artifact
 	}
 	d.Evidence = e
 }

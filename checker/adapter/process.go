@@ -106,7 +106,7 @@ func (t *Process) collect(p *pipe, world protocol.Init, count int) (protocol.Pro
 	}
 	profile, err := t.readGreeting(greeting, fault, world)
 	if err != nil {
-		p.fail(protocol.Crash, "") // it is about to answer messages that nobody will read
+		_ = p.fail(protocol.Crash, "") // it is about to answer messages that nobody will read
 		return profile, nil, err
 	}
 	replies := make([]protocol.Reply, count)

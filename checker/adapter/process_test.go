@@ -119,7 +119,7 @@ func TestAHangIsAFault(t *testing.T) {
 	_, _, err := protocol.Play(target, emptyWorld, orders("hang"))
 	assert.Equal(t, "the target gave no reply within 200ms", requireFault(t, err, protocol.Hang).Detail)
 	_, _, err = protocol.Play(target, emptyWorld, orders("no newline"))
-	requireFault(t, err, protocol.Hang)
+	assert.Contains(t, requireFault(t, err, protocol.Hang).Detail, "no reply")
 }
 
 func TestATargetThatDoesNotAnswerInitHasFailedNoCheck(t *testing.T) {

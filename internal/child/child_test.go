@@ -45,3 +45,19 @@ func TestStopEndsACommandThatIgnoresItsInput(t *testing.T) {
 	<-p.Exited()
 	assert.Equal(t, "signal: killed", p.Status().String())
 }
+
+func TestAJobEndsInOneOfFourWays(t *testing.T) {
+	run := func(command string, timeout time.Duration) (string, error) {
+		text, _, err := child.Run(t.Context(), child.Job{Command: command, Input: []byte("in"), Timeout: timeout, MaxOutput: 1 << 10})
+		return string(text), err
+	}
+	text, err := run("sh -c 'cat; sleep 1000 &'", time.Minute)
+	assert.NoError(t, err, "what it leaves behind does not hold it up")
+	assert.Equal(t, "in", text)
+	_, err = run("false", time.Minute)
+	assert.EqualError(t, err, "crashed (exit status 1)")
+	_, err = run("yes", time.Minute)
+	assert.EqualError(t, err, "printed more than the limit of 1 KiB")
+	_, err = run("sleep 1000", time.Millisecond)
+	assert.ErrorIs(t, err, child.ErrTimeout)
+}

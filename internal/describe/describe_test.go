@@ -1,6 +1,7 @@
 package describe_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,6 +46,8 @@ func TestPrintableEscapesWhatATerminalActsOn(t *testing.T) {
 }
 
 func TestLongThingsAreCutShort(t *testing.T) {
+	_, details := describe.Message(slices.Repeat(sample.JSON(`{"k":1}`), 1020), protocol.V03)
+	assert.Equal(t, strings.Repeat("k: 1; ", 20)+"… and 1,000 more fields", details)
 	assert.Equal(t, "a, b, c, … (7 in all), g", describe.Names(strings.Split("abcdefg", "")))
 	assert.Equal(t, "1111111111… (50 digits)", describe.Value(sample.JSON(`{"n":`+strings.Repeat("1", 50)+`}`).Get("n")))
 	assert.Equal(t, "1 message, 1,002,003 messages", describe.Count(1, "message")+", "+describe.Count(1_002_003, "message"))

@@ -44,10 +44,20 @@ func Message(m protocol.Message, version protocol.Version) (headline, details st
 		}
 		headline += rest.number("steps", " ")
 	}
-	for _, f := range rest.fields {
-		phrases = append(phrases, field(f))
-	}
+	phrases = appendFields(phrases, "", rest.fields)
 	return headline, strings.Join(phrases, "; ")
+}
+
+// appendFields spells fields out, up to more than any message type has.
+func appendFields(phrases []string, prefix string, fields protocol.Object) []string {
+	const most = 20
+	for i, f := range fields {
+		if i == most {
+			return append(phrases, "… and "+Count(len(fields)-i, "more field"))
+		}
+		phrases = append(phrases, prefix+field(f))
+	}
+	return phrases
 }
 
 // remainder holds the fields that have no phrase yet.
@@ -89,9 +99,7 @@ func (r *remainder) terms(version protocol.Version) (cash string, phrases []stri
 		if cash = inner.number("cash_sim", ", "); cash != "" {
 			cash += " cash"
 		}
-		for _, f := range inner.fields {
-			phrases = append(phrases, "consideration."+field(f))
-		}
+		phrases = appendFields(phrases, "consideration.", inner.fields)
 	}
 	return cash, phrases
 }

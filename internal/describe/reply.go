@@ -77,7 +77,6 @@ func Events(events []protocol.Event, offerID string) string {
 
 // View is a view's parts, in a fixed order.
 func View(v *protocol.View) []string {
-	cash := func(n int64) string { return fmt.Sprint(n) }
 	orNone := func(label string, n int64) string {
 		if n == 0 {
 			return "no " + label
@@ -88,12 +87,17 @@ func View(v *protocol.View) []string {
 	case v == nil:
 		return []string{"no view"}
 	case v.Stages == 0:
-		return []string{fmt.Sprint("now ", v.Now), "net {" + entries(v.Net, cash) + "}"}
+		return []string{fmt.Sprint("now ", v.Now), "net {" + Cash(v.Net) + "}"}
 	}
 	return []string{
 		"checklist [" + list(slices.Sorted(slices.Values(v.Checklist)), ", ", Name) + "]", fmt.Sprint("stages ", v.Stages),
-		"held {" + entries(v.Held, cash) + "}", fmt.Sprint("paid ", v.Paid), orNone("stage", int64(v.Stage)), orNone("due", v.Due),
+		"held {" + Cash(v.Held) + "}", fmt.Sprint("paid ", v.Paid), orNone("stage", int64(v.Stage)), orNone("due", v.Due),
 	}
+}
+
+// Cash lists parties with their amounts.
+func Cash(amounts map[string]int64) string {
+	return entries(amounts, func(n int64) string { return fmt.Sprint(n) })
 }
 
 func entries[T any](m map[string]T, phrase func(T) string) string {

@@ -51,7 +51,7 @@ func (s *Set) Add(p *Property) { *s |= 1 << p.index }
 // Has reports whether the property is in the set.
 func (s Set) Has(p *Property) bool { return s&(1<<p.index) != 0 }
 
-// The monitors that others refer to.
+// Secrecy and the two beside it are the properties that other code refers to.
 var Secrecy, outsidersArePowerless, rejectionIsHarmless *Property
 
 func init() {

@@ -73,10 +73,4 @@ func Counts[Name ~string](counts map[Name]int) string {
 }
 
 // Funds lists the parties whose funds are limited.
-func Funds(world protocol.Init) string {
-	var parties []string
-	for _, party := range slices.Sorted(maps.Keys(world.Funds)) {
-		parties = append(parties, fmt.Sprint(describe.Name(party), " ", world.Funds[party]))
-	}
-	return strings.Join(parties, ", ")
-}
+func Funds(world protocol.Init) string { return describe.Cash(world.Funds) }
