@@ -42,7 +42,8 @@ func Published() []Case {
 	return cases
 }
 
-// Extended returns a case for each rule of the given versions, or of both given none.
+// Extended returns a case for each rule of the given versions, or of both given none. Many rules of
+// v0.3 have two more, in a pool and in a later stage.
 func Extended(versions ...protocol.Version) []Case {
 	if len(versions) == 0 {
 		versions = protocol.Versions()
@@ -50,7 +51,9 @@ func Extended(versions ...protocol.Version) []Case {
 	var all []Case
 	for _, version := range versions {
 		cases := builtIn(SuiteExtended, "cases/"+string(version))
-		slices.SortFunc(cases, func(a, b Case) int { return model.Lookup(a.Rule).Index() - model.Lookup(b.Rule).Index() })
+		slices.SortFunc(cases, func(a, b Case) int {
+			return cmp.Or(model.Lookup(a.Rule).Index()-model.Lookup(b.Rule).Index(), cmp.Compare(a.ID, b.ID))
+		})
 		all = append(all, cases...)
 	}
 	return all

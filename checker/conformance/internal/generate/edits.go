@@ -16,7 +16,7 @@ const mostEdits = 6
 // message with one value changed. A shrunk message would not do: it breaks later rules too, and so
 // an engine that skips this one would still reject it.
 func edited(rule *model.Rule, version protocol.Version) []protocol.Message {
-	if rule.Error == nil || rule.Error.Code != protocol.CodeMalformed && rule.Error.Code != protocol.CodeUnsupportedVersion {
+	if !ofForm(rule.Error) {
 		return nil
 	}
 	var found []edit
@@ -25,7 +25,7 @@ func edited(rule *model.Rule, version protocol.Version) []protocol.Message {
 		// A base that the version rejects as it is serves only the rule that rejects it.
 		if own := world.Try(base); own.Decision == rule {
 			return []protocol.Message{base}
-		} else if own.Reply.Error != nil && own.Reply.Error.Code == protocol.CodeMalformed {
+		} else if ofForm(own.Reply.Error) {
 			continue
 		}
 		for _, value := range oddValues(version) {
