@@ -98,6 +98,9 @@ func readCase(o protocol.Object, line int, version protocol.Version) (t Transcri
 	if t.Init, err = protocol.ReadInit(o, version); err != nil {
 		return t, err
 	}
+	if properties := o.Get("expected_properties").Items(); len(properties) > 0 {
+		t.Meta.Property = properties[0].Text() // so that a case for a weakness of v0.2 fails on replay too
+	}
 	messages, ok := o.Get("messages").AsList()
 	if !ok {
 		return t, errors.New("a case's messages must be a list")

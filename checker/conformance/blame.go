@@ -11,25 +11,26 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
-// blame names the rule or the property behind a case's failure, or "" if the replies follow the rules.
-// It looks no further than the step that the case first objects to.
-func blame(c Case, t traces.Transcript, step int) string {
+// blame names the rule or the property behind a case's first mismatch, or "" if the replies follow the rules.
+func blame(c Case, t traces.Transcript, first Mismatch) string {
 	if fault := faultOf(t); fault != nil {
 		return (&checker.Failure{Fault: fault}).Name()
 	}
-	t.Steps = t.Steps[:step]
-	// A difference that the case does not look at, and that changes no deal, is not the cause.
-	options := checker.Options{Demand: c.Properties}
-	for {
-		failure := checker.Judge(t, options).Failure
-		if failure == nil {
-			return ""
-		}
-		options.Known = append(options.Known, failure.Waiver(""))
-		if failure.Step == len(t.Steps)-1 || checker.Judge(t, options).EndedBy() != nil {
-			return failure.Name()
+	for i, want := range c.outcomes()[:first.Step] {
+		for _, d := range checker.Compare(c.Messages[i], want, t.Steps[i].Reply, t.Profile) {
+			// An earlier difference can be the cause only if the deal went another way.
+			if i == first.Step-1 || d.Field == "ok" || d.Field == "state" {
+				return d.Rules[0].ID
+			}
 		}
 	}
+	if first.Field == "property" {
+		return first.Expected
+	}
+	if failure := checker.Judge(t, checker.Options{}).Failure; failure != nil && failure.Step < first.Step {
+		return failure.Name()
+	}
+	return ""
 }
 
 // excuses returns the listed rules and properties without which the case would not fail, if there are such.

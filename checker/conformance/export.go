@@ -37,7 +37,7 @@ func Export(t traces.Transcript) (Case, error) {
 	}
 	for i, outcome := range c.outcomes() {
 		reply := &outcome.Reply
-		c.Replies = append(c.Replies, expectation(i+1, c.Messages[i], reply, t.Profile))
+		c.Replies = append(c.Replies, expectation(i+1, c.Messages[i], reply, t.Steps[i].Reply, t.Profile))
 		if reply.State != "" {
 			c.FinalState = reply.State
 		}
@@ -55,7 +55,8 @@ func expectedError(e *protocol.Error, profile protocol.Profile) string {
 	return describe.Error(e)
 }
 
-func expectation(step int, m protocol.Message, r *protocol.Reply, profile protocol.Profile) protocol.Object {
+// expectation spells out the reply r. That there is no view goes without saying, unless the recorded reply has one.
+func expectation(step int, m protocol.Message, r, recorded *protocol.Reply, profile protocol.Profile) protocol.Object {
 	want := protocol.Object{}.With("step", protocol.Int(int64(step))).With("ok", protocol.Bool(r.OK))
 	expect := func(field protocol.ReplyField, v protocol.Value) {
 		if profile.Compares(field) {
@@ -73,7 +74,7 @@ func expectation(step int, m protocol.Message, r *protocol.Reply, profile protoc
 		expect(protocol.FieldView, r.View.Object().With("stage", protocol.Null()).With("due", protocol.Null()).Value())
 	case r.View != nil:
 		expect(protocol.FieldView, r.View.Object().Value())
-	case m.Type() == protocol.TypeQuery:
+	case m.Type() == protocol.TypeQuery || recorded != nil && recorded.View != nil:
 		expect(protocol.FieldView, protocol.Null())
 	}
 	return want

@@ -188,7 +188,7 @@ func (result *Result) judge(c Case) {
 	switch j := judge(c, result.Transcript); {
 	case len(j.mismatches) > 0:
 		result.Status, result.Mismatches, result.Reason = Fail, j.mismatches, j.mismatches[0].String()
-		result.Rule = blame(c, result.Transcript, j.mismatches[0].Step)
+		result.Rule = blame(c, result.Transcript, j.mismatches[0])
 	case len(j.unseen) > 0:
 		result.Reason = "the target does not report " + strings.Join(j.unseen, ", ")
 	default:

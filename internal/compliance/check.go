@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,7 +20,15 @@ const format = 1
 // trailer is a comment that holds the details, so that Check can write the same report again.
 func trailer(details Details) string {
 	text, _ := json.Marshal(details, jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true)) // plain strings
-	return fmt.Sprintf("<!-- dealverify report, format %d: %s -->\n", format, strings.ReplaceAll(string(text), "--", `-\u002d`))
+	var ascii strings.Builder                                                                       // nothing in it can end the comment, or act on a terminal
+	for _, unit := range utf16.Encode([]rune(strings.ReplaceAll(string(text), "--", `-\u002d`))) {
+		if unit > '~' {
+			fmt.Fprintf(&ascii, `\u%04x`, unit)
+		} else {
+			ascii.WriteRune(rune(unit))
+		}
+	}
+	return fmt.Sprintf("<!-- dealverify report, format %d: %s -->\n", format, &ascii)
 }
 
 var trailerLine = regexp.MustCompile(`(?m)^<!-- dealverify report, format (\d+): (.*) -->\s*$`)

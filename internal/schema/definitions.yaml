@@ -18,6 +18,7 @@ message:
   description: >-
     An engine rejects more than a schema can say: another version than its own, stages and pools in
     v0.2, a name of more than 256 bytes, and terms whose parts disagree (ids, sums, roles, quorum).
+    It reads numbers as doubles.
   type: object
   required: [type]
   properties:

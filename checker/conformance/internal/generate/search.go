@@ -75,4 +75,3 @@ func size(t traces.Transcript) (bytes int) {
 	}
 	return bytes
 }
-

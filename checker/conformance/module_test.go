@@ -1,0 +1,73 @@
+package conformance
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const otherModuleTest = `package mine
+
+import (
+	"testing"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/adapter"
+	"github.com/dealverify/dealverify/checker/conformance"
+	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+type mute struct{ protocol.Engine }
+
+func (e mute) Handle(m protocol.Message) protocol.Reply {
+	r := e.Engine.Handle(m)
+	r.To = nil
+	return r
+}
+
+var target = &adapter.InProcess{New: func(w protocol.Init) protocol.Engine { return mute{impl.New(w)} }}
+
+func TestFaulty(t *testing.T) { conformance.Test(t, target, conformance.Published()) }
+
+func TestKnown(t *testing.T) {
+	conformance.Test(t, target, conformance.Published(), checker.Waiver{TestID: "MP-01", Reason: "no delivery"})
+}
+
+func TestStale(t *testing.T) { conformance.Test(t, target, conformance.Published()[:1], checker.Waiver{TestID: "SM-01"}) }
+
+func TestOmitting(t *testing.T) {
+	narrow := &adapter.InProcess{New: target.New, Profile: protocol.Profile{Omits: []protocol.Feature{protocol.FeaturePool}}}
+	conformance.Test(t, narrow, conformance.Published())
+}
+`
+
+func TestFromAnotherModule(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles a module")
+	}
+	root, err := filepath.Abs("../..")
+	require.NoError(t, err)
+	ours, err := os.ReadFile(filepath.Join(root, "go.mod"))
+	require.NoError(t, err)
+	sums, err := os.ReadFile(filepath.Join(root, "go.sum"))
+	require.NoError(t, err)
+	const module = "github.com/dealverify/dealverify"
+	mod := strings.Replace(string(ours), module, "example.org/mine", 1) + "\nrequire " + module + " v0.0.0\nreplace " + module + " => \"" + filepath.ToSlash(root) + "\"\n"
+
+	command := exec.CommandContext(t.Context(), "go", "test", "-v", "-vet=off", ".")
+	command.Dir = folder(t, map[string]string{"go.mod": mod, "go.sum": string(sums), "mine_test.go": otherModuleTest})
+	output, err := command.CombinedOutput()
+	require.Error(t, err)
+	for _, want := range []string{
+		"--- PASS: TestFaulty/SM-01", "--- FAIL: TestFaulty/MP-01", "message 4, to: expected", "rule to.participants: ",
+		"--- PASS: TestKnown ", "--- SKIP: TestKnown/MP-01", "--- FAIL: TestStale ", "--- FAIL: TestOmitting/MP-02",
+	} {
+		assert.Contains(t, string(output), want)
+	}
+}
