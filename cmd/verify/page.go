@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -25,10 +27,14 @@ func (f *outputFlags) checkHTML(cmd *cobra.Command, _ []string) error {
 	if f.html == "" {
 		return nil
 	}
-	if info, err := os.Stat(f.html); err == nil && info.IsDir() {
+	info, err := os.Stat(f.html)
+	if err == nil && info.IsDir() {
 		return fmt.Errorf("--html: %s is a folder; give a file's name", f.html)
 	}
-	for _, name := range []string{"trace", "out", "output", "known", "properties", "csv"} {
+	if err == nil && slices.Contains([]string{".json", ".jsonl", ".yaml", ".yml"}, filepath.Ext(f.html)) { // as in: battery --html a.yaml b.yaml
+		return fmt.Errorf("--html would overwrite %s, which looks like an input; give a name such as report.html", f.html)
+	}
+	for _, name := range []string{"trace", "out", "output", "known", "junit", "csv"} {
 		if flag := cmd.Flags().Lookup(name); flag != nil && realPath(flag.Value.String()) == realPath(f.html) {
 			return fmt.Errorf("--html would overwrite %s, the file of --%s", f.html, name)
 		}

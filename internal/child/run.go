@@ -31,7 +31,7 @@ func Find(command string) error {
 }
 
 // Run runs a job to its end, and then kills what it left behind. It returns the
-// output and the end of the log even with an error, whose text reads after the job's name.
+// output (of a flood, its start) and the end of the log even with an error, whose text reads after the job's name.
 func Run(ctx context.Context, job Job) (output []byte, log string, err error) {
 	p, err := Start(job.Command, job.Env...)
 	if err != nil {
@@ -68,7 +68,7 @@ func Run(ctx context.Context, job Job) (output []byte, log string, err error) {
 	}
 	p.Kill()
 	if <-drained; len(output) > job.MaxOutput {
-		output, err = output[:job.MaxOutput], fmt.Errorf("printed more than the limit of %d KiB", job.MaxOutput>>10)
+		output, err = output[:min(job.MaxOutput, logBytes)], fmt.Errorf("printed more than the limit of %d KiB", job.MaxOutput>>10)
 	}
 	return output, p.Log(), err
 }

@@ -64,10 +64,11 @@ func (f *follower) step(step traces.Step, profile protocol.Profile) (_ *protocol
 	}
 	var closings []protocol.State
 	for _, e := range reply.Events {
-		if e.Type == protocol.EventTransfer {
+		switch e.Type {
+		case protocol.EventTransfer:
 			f.transfer(e)
 			cashMoved = true
-		} else if e.Type == protocol.EventClosed {
+		case protocol.EventClosed:
 			closings = append(closings, e.State)
 		}
 	}

@@ -41,7 +41,7 @@ func NewCoverage(e checker.Evidence, moves map[string]int) *Coverage {
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Properties)) {
 		status := e.Properties[name]
-		c.Properties = append(c.Properties, Property{name, texts[name], status, status == checker.Held})
+		c.Properties = append(c.Properties, Property{name, texts[name], status, status == checker.Held || status == checker.Seen})
 	}
 	return c
 }

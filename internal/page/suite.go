@@ -28,7 +28,7 @@ func Suite(r *conformance.Results, judged string, reproduce func(id string) stri
 		case conformance.Fail:
 			c.Status, c.Failure = report.Fail, caseFailure(result, reproduce(result.ID))
 		default:
-			c.Add("not judged", result.Reason)
+			c.Remark, c.Description = result.Reason, result.Description
 		}
 		for _, known := range result.Known {
 			c.Status, c.Verdict = report.Unknown, string(result.Status)+", known"

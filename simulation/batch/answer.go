@@ -1,16 +1,19 @@
 package batch
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/dealverify/dealverify/internal/child"
+	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -37,7 +40,7 @@ func checkKeywords(r *Result) Metric {
 	var missing []string
 	for _, keyword := range r.ExpectedKeywords {
 		if !strings.Contains(answer, fold(keyword)) {
-			missing = append(missing, excerpt(keyword))
+			missing = append(missing, strconv.Quote(keyword))
 		}
 	}
 	if missing != nil {
@@ -67,7 +70,7 @@ func (c *Config) askJudge(ctx context.Context, r *Result) (Metric, error) {
 	verdict, _ := protocol.ParseValue([]byte(asText(output))) // what is not JSON has no pass
 	switch pass, ok := verdict.Get("pass").AsBool(); {
 	case !ok:
-		return Metric{}, fmt.Errorf(`the judge printed %s, not {"pass":true} or {"pass":false}`, excerpt(string(output)))
+		return Metric{}, fmt.Errorf(`the judge printed %s, not {"pass":true} or {"pass":false}`, describe.Excerpt(bytes.TrimSpace(output)))
 	case pass:
 		return Pass.because("%s", cmp.Or(verdict.Get("reason").Text(), "the judge accepts the answer")), nil
 	}

@@ -55,7 +55,7 @@ func (p Policy) checkGate(r *Result) Metric {
 		if regexp.MustCompile(p.GatePattern).MatchString(line) {
 			return Pass.because("the first line matches %s", p.GatePattern)
 		}
-		return Fail.because("the first line, %s, does not match %s", excerpt(line), p.GatePattern)
+		return Fail.because("the first line, %s, does not match %s", describe.Excerpt([]byte(line)), p.GatePattern)
 	}
 	return Fail.because("the response is empty")
 }
@@ -81,12 +81,4 @@ func (p Policy) checkTime(r *Result) Metric {
 		return Fail.because("%.3f s, over the limit of %g s", r.Seconds, limit)
 	}
 	return Pass.because("%.3f s, within %g s", r.Seconds, limit)
-}
-
-func excerpt(s string) string {
-	const most = 60
-	if len(s) > most {
-		s = strings.ToValidUTF8(s[:most], "") + "…"
-	}
-	return fmt.Sprintf("%q", s)
 }
