@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -75,9 +76,7 @@ func TestPagesInABrowser(t *testing.T) {
 		}
 	}))
 	for name, p := range pages(t) {
-		path := filepath.Join(t.TempDir(), name+".html")
-		require.NoError(t, os.WriteFile(path, []byte(render(t, p)), 0o644))
-		require.NoError(t, chromedp.Do(ctx, chromedp.Navigate("file://"+path)))
+		url := open(ctx, t, p)
 		for _, view := range []struct {
 			name, scheme string
 			width        int64
@@ -98,11 +97,35 @@ func TestPagesInABrowser(t *testing.T) {
 		for _, want := range shows[name] {
 			assert.Contains(t, text, want, name)
 		}
-		_, seen := requests.LoadAndDelete("file://" + path)
+		_, seen := requests.LoadAndDelete(url)
 		assert.True(t, seen, "requests are not being watched")
 	}
 	requests.Delete("data:,")
 	for url := range requests.Range {
 		t.Errorf("a page loads %s", url)
 	}
+	t.Run("the timeline draws in its frame", func(t *testing.T) { checkTimeline(ctx, t) })
+}
+
+func open(ctx context.Context, t *testing.T, p *Page) (url string) {
+	path := filepath.Join(t.TempDir(), "page.html")
+	require.NoError(t, os.WriteFile(path, []byte(render(t, p)), 0o644))
+	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate("file://"+path)))
+	return "file://" + path
+}
+
+// The page can't look into its sandboxed frame, so a script added to the frame tells what it shows.
+func checkTimeline(ctx context.Context, t *testing.T) {
+	p := race(t)
+	write := p.Failures[0].Timeline
+	p.Failures[0].Timeline = func(w io.Writer) error {
+		require.NoError(t, write(w))
+		_, err := io.WriteString(w, `<script>onmessage = () => parent.postMessage(document.getElementById('canvas').textContent, '*')</script>`)
+		return err
+	}
+	open(ctx, t, p)
+	const ask = `new Promise(done => { onmessage = e => done(e.data); frames[0].postMessage('', '*'); setTimeout(done, 60000, 'no script ran') })`
+	shown := run(ctx, t, chromedp.Evaluate[string](ask, chromedp.EvalAwaitPromise))
+	assert.Contains(t, shown, "Settle")
+	assert.Contains(t, shown, "<img src=x>")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/internal/sample"
 	"github.com/dealverify/dealverify/model"
@@ -60,12 +61,30 @@ func hostile() *Page {
 	}
 }
 
+// race has two overlapping Settles that both pay, in a deal whose id is markup.
+func race(t *testing.T) *Page {
+	messages := sample.Lump(protocol.V03, sample.Settled)
+	for i, m := range messages {
+		messages[i] = m.With("offer_id", protocol.String(markup))
+	}
+	history := record(messages...)
+	history.Steps = append(history.Steps, history.Steps[sample.Settled-1])
+	for i := range history.Steps {
+		start := int64(10 * min(i, sample.Settled-1))
+		history.Steps[i].Call = &traces.Call{Client: i / sample.Settled, Start: start, Return: start + 5}
+	}
+	result, err := linearize.Judge(t.Context(), history, checker.Options{})
+	require.NoError(t, err)
+	require.NotNil(t, result.Conflict)
+	return &Page{Command: "verify linearize", Status: report.Fail, Failures: []report.Failure{report.HistoryFailure(result)}}
+}
+
 func pages(t *testing.T) map[string]*Page {
 	pool := record(sample.Pool(protocol.Accept("d", "X"), protocol.Query("d"), protocol.Tick(3))...)
 	passing := judged(pool)
 	passing.Transcript = &pool
 	return map[string]*Page{
-		"failure": failing(t), "pass": passing, "hostile": hostile(),
+		"failure": failing(t), "pass": passing, "hostile": hostile(), "race": race(t),
 		"cases": {Command: "verify battery", Status: report.Fail, Summary: "1 of 2 as expected", Cases: []Case{
 			{Name: "pool", Status: report.Pass, Expected: "Closed:breach", Got: "Closed:breach", Transcript: pool},
 			{Name: "happy", Status: report.Fail, Expected: "Closed:settled", Got: "Held", Transcript: record(sample.Lump(protocol.V03, sample.Held)...)},
@@ -78,6 +97,7 @@ var shows = map[string][]string{
 	"failure": {model.Lookup("close.pays_earned_stage").Text, "Tick 1 fails here", "d1: pay 1 from C1\td1: refund 1 to C1", "C1: -1, held: 1", "Adjudicating", "verify --trace failing.jsonl"},
 	"pass":    {"PASS", "rules reached", "Unchecked rules", "conservation", "never exercised", "Funds: C 500"},
 	"hostile": {markup + `\x1b\u202e`},
+	"race":    {"Calls 6 and 7 overlapped"},
 	"cases":   {"Closed:settled\tHeld", "Closed:breach\tClosed:breach"},
 }
 
