@@ -25,15 +25,12 @@ type crew struct {
 // each calls work for every index below n, unless a limit ends it first.
 func (c *crew) each(n int, work func(worker, index int)) error {
 	var taken atomic.Int64
-	group, ctx := errgroup.WithContext(c.ctx)
+	var group errgroup.Group
 	for worker := range min(c.size, n) {
 		group.Go(func() error {
 			for i := int(taken.Add(1)) - 1; i < n; i = int(taken.Add(1)) - 1 {
-				if ctx.Err() != nil {
-					return context.Cause(ctx)
-				}
-				if c.outOfMemory() {
-					return ErrMemory
+				if err := c.limit(); err != nil {
+					return err
 				}
 				work(worker, i)
 			}
@@ -41,6 +38,14 @@ func (c *crew) each(n int, work func(worker, index int)) error {
 		})
 	}
 	return group.Wait()
+}
+
+// limit returns the limit that has been reached, if any has.
+func (c *crew) limit() error {
+	if c.ctx.Err() == nil && c.outOfMemory() {
+		return ErrMemory
+	}
+	return context.Cause(c.ctx)
 }
 
 func (c *crew) outOfMemory() bool {

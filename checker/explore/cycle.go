@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -21,7 +20,7 @@ func (s *search) findCycle(g *goal) (*Finding, error) {
 	plain := newSpace(s.machine, false) // under symmetry, a path back to a state may have swapped two deals
 	for depth, level := range s.levels {
 		for _, from := range slices.Sorted(level.all()) {
-			if err := context.Cause(s.crew.ctx); err != nil {
+			if err := s.crew.limit(); err != nil {
 				return nil, err
 			}
 			for slot := range s.deals {

@@ -65,8 +65,13 @@ type Report struct {
 
 // DefaultBounds returns the graphs that are explored if c.Bounds is nil.
 func (c Config) DefaultBounds() []Bounds {
-	if len(c.Targets) > 0 || len(c.Options.Properties) > 0 {
-		return smallBounds()
+	small := smallBounds()
+	switch {
+	case len(c.Targets) > 0:
+		small[1].Omit = []protocol.Feature{protocol.FeatureOracle} // a quarter of the messages; the other graph has it
+		return small
+	case len(c.Options.Properties) > 0:
+		return small
 	}
 	return []Bounds{{Deals: 2, Parties: 2, Stages: 2}}
 }

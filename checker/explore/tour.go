@@ -14,8 +14,8 @@ import (
 // change nothing, and goes on for as long as it can find more within a few messages.
 type tour struct {
 	*space
-	nodes []node // nearest first
-	probe bool   // a run ends by looking at what its last message did
+	nodes []*node // nearest first
+	probe bool    // a run ends by looking at what its last message did
 }
 
 type node struct {
@@ -48,39 +48,38 @@ const (
 	staying             // it takes a new transition that changes nothing
 )
 
-func newTour(s *search) *tour {
-	t := &tour{space: &s.space, nodes: make([]node, 0, s.states), probe: !s.bounds.omits(protocol.FeatureQuery)}
-	index := make(map[state]*node, s.states)
-	for _, level := range s.levels {
-		for _, from := range slices.Sorted(level.all()) {
-			t.nodes = append(t.nodes, node{state: from})
-			index[from] = &t.nodes[len(t.nodes)-1]
+func newTour(s *search) (*tour, error) {
+	t := &tour{space: &s.space, nodes: []*node{{}}, probe: !s.bounds.omits(protocol.FeatureQuery)}
+	index := map[state]*node{0: t.nodes[0]}
+	for i := 0; i < len(t.nodes); i++ {
+		if err := s.crew.limit(); err != nil {
+			return nil, err
 		}
-	}
-	for i := range t.nodes {
-		n := &t.nodes[i]
+		n := t.nodes[i]
 		for mv := range t.moves(n.state) {
 			if mv.next != n.state {
-				n.arcs = append(n.arcs, arc{move: mv, to: index[t.canonical(mv.next)]})
+				n.arcs = append(n.arcs, arc{move: mv})
 			}
 		}
 		n.left = len(n.arcs)
 		for k := range n.arcs {
-			if to := n.arcs[k].to; to.parent == nil && to.state != 0 {
-				to.parent, to.via = n, &n.arcs[k]
+			a, next := &n.arcs[k], t.canonical(n.arcs[k].next)
+			if a.to = index[next]; a.to == nil {
+				a.to = &node{state: next, parent: n, via: a}
+				index[next], t.nodes = a.to, append(t.nodes, a.to)
 			}
 		}
 	}
-	return t
+	return t, nil
 }
 
 func (n *node) pending() bool { return n.left > 0 || !n.swept }
 
 func (t *tour) legs() iter.Seq[leg] {
 	return func(yield func(leg) bool) {
-		for i := range t.nodes {
-			for t.nodes[i].pending() {
-				if !yield(t.legThrough(&t.nodes[i])) {
+		for _, n := range t.nodes {
+			for n.pending() {
+				if !yield(t.legThrough(n)) {
 					return
 				}
 			}
@@ -94,7 +93,7 @@ func (t *tour) legThrough(first *node) leg {
 		route = append(route, n.via)
 	}
 	slices.Reverse(route)
-	trail, at := t.newTrail(), &t.nodes[0]
+	trail, at := t.newTrail(), t.nodes[0]
 	var roles []role
 	for {
 		for _, a := range route {

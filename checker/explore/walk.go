@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -39,7 +40,11 @@ func (r *runner) walk(x *exploration, progress func()) error {
 	x.Walk = new(Walk)
 	start, before := time.Now(), r.Tally.Messages
 	defer func() { x.Walk.Messages, x.Walk.Seconds = r.Tally.Messages-before, time.Since(start).Seconds() }()
-	next, stop := iter.Pull(newTour(x.search).legs())
+	var tour *tour
+	if tour, r.CutShort = newTour(x.search); r.CutShort != nil {
+		return nil
+	}
+	next, stop := iter.Pull(tour.legs())
 	defer stop()
 	for {
 		var legs []leg
@@ -54,10 +59,7 @@ func (r *runner) walk(x *exploration, progress func()) error {
 		if err := r.absorbRound(x, round); err != nil || r.Failure != nil {
 			return err
 		}
-		if r.CutShort = context.Cause(r.crew.ctx); r.CutShort == nil {
-			r.CutShort = cut
-		}
-		if r.CutShort != nil || len(legs) < legsPerRound {
+		if r.CutShort = cmp.Or(context.Cause(r.crew.ctx), cut); r.CutShort != nil || len(legs) < legsPerRound {
 			return nil
 		}
 		progress()

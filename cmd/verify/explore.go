@@ -38,8 +38,8 @@ func newExploreCommand() *cobra.Command {
 With --target, it then sends that implementation every transition of the graph.
 
 The default bounds are 2 deals, 2 parties and 2 stages. With --target or --properties there are two
-smaller graphs instead: 1 deal with 2 parties and 2 stages, and 2 deals with 1 of each. If you give
-some of --deals, --parties and --stages, the others are 1.`,
+smaller graphs instead: 1 deal with 2 parties and 2 stages, and 2 deals with 1 of each (and, for a
+target, no oracle). If you give some of --deals, --parties and --stages, the others are 1.`,
 		Example: `  verify explore
   verify explore --deals 3 --stages 2 --duration 5m --max-memory 8GiB
   verify explore --protocol-version v0.2 --property performer_is_paid

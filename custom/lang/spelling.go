@@ -36,6 +36,9 @@ func (s *speller) Visit(node *ast.Node) {
 }
 
 func (s *speller) checkValue(subject, value ast.Node) {
+	if _, isList := value.(*ast.ArrayNode); isList && holdsStructs(subject.Type()) {
+		s.report(value, "%s never equals a list that is written out; use len, all or any", subject)
+	}
 	owner, name := field(subject)
 	text, isText := value.(*ast.StringNode)
 	if owner == nil || !isText || text.Value == "" {
@@ -44,6 +47,10 @@ func (s *speller) checkValue(subject, value ast.Node) {
 	if known := values[owner.Name()+"."+name]; known != nil && !slices.Contains(known, text.Value) {
 		s.report(text, "%s is never %q; its values are %s", subject, text.Value, strings.Join(known, ", "))
 	}
+}
+
+func holdsStructs(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice && (t.Elem().Kind() == reflect.Struct || t.Elem().Kind() == reflect.Pointer)
 }
 
 func (s *speller) report(at ast.Node, format string, args ...any) {

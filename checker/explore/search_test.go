@@ -1,0 +1,158 @@
+package explore
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+var noOracle = []protocol.Feature{protocol.FeatureOracle}
+
+func finished(t *testing.T, version protocol.Version, b Bounds, symmetry bool) *exploration {
+	r := &runner{crew: &crew{ctx: t.Context(), size: 3}}
+	x := r.start(Graph{Version: version, Bounds: b.narrow(version, nil), Symmetry: symmetry})
+	require.NoError(t, x.run(func() {}, false))
+	require.True(t, x.Finished)
+	return x
+}
+
+// naiveCount searches with no cache and no packing: whole worlds, real ids, a clock that runs, and closed deals that forget nothing.
+func naiveCount(x *exploration) (states, transitions int) {
+	type world struct {
+		now    int64
+		net    map[string]int64
+		deals  []*model.Deal
+		memory []*monitor.Deal
+	}
+	seen, queue := map[string]bool{}, []world{{}}
+	send := func(from world, m protocol.Message) {
+		w, book := model.Resume(x.init, from.now, from.net, from.deals...), monitor.Resume(x.init, from.now, from.net, from.memory...)
+		book.Observe(m, &w.Apply(m).Reply)
+		next, key := world{now: w.Now(), net: w.Net(), deals: w.Deals()}, appendKey(nil, reflect.ValueOf(w.Net()))
+		for _, d := range next.deals {
+			book.Observe(protocol.Query(d.ID), &w.Try(protocol.Query(d.ID)).Reply)
+			next.memory = append(next.memory, book.Deal(d.ID))
+			key = appendKey(append(key, d.ID...), reflect.ValueOf(deal{model: x.relative(d, w.Now()), memory: relativeMemory(book.Deal(d.ID), w.Now())}))
+		}
+		if transitions++; !seen[string(key)] {
+			seen[string(key)], queue = true, append(queue, next)
+		}
+	}
+	for seen["\x00"] = true; len(queue) > 0; queue = queue[1:] {
+		exists := func(i int) bool {
+			return slices.ContainsFunc(queue[0].deals, func(d *model.Deal) bool { return d.ID == dealID(i) })
+		}
+		for _, l := range x.letters {
+			for k := range x.deals * x.deals {
+				i, j := k/x.deals, k%x.deals
+				if l.scope == everyDeal && k == 0 || l.scope == oneDeal && j == 0 && (exists(i) || !l.needsDeal) || l.scope == twoDeals && i != j && !exists(j) {
+					send(queue[0], l.to(i, j))
+				}
+			}
+		}
+	}
+	return len(seen), transitions
+}
+
+func TestTheCacheGivesTheGraphOfTheWholeModel(t *testing.T) {
+	searches := map[protocol.Version]Bounds{protocol.V02: {Deals: 1, Parties: 1, Stages: 1}}
+	if !testing.Short() {
+		searches[protocol.V03] = Bounds{Deals: 2, Parties: 1, Stages: 1, Funds: 2, Omit: noOracle}
+	}
+	for version, b := range searches {
+		x := finished(t, version, b, false)
+		states, transitions := naiveCount(x)
+		assert.Equal(t, []int{states, transitions}, []int{x.States, x.Transitions}, version)
+	}
+}
+
+func TestSymmetryKeepsOneStateOfEachOrbit(t *testing.T) {
+	b := Bounds{Deals: 3, Parties: 1, Stages: 1, Omit: noOracle}
+	on, off := finished(t, protocol.V03, b, true), finished(t, protocol.V03, b, false)
+	require.Len(t, on.levels, len(off.levels))
+	for depth, level := range off.levels {
+		var orbits []state
+		for s := range level.all() {
+			orbits = append(orbits, on.canonical(s))
+		}
+		slices.Sort(orbits)
+		require.Equal(t, slices.Compact(orbits), slices.Sorted(on.levels[depth].all()), "depth %d", depth)
+	}
+	assert.Equal(t, off.Properties, on.Properties)
+}
+
+// Under symmetry, a leg's messages must still name the right deals, whichever slots they have moved to.
+func TestATourTakesEveryTransitionOnce(t *testing.T) {
+	x := finished(t, protocol.V03, Bounds{Deals: 2, Parties: 1, Stages: 1, Omit: noOracle}, true)
+	tour, err := newTour(x.search)
+	require.NoError(t, err)
+	keys := map[*model.Deal]string{}
+	taken, messages := map[string]bool{}, 0
+	for l := range tour.legs() {
+		w, book := model.New(x.init), monitor.New(x.init, protocol.Profile{})
+		key := func(id string) string {
+			if d := w.Deal(id); d != nil && keys[d] == "" {
+				keys[d] = (&deal{model: x.relative(d, d.Due)}).key()
+			}
+			if d := w.Deal(id); d != nil && d.State.Closed() {
+				return fmt.Sprint(keys[d], book.Deal(id).Payers[0].Holds)
+			} else if d != nil {
+				return fmt.Sprint(keys[d], d.Due-w.Now())
+			}
+			return ""
+		}
+		for i, m := range l.messages {
+			if messages++; l.roles[i] != passing {
+				named, other := key("d1"), key("d2")
+				if m.OfferID() == "d2" || m.OfferID() == "" && other < named {
+					named, other = other, named
+				}
+				itself := m.Get("new_offer_id").Text() == m.OfferID()
+				taken[fmt.Sprint(named, "|", other, itself, m.Without("offer_id").Without("new_offer_id").String())] = true
+			}
+			book.Observe(m, &w.Apply(m).Reply)
+		}
+	}
+	assert.Equal(t, x.Transitions, len(taken))
+	assert.Less(t, messages, 2*x.Transitions)
+}
+
+func TestSeenIsExact(t *testing.T) {
+	var set seen
+	random, model := rand.New(rand.NewPCG(1, 2)), map[state]bool{}
+	for range 50_000 {
+		s := random.Uint64N(1<<15) << random.UintN(4) * 16
+		require.Equal(t, !model[s], len(set[shardOf(s)].add([]state{s, s})) == 1)
+		model[s] = true
+	}
+}
+
+func TestComponents(t *testing.T) {
+	c := components([][]local{{1}, {2, 3}, {1}, {4}, {5, 2}, {}})
+	assert.Equal(t, []int{c[1], c[1], c[1], c[1]}, c[1:5])
+	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(c))), 3)
+}
+
+func TestKeysTellValuesApart(t *testing.T) {
+	type value struct {
+		a, b []string
+		p    *int
+		m    map[string]int64
+	}
+	values := []value{{}, {a: []string{""}}, {b: []string{""}}, {a: []string{"xy"}}, {a: []string{"x", "y"}}, {p: new(0)}, {p: new(1)}, {m: map[string]int64{"x": 0}}}
+	keys := map[string]bool{}
+	for _, v := range values {
+		keys[string(appendKey(nil, reflect.ValueOf(v)))] = true
+	}
+	assert.Len(t, keys, len(values))
+	assert.True(t, keys[string(appendKey(nil, reflect.ValueOf(value{a: []string{}, p: new(1)})))])
+}
