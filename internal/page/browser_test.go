@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -76,7 +77,7 @@ func TestPagesInABrowser(t *testing.T) {
 		}
 	}))
 	for name, p := range pages(t) {
-		url := open(ctx, t, p)
+		url := open(ctx, t, render(t, p))
 		for _, view := range []struct {
 			name, scheme string
 			width        int64
@@ -107,9 +108,9 @@ func TestPagesInABrowser(t *testing.T) {
 	t.Run("the timeline draws in its frame", func(t *testing.T) { checkTimeline(ctx, t) })
 }
 
-func open(ctx context.Context, t *testing.T, p *Page) (url string) {
+func open(ctx context.Context, t *testing.T, html string) (url string) {
 	path := filepath.Join(t.TempDir(), "page.html")
-	require.NoError(t, os.WriteFile(path, []byte(render(t, p)), 0o644))
+	require.NoError(t, os.WriteFile(path, []byte(html), 0o644))
 	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate("file://"+path)))
 	return "file://" + path
 }
@@ -120,12 +121,17 @@ func checkTimeline(ctx context.Context, t *testing.T) {
 	write := p.Failures[0].Timeline
 	p.Failures[0].Timeline = func(w io.Writer) error {
 		require.NoError(t, write(w))
-		_, err := io.WriteString(w, `<script>onmessage = () => parent.postMessage(document.getElementById('canvas').textContent, '*')</script>`)
+		_, err := io.WriteString(w, `<script>onmessage = function answer() {
+			const texts = [...document.querySelectorAll('.history-text')], boxes = document.querySelectorAll('.history-rect')
+			if (texts.length === 0) return setTimeout(answer, 20)
+			parent.postMessage(texts.map((text, i) => text.getBBox().width < boxes[i].getBBox().width ? text.textContent : 'overflows').join(), '*')
+		}</script>`)
 		return err
 	}
-	open(ctx, t, p)
-	const ask = `new Promise(done => { onmessage = e => done(e.data); frames[0].postMessage('', '*'); setTimeout(done, 60000, 'no script ran') })`
+	open(ctx, t, strings.Replace(render(t, p), "<iframe", "<iframe hidden", 1)) // a frame may get its size after it has loaded
+	const ask = `new Promise(done => { document.querySelector('iframe').hidden = false; onmessage = e => done(e.data); frames[0].postMessage('', '*'); setTimeout(done, 60000, 'no script ran') })`
 	shown := run(ctx, t, chromedp.Evaluate[string](ask, chromedp.EvalAwaitPromise))
+	assert.NotContains(t, shown, "overflows")
 	assert.Contains(t, shown, "Settle")
 	assert.Contains(t, shown, "<img src=x>")
 }

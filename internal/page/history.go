@@ -42,7 +42,13 @@ func newHistory(t traces.Transcript) history {
 func timeline(write func(io.Writer) error) (string, error) {
 	var out strings.Builder
 	err := write(&out)
-	return out.String(), err
+	// porcupine measures its text as it loads, when a sandboxed frame may have no size yet.
+	const draw = "render(data)"
+	html := out.String()
+	if i := strings.LastIndex(html, draw); i >= 0 {
+		html = html[:i] + ";(function wait() { document.body.clientWidth ? " + draw + " : setTimeout(wait, 20) })()" + html[i+len(draw):]
+	}
+	return html, err
 }
 
 // Scripted reports whether the page has a timeline, the only part that may run a script.
