@@ -31,6 +31,7 @@ func Minimize(failing traces.Transcript, fails Predicate) (traces.Transcript, er
 	for s.settle(); s.err == nil && s.rename(); {
 		s.settle()
 	}
+	s.tidy()
 	best := traces.New(s.best.world, s.best.messages)
 	best.Profile, best.Meta = failing.Profile, failing.Meta
 	return best, s.err

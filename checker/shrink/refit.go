@@ -3,6 +3,7 @@ package shrink
 import (
 	"cmp"
 	"maps"
+	"slices"
 
 	"github.com/dealverify/dealverify/generators"
 	"github.com/dealverify/dealverify/model"
@@ -21,7 +22,10 @@ func refit(start protocol.Init, steps []step) candidate {
 		}
 		outcome, last := world.Try(m), i == len(steps)-1
 		if !last && st.outcome != nil && st.outcome.Reply.OK && len(st.outcome.Deals) > 0 && (!outcome.Reply.OK || len(outcome.Deals) == 0) {
-			continue
+			if m = st.otherCloser(world); m == nil {
+				continue
+			}
+			outcome = world.Try(m)
 		}
 		if now, payer, limited := slack(world, m); last && limited && st.outcome != nil {
 			c.world.Funds = maps.Clone(start.Funds)
@@ -32,6 +36,17 @@ func refit(start protocol.Init, steps []step) candidate {
 	}
 	return c
 }
+
+// otherCloser stands in for a Refuse that now comes too late. It is nil for any other message.
+func (st step) otherCloser(world *model.World) protocol.Message {
+	d := world.Deal(st.message.OfferID())
+	if d == nil || st.message.Type() != protocol.TypeRefuse || d.State.Closed() {
+		return nil
+	}
+	return mutation(d, d.Members[slices.IndexFunc(d.Members, hasOffered)].Name)
+}
+
+func hasOffered(m model.Member) bool { return m.Terms != nil }
 
 // slack is what a hold's payer has beyond the hold, if its funds are limited.
 func slack(world *model.World, m protocol.Message) (cash int64, payer string, limited bool) {
@@ -64,6 +79,9 @@ func (st step) refit(world *model.World) protocol.Message {
 	case protocol.TypeOffer:
 		if was := st.outcome.Reply.Error; was != nil && was.Code == protocol.CodeTermMutation && world.Try(m).Reply.OK {
 			return mutation(d, m.From())
+		}
+		if sender := d.Member(m.From()); st.outcome.Reply.OK && st.idle() && sender != nil && hasOffered(*sender) && !world.Try(m).Reply.OK {
+			return protocol.Offer(d.ID, sender.Name, *sender.Terms) // it was a repeat
 		}
 	case protocol.TypeEscrowHold:
 		if payer := m.Get("payer").Text(); old.Member(payer) != nil && d.Member(payer) == nil {

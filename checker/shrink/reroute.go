@@ -46,7 +46,7 @@ func (s *shrinker) probeEarly() bool {
 
 // closers are the messages that close the deal at once, one for each way.
 func closers(world *model.World, d *model.Deal) []protocol.Message {
-	member := d.Members[slices.IndexFunc(d.Members, func(m model.Member) bool { return m.Terms != nil })]
+	member := d.Members[slices.IndexFunc(d.Members, hasOffered)]
 	all := []protocol.Message{
 		protocol.Refuse(d.ID, d.Terms.Agent),
 		protocol.Tick(min(d.Due-world.Now(), maxSteps)),

@@ -78,7 +78,7 @@ func (s *shrinker) offers(yield func(string, *protocol.Terms) bool) {
 // simplifyShapes drops a pool member, a stage or a supersede, with the messages that depend on it.
 func (s *shrinker) simplifyShapes() bool {
 	for id, terms := range s.offers {
-		if s.dropMembers(id, terms) || s.dropStages(id, terms) {
+		if s.dissolvePool(id, terms) || s.dropMembers(id, terms) || s.dropStages(id, terms) {
 			return true
 		}
 	}
@@ -106,6 +106,23 @@ func groups(n int) (ranges [][2]int) {
 		}
 	}
 	return ranges
+}
+
+// dissolvePool gives the whole deal, and every member's messages, to one member.
+func (s *shrinker) dissolvePool(id string, terms *protocol.Terms) bool {
+	if len(terms.Pool) == 0 {
+		return false
+	}
+	d := s.worldAfter(s.steps).Deal(id)
+	if d == nil {
+		return false
+	}
+	steps := s.edited(s.steps, id, func(t *protocol.Terms) { t.Pool, t.Checklist = nil, d.Checklist })
+	first := slices.IndexFunc(steps, func(st step) bool { return offeredFor(st.message) == id })
+	return slices.ContainsFunc(terms.Pool[:min(len(terms.Pool), 3)], func(heir string) bool {
+		steps[first].message = steps[first].message.With("from", protocol.String(heir))
+		return s.tryRefitted(steps)
+	})
 }
 
 func (s *shrinker) dropMembers(id string, terms *protocol.Terms) bool {
