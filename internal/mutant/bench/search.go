@@ -44,8 +44,8 @@ func find(engine newEngine, seed int64) (attempt, error) {
 		config.Targets = append(config.Targets, &adapter.InProcess{New: engine})
 	}
 	report, err := search.Run(ctx, config)
-	if err != nil || len(report.Findings) == 0 {
-		return attempt{Seconds: report.Elapsed.Seconds(), Messages: report.Messages}, err
+	if err != nil || len(report.Findings) == 0 { // the error says that the engine does not even start
+		return attempt{Found: err != nil, Seconds: report.Elapsed.Seconds(), Messages: report.Messages}, nil
 	}
 	var trace strings.Builder
 	f := report.Findings[0]
