@@ -9,11 +9,12 @@ type style struct {
 	open   int // how many deals it keeps open at once
 
 	// How often, in percent, it does each thing.
-	honest, noise, probe, respell, deceive int
-	drift                                  int // lets a step pass within a turn
-	hop                                    int // goes to another deal
-	twins                                  int // starts a deal on the terms of another
-	supersede                              int
+	hostile, noise          int // attacks a deal; attacks the form of a message
+	probe, respell, deceive int
+	drift                   int // lets a step pass within a turn
+	hop                     int // goes to another deal
+	twins                   int // starts a deal on the terms of another
+	supersede               int
 
 	weights []int  // by move
 	shapes  [3]int // the weights of lump, graduated and pool deals
@@ -28,7 +29,7 @@ func newStyle(d dice, config Config) style {
 	s := style{
 		length:        pick(d, 8, 16, 24, 32, 48),
 		open:          pick(d, 1, 1, 2, 2, 3, 4),
-		honest:        pick(d, 60, 45, 80, 55),
+		hostile:       pick(d, 40, 55, 20, 45),
 		noise:         pick(d, 0, 5, 15, 45),
 		probe:         pick(d, 0, 30, 60, 100),
 		drift:         pick(d, 0, 0, 15, 50),

@@ -22,7 +22,7 @@ func (g *generator) turn() {
 		g.play(moveTickOnce, d) // a due that is reset by mistake looks right until the clock moves
 	case p.patience <= 0 && g.percent(70):
 		g.end(p)
-	case p.patience <= 0 || !g.percent(g.style.honest+4*max(-4, 4-p.steps)): // a deep state is dear to reach, so it is attacked longer
+	case p.patience <= 0 || g.percent(g.style.hostile+4*min(p.steps-4, 4)): // a deep state is dear to reach, so it is attacked longer
 		g.attack(d, g.affordable(p))
 	case p.supersedes && d.State == protocol.Offered:
 		p.patience, p.supersedes = 0, false

@@ -10,5 +10,3 @@ import (
 func TestEngine(t *testing.T) { props.Check(t, impl.New, props.Parallel()) }
 
 func TestCorpus(t *testing.T) { props.Replay(t, "../traces/corpus", impl.New) }
-
-func FuzzEngine(f *testing.F) { props.Fuzz(f, impl.New) }

@@ -4,7 +4,6 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/generators"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -17,30 +16,15 @@ func Fuzz[E protocol.Engine](f *testing.F, newEngine func(protocol.Init) E, opti
 	s := newSubject(f, newEngine, options)
 	addSeeds(f)
 	f.Fuzz(func(t *testing.T, input []byte) {
-		if *traceFlag != "" {
-			s.replay(t, *traceFlag)
-			return
-		}
 		choices := generators.Bytes(input)
 		run := generators.Generate(choices, generators.Config{Version: s.versions[choices.IntN(len(s.versions))], Profile: s.profile})
-		options := s.options
-		options.Expected = run.Outcomes
-		result, err := checker.Check(s.target(), traces.New(run.Init, run.Messages), options)
-		if err != nil {
-			t.Fatal("props: ", err)
-		}
-		if result.Failure != nil {
-			s.shrinkAndFail(t, f.Name(), result, "Found by fuzzing")
-		}
+		s.judge(t, traces.New(run.Init, run.Messages), run.Outcomes, "Found by fuzzing")
 	})
 }
 
 // addSeeds adds the empty input, which spells an honest deal, and inputs long enough for a whole transcript.
 func addSeeds(f *testing.F) {
 	f.Add([]byte{})
-	if *traceFlag != "" {
-		return
-	}
 	random := rand.NewChaCha8([32]byte{})
 	for range 32 {
 		input := make([]byte, 1024)

@@ -39,7 +39,10 @@ func Judging(options checker.Options) Option {
 
 // KnownFile waives the deliberate differences that a JSON or YAML file lists.
 func KnownFile(path string) Option {
-	return func(s *subject) (err error) { s.options.Known, err = checker.LoadKnown(path, s.options.Properties...); return err }
+	return func(s *subject) (err error) {
+		s.options.Known, err = checker.LoadKnown(path, s.options.Properties...)
+		return err
+	}
 }
 
 // Parallel checks the versions at the same time. It is for engines that share no state with one another.

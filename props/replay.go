@@ -4,10 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -54,5 +56,32 @@ func (s *subject) replay(t *testing.T, path string) {
 	}
 	if unjudged != "" {
 		t.Skipf("props: %s needs %s, which the engine omits", path, unjudged)
+	}
+}
+
+// Judge sends the engine one transcript, such as one that a test or a fuzz target has made. A
+// failure is shrunk and saved, as by [Check].
+func Judge[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E, transcript traces.Transcript, options ...Option) {
+	t.Helper()
+	newSubject(t, newEngine, options).judge(t, transcript, nil, "Found")
+}
+
+// judge takes the model's outcomes if they are at hand.
+func (s *subject) judge(t *testing.T, transcript traces.Transcript, expected []*model.Outcome, story string) {
+	t.Helper()
+	if *traceFlag != "" {
+		s.replay(t, *traceFlag)
+		return
+	}
+	options := s.options
+	options.Expected = expected
+	switch result, err := checker.Check(s.target(), transcript, options); {
+	case err != nil:
+		t.Fatal("props: ", err)
+	case result.Failure != nil:
+		test, _, _ := strings.Cut(t.Name(), "/") // a fuzz target's subtests come and go
+		s.shrinkAndFail(t, test, result, story)
+	case result.Omitted != "":
+		t.Skipf("props: the transcript needs %s, which the engine omits", result.Omitted)
 	}
 }

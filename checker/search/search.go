@@ -89,13 +89,16 @@ type searcher struct {
 
 // greet finds out which versions the target has, and what it omits.
 func (s *searcher) greet() error {
+	if len(s.Targets) == 0 {
+		return errors.New("search: there is no target")
+	}
 	versions := s.Versions
-	if versions == nil {
+	if len(versions) == 0 {
 		versions = protocol.Versions()
 	}
 	for _, version := range versions {
 		profile, err := s.Targets[0].Init(protocol.Init{Version: version})
-		if errors.Is(err, protocol.ErrUnsupportedVersion) && s.Versions == nil && len(s.Lacks) < len(versions)-1 {
+		if errors.Is(err, protocol.ErrUnsupportedVersion) && len(s.Versions) == 0 && len(s.Lacks) < len(versions)-1 {
 			s.Lacks = append(s.Lacks, version)
 			continue
 		}

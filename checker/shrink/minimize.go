@@ -48,6 +48,7 @@ var passes = []func(*shrinker) bool{
 	(*shrinker).dropChunks,
 	(*shrinker).simplifyShapes,
 	(*shrinker).mergeNeighbours,
+	(*shrinker).mergeDeals,
 	(*shrinker).simplifyTerms,
 	(*shrinker).dropRanges,
 	(*shrinker).closeSooner,

@@ -3,6 +3,7 @@ package shrink
 import (
 	"slices"
 
+	"github.com/dealverify/dealverify/internal/tree"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -75,6 +76,28 @@ func (s *shrinker) dropDeals() (progress bool) {
 		progress = s.tryExactly(rest) || s.tryRefitted(rest) || progress
 	}
 	return progress
+}
+
+// mergeDeals drops a deal's messages, and lets another deal stand in where it is still named.
+func (s *shrinker) mergeDeals() bool {
+	ids := s.dealIDs()
+	if len(ids) > 3 {
+		return false
+	}
+	for _, gone := range ids {
+		for _, heir := range ids {
+			steps := s.without(func(st step) bool { return st.message.OfferID() == gone })
+			for i := range steps {
+				steps[i].message = tree.Map(steps[i].message, func(n tree.Node) (protocol.Value, bool) {
+					return protocol.String(heir), kindOfName(n.Key) == dealName && n.Value.Text() == gone
+				})
+			}
+			if heir != gone && s.tryRefitted(steps) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // dropChunks removes halves, quarters and so on, down to each single message.

@@ -19,6 +19,9 @@ type baselineInput struct {
 	Seconds float64
 }
 
+// outsideATest keeps rapid from asking for a deadline, which only a running test has.
+type outsideATest struct{ *testing.T }
+
 // baselineOnce runs the ordinary rapid test until its first mismatch. Its shrinking is not timed.
 var baselineOnce = newTrial("baseline", func(engine newEngine, in baselineInput) (attempt, error) {
 	testing.Init()
@@ -27,7 +30,7 @@ var baselineOnce = newTrial("baseline", func(engine newEngine, in baselineInput)
 		return attempt{}, err
 	}
 	result, start, sent := make(chan attempt), time.Now(), 0
-	go rapid.Check(new(testing.T), func(t *rapid.T) {
+	go rapid.Check(outsideATest{new(testing.T)}, func(t *rapid.T) {
 		m := newMachine(t, engine, func(agrees bool) {
 			sent++
 			if seconds := time.Since(start).Seconds(); !agrees || seconds > in.Seconds {

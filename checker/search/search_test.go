@@ -1,0 +1,132 @@
+package search_test
+
+import (
+	"context"
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/adapter"
+	"github.com/dealverify/dealverify/checker/search"
+	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// altered is the engine with its replies changed.
+type altered struct {
+	protocol.Engine
+	alter func(protocol.Message, *protocol.Reply)
+}
+
+func (e altered) Handle(m protocol.Message) protocol.Reply {
+	reply := e.Engine.Handle(m)
+	e.alter(m, &reply)
+	return reply
+}
+
+func workers(n int, alter func(protocol.Message, *protocol.Reply)) (targets []protocol.Target) {
+	for range n {
+		targets = append(targets, &adapter.InProcess{New: func(w protocol.Init) protocol.Engine { return altered{impl.New(w), alter} }})
+	}
+	return targets
+}
+
+func correct(protocol.Message, *protocol.Reply) {}
+
+func silentRefusal(m protocol.Message, r *protocol.Reply) {
+	if m.Type() == protocol.TypeRefuse {
+		r.To = nil
+	}
+}
+
+func twoBugs(m protocol.Message, r *protocol.Reply) {
+	if silentRefusal(m, r); r.View != nil && r.View.Stage > 1 {
+		r.View.Paid++
+	}
+}
+
+func Example() {
+	report, _ := search.Run(context.Background(), search.Config{Targets: workers(2, silentRefusal), Seed: 1, Checks: 1000})
+	found := report.Findings[0]
+	fmt.Println(found.Failure.Name(), "after", len(found.Counterexample.Counterexample().Steps), "messages")
+	// Output: to.participants after 2 messages
+}
+
+func run(t *testing.T, config search.Config) *search.Report {
+	t.Helper()
+	report, err := search.Run(t.Context(), config)
+	require.NoError(t, err)
+	return report
+}
+
+func TestTheResultIsTheSameOnAnyNumberOfWorkers(t *testing.T) {
+	summary := func(n int, keepGoing bool) string {
+		r := run(t, search.Config{Targets: workers(n, twoBugs), Seed: 3, Checks: 300, KeepGoing: keepGoing})
+		text := fmt.Sprint(r.Transcripts, r.Messages, r.Moves, r.Evidence(nil))
+		for _, f := range r.Findings {
+			text += fmt.Sprint(f.Messages, f.Transcript.Messages())
+		}
+		return text
+	}
+	for _, keepGoing := range []bool{false, true} {
+		assert.Equal(t, summary(1, keepGoing), summary(7, keepGoing))
+	}
+}
+
+func TestSeedsAndShardsDrawOtherTranscripts(t *testing.T) {
+	moves := map[string]bool{}
+	for _, config := range []search.Config{{Seed: 1}, {Seed: 2}, {Seed: 1, Shard: 1}, {Seed: 2, Shard: 1}} {
+		config.Targets, config.Checks = workers(1, correct), 20
+		r := run(t, config)
+		assert.Equal(t, 20, r.Transcripts)
+		moves[fmt.Sprint(r.Moves)] = true
+	}
+	assert.Len(t, moves, 4)
+}
+
+func TestKeepGoingCollectsOneFailureForEachRule(t *testing.T) {
+	var names []string
+	for _, f := range run(t, search.Config{Targets: workers(2, twoBugs), Seed: 1, Checks: 300, KeepGoing: true}).Findings {
+		names = append(names, f.Failure.Name())
+	}
+	assert.ElementsMatch(t, []string{"to.participants", "query.open_deal"}, names)
+}
+
+func TestAKnownDifferenceHidesNoOtherBug(t *testing.T) {
+	known := checker.Known{{Rule: "to.participants"}}
+	r := run(t, search.Config{Targets: workers(2, twoBugs), Seed: 1, Checks: 300, Options: checker.Options{Known: known}})
+	require.Len(t, r.Findings, 1)
+	assert.Equal(t, "query.open_deal", r.Findings[0].Failure.Name())
+}
+
+func TestAVersionThatTheTargetLacksIsNamed(t *testing.T) {
+	target := &adapter.InProcess{New: func(w protocol.Init) protocol.Engine {
+		if w.Version == protocol.V03 {
+			return nil
+		}
+		return impl.New(w)
+	}}
+	r := run(t, search.Config{Targets: []protocol.Target{target}, Checks: 5})
+	assert.Equal(t, []protocol.Version{protocol.V03}, r.Lacks)
+	assert.Equal(t, 5, r.Transcripts)
+
+	_, err := search.Run(t.Context(), search.Config{Targets: []protocol.Target{target}, Checks: 5, Versions: []protocol.Version{protocol.V03}})
+	assert.ErrorIs(t, err, protocol.ErrUnsupportedVersion)
+}
+
+func TestAnInterruptedSearchSaysSo(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	r, err := search.Run(ctx, search.Config{Targets: workers(2, correct), Progress: func(*search.Report, bool) { cancel() }})
+	require.NoError(t, err)
+	assert.True(t, r.Interrupted)
+	assert.Positive(t, r.Transcripts)
+}
+
+func TestASearchNeedsATarget(t *testing.T) {
+	_, err := search.Run(t.Context(), search.Config{Checks: 1})
+	assert.ErrorContains(t, err, "no target")
+}

@@ -1,0 +1,111 @@
+package props_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// otherModule is a user's module. Its engine is the model, with a bug for as long as $BUG says so.
+type otherModule struct{ dir string }
+
+func newOtherModule(t *testing.T) otherModule {
+	t.Helper()
+	if testing.Short() || runtime.GOOS == "windows" {
+		t.Skip("it builds a module, and pastes commands into sh")
+	}
+	m := otherModule{filepath.Join(t.TempDir(), "a user's module")}
+	require.NoError(t, os.CopyFS(filepath.Join(m.dir, "engine"), os.DirFS("testdata/engine")))
+	root, err := filepath.Abs("..")
+	require.NoError(t, err)
+	const module = "github.com/dealverify/dealverify"
+	for name, edit := range map[string]*strings.Replacer{
+		"go.sum": strings.NewReplacer(),
+		"go.mod": strings.NewReplacer("module "+module, "module example.com/user\nrequire "+module+" v0.0.0\nreplace "+module+" => `"+root+"`"),
+	} {
+		text, err := os.ReadFile(filepath.Join(root, name))
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(m.dir, name), []byte(strings.ReplaceAll(edit.Replace(string(text)), "`", `"`)), 0o600))
+	}
+	return m
+}
+
+func (m otherModule) sh(bug, command string) (output string, passed bool) {
+	cmd := exec.Command("sh", "-c", command)
+	cmd.Dir, cmd.Env = m.dir, append(os.Environ(), "BUG="+bug, "RAPID_SEED=1", "RAPID_CHECKS=100")
+	text, err := cmd.CombinedOutput()
+	return string(text), err == nil
+}
+
+func TestFromAnotherModule(t *testing.T) {
+	m := newOtherModule(t)
+	output, passed := m.sh("", "go list -deps -test ./engine && go test -c -o engine.test ./engine")
+	require.True(t, passed, output)
+	assert.NotContains(t, output, "dealverify/impl")
+	assert.NotContains(t, output, "bbolt")
+	run := func(bug, flags string) (string, bool) { return m.sh(bug, "cd engine && ../engine.test "+flags) }
+	saved := filepath.Join(m.dir, "failing.jsonl")
+
+	t.Run("a pass runs every check of both versions", func(t *testing.T) {
+		output, passed := run("", "-test.v -test.run TestEngine -rapid.checks=137")
+		assert.True(t, passed, output)
+		assert.Equal(t, 2, strings.Count(output, "PASS  137 transcripts"), output)
+		assert.NoFileExists(t, saved)
+	})
+	t.Run("no check is no pass", func(t *testing.T) {
+		output, passed := run("", "-test.run TestEngine -rapid.checks=0")
+		assert.False(t, passed)
+		assert.Contains(t, output, "0 checks ran")
+	})
+	t.Run("a panic is shrunk, and the printed command replays it", func(t *testing.T) {
+		output, passed := run("panic", "-test.run TestEngine")
+		require.False(t, passed)
+		assert.Contains(t, output, "the engine panicked: no refusals")
+		assert.Contains(t, output, "Reproduce: verify --trace ")
+		trace, err := os.ReadFile(saved)
+		require.NoError(t, err)
+		assert.Equal(t, 3, strings.Count(string(trace), "\n"), "Init, Offer and Refuse")
+
+		replay := "cd / && " + regexp.MustCompile(`Reproduce: (go test .*)`).FindStringSubmatch(output)[1]
+		output, passed = m.sh("panic", replay)
+		assert.False(t, passed)
+		assert.Contains(t, output, "no refusals")
+		output, passed = m.sh("", replay)
+		assert.True(t, passed, output)
+	})
+	t.Run("a trace that is dropped into the corpus is replayed", func(t *testing.T) {
+		output, passed := run("", "-test.run TestCorpus")
+		assert.False(t, passed)
+		assert.Contains(t, output, "has no .jsonl file")
+		require.NoError(t, os.Rename(saved, filepath.Join(m.dir, "engine", "refusal.jsonl")))
+		output, passed = run("panic", "-test.run TestCorpus")
+		assert.False(t, passed)
+		assert.Contains(t, output, "FAIL: TestCorpus/refusal.jsonl")
+	})
+	t.Run("a fuzz crasher is shrunk and saved", func(t *testing.T) {
+		output, passed := run("to", "-test.run FuzzEngine")
+		assert.False(t, passed)
+		assert.Contains(t, output, "Found by fuzzing")
+		assert.FileExists(t, saved)
+	})
+	t.Run("options narrow the check", func(t *testing.T) {
+		output, passed := run("to", "-test.v -test.run TestNarrow")
+		assert.True(t, passed, output)
+		assert.Contains(t, output, "waived      to.participants×")
+		assert.Contains(t, output, "the reply fields to")
+	})
+	t.Run("a bad option is named", func(t *testing.T) {
+		output, passed := run("", "-test.run TestMisspelled")
+		assert.False(t, passed)
+		for _, cause := range []string{`no rule "to.all"`, `"pools"`, `"v3"`} {
+			assert.Contains(t, output, cause)
+		}
+	})
+}
