@@ -42,11 +42,19 @@ var rapidWord = rapid.Uint64()
 type rapidChoices struct {
 	t     *rapid.T
 	state uint64
+	made  int
 }
+
+// A draw takes longer than writing a short message does, so one feeds many choices.
+const choicesPerDraw = 32
 
 // IntN hashes each draw into the earlier ones, because rapid leans towards small numbers.
 func (c *rapidChoices) IntN(n int) int {
-	c.state = mix(c.state, rapidWord.Draw(c.t, ""))
+	var word uint64
+	if c.made%choicesPerDraw == 0 {
+		word = rapidWord.Draw(c.t, "")
+	}
+	c.state, c.made = mix(c.state, word), c.made+1
 	return int(c.state % uint64(n))
 }
 
