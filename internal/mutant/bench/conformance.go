@@ -10,18 +10,26 @@ import (
 	"github.com/dealverify/dealverify/checker/conformance"
 )
 
-// failingCases runs both suites, and returns the ids of the cases that fail, by suite.
-var failingCases = newTrial("conformance", func(engine newEngine, _ struct{}) (map[string][]string, error) {
-	cases := append(conformance.Published(), conformance.Extended()...)
-	results, err := conformance.Run(context.Background(), &adapter.InProcess{New: engine}, cases, nil)
-	if err != nil {
-		return nil, err
+// failingCases runs one suite, and returns the ids of the cases that fail. A mutant that hangs
+// or does not start fails one without a name.
+var failingCases = newTrial("conformance", func(engine newEngine, suite string) ([]string, error) {
+	cases := conformance.Published()
+	if suite == conformance.SuiteExtended {
+		cases = conformance.Extended()
 	}
-	failing := map[string][]string{}
-	for _, r := range results.Results {
-		if r.Status == conformance.Fail {
-			failing[r.Suite] = append(failing[r.Suite], r.ID)
+	var failing []string
+	stuck, err := guard(engine, func(engine newEngine) (attempt, error) {
+		results, err := conformance.Run(context.Background(), &adapter.InProcess{New: engine}, cases, nil)
+		if err != nil {
+			return attempt{}, err
 		}
+		for _, failure := range results.Failures {
+			failing = append(failing, failure.ID)
+		}
+		return attempt{}, nil
+	})
+	if stuck.Found || err != nil {
+		return []string{""}, nil
 	}
 	return failing, nil
 })
@@ -32,22 +40,27 @@ func measureConformance(ctx context.Context, p *program, _ settings, out io.Writ
 	caught := map[string]int{}
 	fmt.Fprintf(out, "%9s %8s  %s\n", "published", "extended", "mutant (the figures count the cases that fail on it)")
 	for _, m := range slices.DeleteFunc(slices.Clone(p.Subjects), func(s subject) bool { return s.Equivalent != "" }) {
-		failing, err := failingCases(ctx, p, m, struct{}{})
+		published, err := failingCases(ctx, p, m, conformance.SuitePublished)
 		if err != nil {
 			return false, err
 		}
-		published, extended := failing[conformance.SuitePublished], failing[conformance.SuiteExtended]
+		extended, err := failingCases(ctx, p, m, conformance.SuiteExtended)
+		if err != nil {
+			return false, err
+		}
 		fmt.Fprintf(out, "%9d %8d  %s\n", len(published), len(extended), m.Name)
 		faults++
-		byPublished, byExtended, byEither = byPublished+min(1, len(published)), byExtended+min(1, len(extended)), byEither+min(1, len(failing))
+		byPublished, byExtended, byEither = byPublished+min(1, len(published)), byExtended+min(1, len(extended)), byEither+min(1, len(published)+len(extended))
 		for _, id := range published {
 			caught[id]++
 		}
 	}
 	fmt.Fprintln(out)
+	met := true
 	for _, c := range conformance.Published() {
+		met = met && caught[c.ID] > 0
 		fmt.Fprintf(out, "%s catches %d\n", c.ID, caught[c.ID])
 	}
 	fmt.Fprintf(out, "\n%d mutants: the published cases catch %d, the extended suite %d, both together %d\n", faults, byPublished, byExtended, byEither)
-	return len(caught) == len(conformance.Published()), nil
+	return met, nil
 }

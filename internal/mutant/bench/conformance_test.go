@@ -24,9 +24,9 @@ func TestEachPublishedCaseFailsOnItsMutant(t *testing.T) {
 
 	shown := map[string]bool{}
 	for _, m := range mutants {
-		failing, err := failingCases(t.Context(), p, subject{Name: m.Name}, struct{}{})
+		failing, err := failingCases(t.Context(), p, subject{Name: m.Name}, conformance.SuitePublished)
 		require.NoError(t, err)
-		shown[m.Header["case"]] = assert.Contains(t, failing[conformance.SuitePublished], m.Header["case"], m.Name)
+		shown[m.Header["case"]] = assert.Contains(t, failing, m.Header["case"], m.Name)
 	}
 	for _, c := range conformance.Published() {
 		assert.True(t, shown[c.ID], "no mutant shows that %s can fail", c.ID)
