@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,10 +31,13 @@ func edited(rule *model.Rule, version protocol.Version) []protocol.Message {
 		}
 		for _, value := range oddValues(version) {
 			for n := range tree.Size(base) {
-				var key string
-				m := tree.MapNth(base, n, func(node tree.Node) protocol.Value { key = node.Key; return value })
+				var place string
+				m := tree.MapNth(base, n, func(node tree.Node) protocol.Value {
+					place = fmt.Sprint(base.Type(), node.Key, node.Element)
+					return value
+				})
 				if world.Try(m).Decision == rule {
-					found = append(found, edit{m, key, value.String()})
+					found = append(found, edit{m, place, value.String()})
 				}
 			}
 		}
@@ -74,8 +78,9 @@ func plainMessages(version protocol.Version) []protocol.Message {
 		{ID: "b", Predicate: protocol.ArtifactSHA256, Name: "log", SHA256: strings.Repeat("a", 64)},
 	}
 	graduated, pool := lump, lump
-	graduated.Checklist = append(slices.Clone(lump.Checklist), protocol.Item{ID: "b", Predicate: protocol.ClaimContains, Text: "done"})
-	graduated.Stages = []protocol.Stage{{Cash: 1, Items: []string{"a"}}, {Cash: 2, Items: []string{"b"}}}
+	graduated.Checklist = append(slices.Clone(lump.Checklist),
+		protocol.Item{ID: "b", Predicate: protocol.ClaimContains, Text: "done"}, protocol.Item{ID: "c", Predicate: protocol.ClaimContains, Text: "why"})
+	graduated.Stages = []protocol.Stage{{Cash: 1, Items: []string{"a"}}, {Cash: 2, Items: []string{"b", "c"}}}
 	pool.Pool, pool.Quorum = []string{"C1", "C2"}, 2
 	pooledStages := graduated
 	pooledStages.Pool = pool.Pool
