@@ -41,7 +41,7 @@ type Config struct {
 	Targets []protocol.Target
 
 	Workers   int   // 0 for every core
-	MaxMemory int64 // of the whole process, in bytes; 0 for no limit
+	MaxMemory int64 // for all that the Go runtime holds in this process, in bytes; 0 for no limit
 	// Progress, if set, is called after each level of a search, and now and then during a walk.
 	Progress func(*Graph)
 

@@ -68,7 +68,7 @@ target, no oracle). If you give some of --deals, --parties and --stages, the oth
 
 func (c *exploreCommand) config(cmd *cobra.Command) (config explore.Config, err error) {
 	given := cmd.Flags().Changed
-	config = explore.Config{Versions: c.version.list(), NoSymmetry: !c.symmetry, Workers: c.jobs, MaxMemory: int64(c.maxMemory)}
+	config = explore.Config{Versions: c.version.list(), NoSymmetry: !c.symmetry, Workers: c.jobs, MaxMemory: int64(c.maxMemory) - codeSize}
 	if config.Options, err = c.prepare(cmd); err != nil {
 		return config, err
 	}
@@ -115,7 +115,7 @@ func (c *exploreCommand) run(cmd *cobra.Command) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, c.duration, fmt.Errorf("--duration %s ran out", c.duration))
 		defer cancel()
 	}
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(c.maxMemory)))
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), config.MaxMemory))
 	config.Progress = func(g *explore.Graph) {
 		if g.Walk != nil {
 			status.show("%s: %s of %s", g.Version, describe.Number(g.Walk.Agreed), describe.Count(g.Transitions, "transition"))

@@ -8,6 +8,9 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
+// codeSize is about what the program itself takes, which the runtime's limit does not count.
+const codeSize = 16 << 20
+
 // sizeFlag is an amount of memory, in bytes.
 type sizeFlag int64
 
@@ -15,7 +18,7 @@ func (f *sizeFlag) Type() string   { return "size" }
 func (f *sizeFlag) String() string { return humanize.IBytes(uint64(*f)) }
 
 func (f *sizeFlag) Set(text string) error {
-	const least = 16 << 20 // about what the program takes to start
+	const least = 2 * codeSize
 	size, err := humanize.ParseBytes(text)
 	switch {
 	case err != nil || size > math.MaxInt64:

@@ -53,7 +53,7 @@ func TestTyposGetTheirPositionAndWhatExists(t *testing.T) {
 	for source, want := range map[string]string{
 		`after.now > 3`:                                      `column 7: world has no field "now"; its fields are protocol_version, deal, deals, net, funds`,
 		`all(after.deals, .due > 3)`:                         `deal has no field "due"; its fields are id, exists`,
-		`let d = lookup(before, "d1"); d.payed > 0`:          `deal has no field "payed"`,
+		`let d = lookup(before, "d1"); d.pade > 0`:           `deal has no field "pade"`,
 		`any(reply.events, .type == "Transfer" && .cash>0)`:  `event has no field "cash"`,
 		`message.type == "Setle"`:                            `column 17: message.type is never "Setle"; its values are Offer, `,
 		`"Closed" != after.deal.state`:                       `after.deal.state is never "Closed"`,
