@@ -1,6 +1,7 @@
 package linearize
 
 import (
+	"math"
 	"slices"
 
 	"github.com/dealverify/dealverify/protocol"
@@ -11,11 +12,8 @@ import (
 // spares backing up through the whole history. It returns a search that failed, or nil.
 func (s *search) refuteAlone(goOn func() bool) *search {
 	const mostDeals, mostSteps = 4, 200_000
-	suspects := footprint{deals: slices.Clone(s.stuck.call.deals)}
-	for _, d := range s.stuck.outcome.Deals {
-		suspects.touch(d.ID)
-	}
-	for _, id := range suspects.deals[:min(len(suspects.deals), mostDeals)] {
+	suspects := s.concerned(s.stuck)
+	for _, id := range suspects[:min(len(suspects), mostDeals)] {
 		if alone := s.alone(s.family(id)); alone != nil {
 			alone.run(func() bool { return alone.steps < mostSteps && goOn() })
 			if alone.found == nil && !alone.stopped {
@@ -26,15 +24,23 @@ func (s *search) refuteAlone(goOn func() bool) *search {
 	return nil
 }
 
+// concerned lists the deals that a call touches, by its reply or by the model's.
+func (s *search) concerned(at stuck) names {
+	deals := slices.Clone(at.call.deals)
+	for _, d := range s.try(at.state, at.call.Message).Deals {
+		deals.add(d.ID)
+	}
+	return deals
+}
+
 // family is the deal and those that supersedes tie to it.
-func (s *search) family(id string) *footprint {
-	family := &footprint{deals: []string{id}}
-	for size := 0; size < len(family.deals); {
-		size = len(family.deals)
+func (s *search) family(id string) names {
+	family := names{id}
+	for size := 0; size < len(family); {
+		size = len(family)
 		for _, c := range s.calls {
-			if c.Message.Type() == protocol.TypeOfferSupersede && c.sharesDeal(family) {
-				family.touch(c.Message.OfferID())
-				family.touch(c.Message.Get("new_offer_id").Text())
+			if c.Message.Type() == protocol.TypeOfferSupersede && c.deals.meets(family) {
+				family.add(c.deals...)
 			}
 		}
 	}
@@ -43,24 +49,24 @@ func (s *search) family(id string) *footprint {
 
 // alone returns a search of the Ticks and one family's calls, with no limit on funds. It may
 // refute the history, and can never pass it. It is nil if a deal's fate may hang on funds.
-func (s *search) alone(family *footprint) *search {
+func (s *search) alone(family names) *search {
 	var calls []*call
 	kept := map[int]bool{}
 	for _, c := range s.calls {
-		switch mayLackFunds := c.readsFunds && (c.Reply == nil || !c.Reply.OK); {
+		step := c.Step
+		switch mayLackFunds := c.needs != 0 && (c.Reply == nil || !c.Reply.OK); {
 		case c.ticks && c.Reply != nil:
 			reply := protocol.Reply{OK: true, Events: slices.DeleteFunc(slices.Clone(c.Reply.Events), func(e protocol.Event) bool {
-				return !slices.Contains(family.deals, e.OfferID)
+				return !slices.Contains(family, e.OfferID)
 			})}
-			c = new(*c)
-			c.Step = &traces.Step{Message: c.Message.Without("offer_id"), Reply: &reply, Call: c.Call, Line: c.Line}
+			step = &traces.Step{Message: c.Message.Without("offer_id"), Reply: &reply, Call: c.Call, Line: c.Line}
 		case c.ticks || c.kind == lapse && kept[c.index]:
-		case !c.sharesDeal(family) || mayLackFunds && c.inert:
+		case !c.deals.meets(family) || mayLackFunds && c.inert:
 			continue
 		case mayLackFunds:
 			return nil
 		}
-		kept[c.index], calls = true, append(calls, new(*c))
+		kept[c.index], calls = true, append(calls, &call{Step: step, index: c.index, start: c.start, end: c.end, kind: c.kind, latest: math.MaxInt64})
 	}
 	history := s.history
 	history.Init.Funds = nil

@@ -3,6 +3,7 @@ package linearize
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/dealverify/dealverify/protocol"
@@ -18,6 +19,8 @@ type call struct {
 
 	footprint
 	earliest, latest int64 // the least and the most that the clock can read when it takes effect
+	anyDue           bool  // the due that it sets makes no difference to any reply
+	effects          [3]*effect
 }
 
 type callKind int
@@ -87,16 +90,16 @@ func listCalls(t traces.Transcript, spans []span) []*call {
 		*call
 	}
 	events, calls := make([]event, 0, 2*len(spans)), make([]call, len(spans))
-	closed := seenClosed(t, spans)
+	closed, mentioned := seenClosed(t, spans), mentionedDeals(t)
 	for i, s := range spans {
-		calls[i] = call{Step: &t.Steps[i], index: i}
+		calls[i] = call{Step: &t.Steps[i], index: i, latest: math.MaxInt64}
 		if m := t.Steps[i].Message; s.end.edge == lapses {
 			calls[i].kind = uncertain
 			// Nothing changes a closed deal, so the search need not carry the call beyond that.
 			if at, ok := closed[m.OfferID()]; ok && m.Type() != protocol.TypeTick && at.compare(s.end) < 0 {
 				s.end = moment{at.phase, at.time, lapses}
 			}
-			if s.end.compare(s.start) < 0 || m.Type() != protocol.TypeTick && (m.OfferID() == "" || m.From() == "") {
+			if s.end.compare(s.start) < 0 || m.Type() != protocol.TypeTick && (!mentioned[m.OfferID()] || m.From() == "") {
 				continue
 			}
 		}
@@ -115,6 +118,23 @@ func listCalls(t traces.Transcript, spans []span) []*call {
 		}
 	}
 	return list
+}
+
+// mentionedDeals are those that may have left a mark on some reply. What befell any other explains nothing.
+func mentionedDeals(t traces.Transcript) map[string]bool {
+	mentioned := map[string]bool{}
+	for _, step := range t.Steps {
+		if step.Reply == nil && step.Call != nil && step.Message.Type() == protocol.TypeOffer {
+			continue
+		}
+		for _, id := range namedBy(step.Message) {
+			mentioned[id] = true
+		}
+		for i := 0; step.Reply != nil && i < len(step.Reply.Events); i++ {
+			mentioned[step.Reply.Events[i].OfferID] = true
+		}
+	}
+	return mentioned
 }
 
 // seenClosed says when a reply first showed each deal closed.

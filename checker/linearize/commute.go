@@ -1,144 +1,158 @@
 package linearize
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// This file is the partitioning. Ticks, supersedes, funds and ledger Queries couple
-// the deals, so a history can't be split once and for all. Instead, in each state the
-// search splits the open calls, and orders only those that are coupled to the urgent
-// one. The others commute with these, so any order can be rearranged to put them later.
-
-// footprint is what a call touches in any order in which it gets its recorded reply.
-type footprint struct {
-	deals       []string
-	inert       bool // it changes nothing
-	ticks       bool
-	blind       bool // its events are not known, so a Tick may close any deal
-	movesCash   bool
-	readsFunds  bool
-	readsLedger bool
-}
-
-func footprintOf(c *call, world protocol.Init, profile protocol.Profile) footprint {
-	m, r, kind := c.Message, c.Reply, c.Message.Type()
-	if c.kind == lapse {
-		return footprint{}
-	}
-	accepted := r != nil && r.OK
-	f := footprint{
-		ticks:       kind == protocol.TypeTick && (r == nil || r.OK),
-		blind:       r == nil || !profile.Compares(protocol.FieldEvents),
-		readsFunds:  kind == protocol.TypeEscrowHold && len(world.Funds) > 0,
-		readsLedger: kind == protocol.TypeQuery && m.OfferID() == "",
-	}
-	f.inert = accepted && (kind == protocol.TypeQuery || kind == protocol.TypeOracleReveal || kind == protocol.TypeOutOfHonestyChannel) ||
-		!accepted && !f.blind && len(r.Events) == 0
-	f.movesCash = f.blind && !f.inert
-	f.touch(m.OfferID())
-	f.touch(m.Get("new_offer_id").Text())
-	for i := 0; !f.blind && i < len(r.Events); i++ {
-		f.touch(r.Events[i].OfferID)
-		f.movesCash = f.movesCash || r.Events[i].Type == protocol.EventTransfer
-	}
-	return f
-}
-
-func (f *footprint) touch(id string) {
-	if id != "" && !slices.Contains(f.deals, id) {
-		f.deals = append(f.deals, id)
-	}
-}
-
-func (f *footprint) sharesDeal(other *footprint) bool {
-	return slices.ContainsFunc(f.deals, func(id string) bool { return slices.Contains(other.deals, id) })
-}
-
-// successor is where an open call leads.
-type successor struct {
-	call  *call
-	state *state // nil if the call can't come next
-	tried bool
-	// timeless says that the call does the same before or after any Tick that it overlaps.
-	timeless bool
-	coupled  bool
-}
+// This file is the partitioning. Ticks, supersedes, funds and ledger Queries couple the
+// deals, so a history can't be split once and for all. Instead the search splits the open
+// calls in each state, and tries only the group of the urgent one (a stubborn set):
+//
+//   - with a call that can come next go all that may not commute with it;
+//   - with one that can't go some calls of which one must come before it.
+//
+// Any order of the rest of the history can be rearranged to start with one of the group.
 
 // choices is the working-out of one state's successors.
 type choices struct {
 	*search
 	from *state
-	all  []successor // for each open call
+	all  []choice // for each open call
 }
 
-// successors lists the steps that the search must try from a state.
-func (s *search) successors(from *state) []successor {
-	urgent := from.urgent()
-	if urgent.kind == uncertain { // its lapse has passed
-		return []successor{{call: urgent, state: s.child(from, urgent)}}
+type choice struct {
+	effect                *effect // nil if it would get another reply
+	tried, grouped, canGo bool
+}
+
+// successors lists the states that the search must try after this one.
+func (s *search) successors(from *state) (next []*state) {
+	if from.urgent.kind == uncertain { // its lapse has passed
+		return []*state{s.child(from, from.urgent)}
 	}
-	c := choices{s, from, make([]successor, len(from.open))}
-	var buffer [16]int
-	group := buffer[:0]
-	for i, open := range from.open {
-		c.all[i].call = open
-		if c.all[i].coupled = open == urgent || s.everyOrder; c.all[i].coupled {
-			group = append(group, i)
-		}
-	}
+	s.scratch = slices.Grow(s.scratch[:0], len(from.open))[:len(from.open)]
+	clear(s.scratch)
+	c := choices{s, from, s.scratch}
+	group := append(make([]int, 0, 16), slices.Index(from.open, from.urgent))
+	c.all[group[0]].grouped = true
 	for k := 0; k < len(group); k++ {
 		if s.stops() {
 			return nil
 		}
-		member := c.try(group[k])
-		if member.state != nil && member.call.inert && !s.everyOrder {
-			return []successor{*member} // it changes nothing, so taking it now loses no order
+		i := group[k]
+		canGo, goesWith := c.companions(i)
+		if c.all[i].canGo = canGo; canGo && from.open[i].inert && !s.everyOrder {
+			return []*state{s.after(from, from.open[i], c.try(i))} // it changes nothing, so taking it now loses no order
 		}
-		for i := range c.all {
-			if !c.all[i].coupled && c.coupled(group[k], i) {
-				c.all[i].coupled, group = true, append(group, i)
+		for j := range c.all {
+			if !c.all[j].grouped && (s.everyOrder || goesWith(j)) {
+				c.all[j].grouped, group = true, append(group, j)
 			}
 		}
 	}
-	return slices.DeleteFunc(c.all, func(next successor) bool { return !next.coupled || next.state == nil })
-}
-
-func (c *choices) try(i int) *successor {
-	next := &c.all[i]
-	if !next.tried {
-		next.tried = true
-		next.state, next.timeless = c.take(c.from, next.call)
+	for _, i := range group {
+		if c.all[i].canGo {
+			next = append(next, s.after(from, from.open[i], c.try(i)))
+		}
+	}
+	if next == nil {
+		c.noteDeadEnd(group)
 	}
 	return next
 }
 
-// coupled reports whether the order of two open calls may matter.
-func (c *choices) coupled(i, j int) bool {
-	a, b := c.all[i].call, c.all[j].call
-	switch {
-	case a.kind == lapse || b.kind == lapse:
-		return a.index == b.index
-	case a.inert && b.inert:
-		return false
+// noteDeadEnd keeps the dead end that is furthest on, and blames a call whose reply is wrong there.
+func (c *choices) noteDeadEnd(group []int) {
+	if old := c.stuck.state; old != nil && cmp.Or(c.from.urgent.end-old.urgent.end, c.from.depth-old.depth) <= 0 {
+		return
 	}
-	return a.sharesDeal(&b.footprint) || c.affects(a, j) || c.affects(b, i)
+	wrong := slices.IndexFunc(group, func(i int) bool { return c.from.open[i].Reply != nil && c.try(i) == nil })
+	c.stuck = stuck{c.from, c.from.open[group[max(wrong, 0)]]}
 }
 
-// affects reports whether a call changes the clock or the ledger in a way that matters to an open call.
-func (c *choices) affects(a *call, i int) bool {
-	switch b := c.all[i].call; {
-	case a.movesCash && (b.readsLedger || b.readsFunds):
-		return true
-	case !a.ticks:
-		return false
-	case a.blind || b.ticks || b.readsLedger:
-		return true
-	case b.inert:
-		return false
-	default: // what it does now holds for later only if no other call can get at its deal first
-		rival := func(other *call) bool { return other != b && !other.inert && other.sharesDeal(&b.footprint) }
-		return slices.ContainsFunc(c.from.open, rival) || !c.try(i).timeless
+func (c *choices) try(i int) *effect {
+	if !c.all[i].tried {
+		c.all[i].tried, c.all[i].effect = true, c.consider(c.from, c.from.open[i])
 	}
+	return c.all[i].effect
+}
+
+// companions reports whether an open call can come next, and which others go with it.
+func (c *choices) companions(i int) (canGo bool, goesWith func(int) bool) {
+	open, now := c.from.open, c.from.now
+	a := open[i]
+	if a.kind == lapse {
+		return true, func(j int) bool { return open[j].index == a.index }
+	}
+	if now < a.earliest || now > a.latest {
+		return false, func(j int) bool { return now < a.earliest && open[j].ticks }
+	}
+	if then := now + a.advance(); a.ticks {
+		if first := slices.IndexFunc(open, func(b *call) bool { return b != a && b.Reply != nil && b.kind == certain && b.latest < then }); first >= 0 {
+			return false, func(j int) bool { return j == first }
+		}
+	}
+	if lacking := c.ledgerLacks(a); lacking != 0 && len(c.known) == 0 {
+		return false, func(j int) bool { return open[j].moves&lacking != 0 }
+	}
+	if c.try(i) == nil {
+		wouldChange := c.effectOf(c.from, a).deals
+		return false, func(j int) bool { return enables(open[j], a, wouldChange) }
+	}
+	return true, func(j int) bool { return open[j].kind != lapse && c.coupled(i, j) }
+}
+
+// ledgerLacks names a party whose balance must change before a ledger Query can get its reply.
+func (c *choices) ledgerLacks(q *call) (lacking parties) {
+	if !q.readsLedger || q.Reply == nil || q.Reply.View == nil || !c.history.Profile.Compares(protocol.FieldView) {
+		return 0
+	}
+	c.moveTo(c.from)
+	for _, balances := range []map[string]int64{q.Reply.View.Net, c.net} {
+		for name := range balances {
+			if q.Reply.View.Net[name] != c.net[name] {
+				lacking = max(lacking, party(name))
+			}
+		}
+	}
+	return lacking
+}
+
+// enables reports whether b may change the reply that a would get.
+func enables(b, a *call, wouldChange []effectOnDeal) bool {
+	return !b.inert && (b.deals.meets(a.deals) || b.moves&a.needs != 0 || a.readsLedger && b.moves != 0 ||
+		b.ticks && (b.blind || a.ticks || a.readsLedger) ||
+		a.ticks && (a.blind || slices.ContainsFunc(wouldChange, func(d effectOnDeal) bool { return slices.Contains(b.deals, d.ID) })))
+}
+
+// coupled reports whether the order of a call that can come next and another open one may matter.
+func (c *choices) coupled(i, j int) bool {
+	switch a, b := c.from.open[i], c.from.open[j]; {
+	case a.deals.meets(b.deals), a.moves&b.needs != 0, b.moves&a.needs != 0, b.readsLedger && (a.moves != 0 || a.ticks):
+		return true
+	case b.ticks:
+		return a.ticks || b.blind || !c.timeless(i)
+	case a.ticks && (a.blind || b.inert):
+		return a.blind
+	case a.ticks: // what b does now holds for later only if no other call can get at its deal first
+		rival := func(other *call) bool { return other != b && !other.inert && other.deals.meets(b.deals) }
+		return !c.timeless(j) || slices.ContainsFunc(c.from.open, rival)
+	}
+	return false
+}
+
+// timeless reports whether an open call does the same before and after any Tick that it overlaps.
+func (c *choices) timeless(i int) bool {
+	b := c.from.open[i]
+	if b.Reply == nil || c.from.now < b.earliest || c.try(i) == nil || len(c.try(i).deals) == 0 {
+		return false
+	}
+	c.moveTo(c.from)
+	return !slices.ContainsFunc(c.try(i).deals, func(d effectOnDeal) bool {
+		before := c.deals[d.ID].Deal
+		return before != nil && before.Due <= b.latest || startsTurn(before, d.Deal) && !b.anyDue
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/checker"
-	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/model"
 )
 
@@ -30,7 +29,7 @@ type DeadEnd struct {
 
 func (s *search) explain(r *Result) *Conflict {
 	c := &Conflict{Step: s.stuck.call.index}
-	c.gather(r, s.stuck)
+	c.gather(r, s.concerned(s.stuck))
 	if len(r.History.Steps) <= shortHistory && r.Unknown == 0 {
 		c.Exhaustive = s.listDeadEnds(c, s.root)
 	}
@@ -42,20 +41,17 @@ func (s *search) explain(r *Result) *Conflict {
 
 // gather picks the relevant calls: all of a short history, and otherwise those
 // that overlap the call at which it is stuck, concern its deals or restart the target.
-func (c *Conflict) gather(r *Result, at stuck) {
+func (c *Conflict) gather(r *Result, concerned names) {
 	const mostRelevant = 40
-	concerned, last := footprint{deals: slices.Clone(at.call.deals)}, r.spans[c.Step]
-	for _, d := range at.outcome.Deals {
-		concerned.touch(d.ID)
-	}
+	last := r.spans[c.Step]
 	var all []wave
 	for _, w := range waves(r.spans) {
 		all = append(all, slices.DeleteFunc(w, func(i int) bool {
 			step, span := r.History.Steps[i], r.spans[i]
-			f := footprintOf(&call{Step: &step}, r.History.Init, r.History.Profile)
-			bears := len(r.spans) <= mostRelevant || f.sharesDeal(&concerned) || step.Call != nil && step.Call.Restart ||
+			f := footprintOf(&step, r.History.Profile, nil)
+			bears := len(r.spans) <= mostRelevant || f.deals.meets(concerned) || step.Call != nil && step.Call.Restart ||
 				span.overlaps(last) && span.end.phase != never
-			return (!bears || span.start.compare(last.end) > 0) && (at.witness == nil || i != at.witness.index)
+			return !bears || span.start.compare(last.end) > 0
 		}))
 	}
 	c.Relevant = slices.Concat(all...)
@@ -77,8 +73,8 @@ func (c *Conflict) gather(r *Result, at stuck) {
 func (s *search) listDeadEnds(c *Conflict, from *state) bool {
 	const mostOrders = 6
 	for _, next := range from.open {
-		if to, _ := s.take(from, next); to == nil {
-			c.DeadEnds = append(c.DeadEnds, s.deadEnd(c, stuck{state: from, call: next, outcome: s.try(from, next.Message)}))
+		if to := s.take(from, next); to == nil {
+			c.DeadEnds = append(c.DeadEnds, s.deadEnd(c, stuck{state: from, call: next}))
 		} else if !s.listDeadEnds(c, to) {
 			return false
 		}
@@ -91,24 +87,27 @@ func (s *search) listDeadEnds(c *Conflict, from *state) bool {
 
 func (s *search) deadEnd(c *Conflict, at stuck) DeadEnd {
 	const mostShown = 8
-	end, raced := DeadEnd{Step: at.call.index, Rule: at.outcome.Decision}, slices.Concat(c.Waves...)
+	outcome := s.try(at.state, at.call.Message)
+	end, raced := DeadEnd{Step: at.call.index, Rule: outcome.Decision}, slices.Concat(c.Waves...)
 	for _, earlier := range at.state.path() {
 		if slices.Contains(raced, earlier.index) {
 			end.Order = append(end.Order, earlier.index)
 		}
 	}
 	end.Order = end.Order[max(0, len(end.Order)-mostShown):]
-	if at.deal != nil {
-		got := "no Tick closes it when that time comes"
-		if at.witness != nil {
-			got = fmt.Sprintf("a reply to call %d that rules this out", at.witness.index+1)
-		}
-		end.Differences = []checker.Difference{{Field: "due", Expected: fmt.Sprint(describe.Name(at.deal.ID), " falls due at ", at.deal.Due), Got: got}}
-	} else if at.call.Reply != nil {
-		end.Differences = checker.Compare(at.call.Message, at.outcome, at.call.Reply, s.history.Profile)
+	if at.call.Reply != nil {
+		end.Differences = checker.Compare(at.call.Message, outcome, at.call.Reply, s.history.Profile)
 	}
-	if len(end.Differences) > 0 && len(end.Differences[0].Rules) > 0 {
+	if len(end.Differences) > 0 {
 		end.Rule = end.Differences[0].Rules[0]
+		// Who is sent a message follows from the rest.
+		end.Differences = append(end.Differences[:1], slices.DeleteFunc(end.Differences[1:], checker.Difference.Cosmetic)...)
+		return end
 	}
+	end.Differences = []checker.Difference{{
+		Field:    "now",
+		Expected: fmt.Sprintf("a clock from %d to %d, by the times and deadlines that other replies show", at.call.earliest, at.call.latest),
+		Got:      fmt.Sprintf("a clock of %d, and no Tick that can come first", at.state.now),
+	}}
 	return end
 }

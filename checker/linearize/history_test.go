@@ -16,21 +16,22 @@ import (
 type workload struct {
 	version        protocol.Version
 	calls, clients int
-	open           int // deals at a time
-	ticks, ledgers int // in 100 calls
-	lifetime       int // the longest deadline
-	unknown        int // in 1,000 calls
+	open           int   // deals at a time
+	ticks, ledgers int   // in 100 calls
+	lifetime       int   // the longest deadline
+	unknown        int   // in 1,000 calls
+	funds          int64 // of each of four payers
 }
 
 // busy has all that couples deals: Ticks, supersedes, shared funds and ledger Queries.
 func busy(calls int) workload {
-	return workload{version: protocol.V03, calls: calls, clients: 8, open: 24, ticks: 5, ledgers: 5, lifetime: 8}
+	return workload{version: protocol.V03, calls: calls, clients: 8, open: 24, ticks: 5, ledgers: 5, lifetime: 8, funds: 30}
 }
 
 // record runs the workload on the engine, one call at a time, and then stretches the calls until they overlap.
 func (w workload) record(seed uint64) traces.Transcript {
 	random := rand.New(rand.NewPCG(seed, 1))
-	t := traces.Transcript{Init: protocol.Init{Version: w.version, Funds: map[string]int64{"P0": 30, "P1": 30, "P2": 30, "P3": 30}}}
+	t := traces.Transcript{Init: protocol.Init{Version: w.version, Funds: map[string]int64{"P0": w.funds, "P1": w.funds, "P2": w.funds, "P3": w.funds}}}
 	engine, guide, deals := impl.New(t.Init), model.New(t.Init), make([]string, w.open)
 	for i := range w.calls {
 		m := w.message(random, guide, &deals[random.IntN(len(deals))], fmt.Sprint("d", i))
@@ -55,6 +56,9 @@ func (w workload) message(random *rand.Rand, guide *model.World, id *string, fre
 		Checklist: []protocol.Item{{ID: "log", Predicate: protocol.ClaimContains, Text: "done"}},
 		Expires:   int64(2 + random.IntN(w.lifetime)), Deadline: int64(2 + random.IntN(w.lifetime)),
 	}
+	if w.version == protocol.V03 && random.IntN(8) == 0 {
+		terms.Pool = []string{fmt.Sprint("P", payer), "Q"}
+	}
 	switch d, roll := guide.Deal(*id), random.IntN(100); {
 	case roll < w.ticks:
 		return protocol.Tick(1 + random.Int64N(2))
@@ -67,8 +71,10 @@ func (w workload) message(random *rand.Rand, guide *model.World, id *string, fre
 		return protocol.Query(d.ID)
 	case roll >= 89:
 		return protocol.Refuse(d.ID, d.Terms.Agent)
-	case roll >= 70 && d.State == protocol.Offered:
-		*id, terms.Agent = fresh, d.Terms.Agent
+	case roll >= 80 && d.State == protocol.Held:
+		return protocol.Disclose(d.ID, d.Terms.Agent, nil, nil) // which leads to another try
+	case roll >= 70 && d.State == protocol.Offered && d.Terms.Pool == nil:
+		*id, terms.Agent, terms.Pool = fresh, d.Terms.Agent, nil
 		return protocol.Supersede(d.ID, d.Members[0].Name, fresh, terms)
 	default:
 		return generators.Next(d)
@@ -107,14 +113,14 @@ var corruptions = map[string]func(m protocol.Message, r *protocol.Reply) bool{
 		r.View.Due += 1000
 		return true
 	},
-	"paid twice": func(m protocol.Message, r *protocol.Reply) bool {
-		if m.Type() != protocol.TypeSettle || !r.OK {
+	"paid_twice": func(m protocol.Message, r *protocol.Reply) bool {
+		if m.Type() != protocol.TypeSettle || len(r.Events) == 0 {
 			return false
 		}
 		r.Events = append(r.Events, r.Events[0])
 		return true
 	},
-	"missed deadline": func(m protocol.Message, r *protocol.Reply) bool {
+	"missed_deadline": func(m protocol.Message, r *protocol.Reply) bool {
 		if m.Type() != protocol.TypeTick || len(r.Events) == 0 {
 			return false
 		}

@@ -36,7 +36,7 @@ type Result struct {
 // Failed reports whether the history has a conflict or any other failure.
 func (r *Result) Failed() bool { return r.Conflict != nil || r.Ordered.Failure != nil }
 
-// shortHistory is the length up to which the search does without foresight, whose dead ends are harder to explain.
+// shortHistory is the length up to which the search does without narrowing the clock, whose dead ends are harder to explain.
 const shortHistory = 64
 
 // Judge judges the replies that a concurrent history holds. The error says that the history is
@@ -75,16 +75,16 @@ func findOrder(history traces.Transcript, calls []*call, known checker.Known, go
 	var refuted *search
 	var stuckAt *call
 	var since int
-	s.foresight = foresee(calls, history.Profile)
+	narrowClock(calls, history.Profile)
 	s.run(func() bool {
 		if s.stuck.call != stuckAt {
 			stuckAt, since = s.stuck.call, s.steps
-		} else if stuckAt != nil && s.steps == since+patience && s.at.next < len(calls) && calls[s.at.next].start < stuckAt.end {
+		} else if stuckAt != nil && s.steps == since+patience {
 			refuted = s.refuteAlone(goOn)
 		}
 		return refuted == nil && goOn()
 	})
-	if s.found == nil && !s.stopped && s.stuck.deal != nil {
+	if s.found == nil && !s.stopped && s.stuck.call != nil && s.take(s.stuck.state, s.stuck.call) != nil {
 		refuted = s.refuteAlone(goOn) // which names the very reply that is wrong
 	}
 	if refuted != nil && s.excused == nil {
@@ -101,12 +101,12 @@ func (r *Result) conclude(ctx context.Context, options checker.Options) {
 	case s.found != nil:
 		judge(s.found.path())
 	case s.stopped:
-		judge(s.stuck.state.path())
+		judge(nil)
 		r.Incomplete = WhyEnded(ctx) + " before an order was found or ruled out"
 	case s.excused != nil:
 		judge(append(s.excused.state.path(), s.excused.call))
 	default:
-		if judge(append(s.stuck.state.path(), s.stuck.call)); r.Ordered.Failure == nil || !r.sequentialUpTo(s.stuck.call.index) {
+		if r.Ordered = checker.Judge(r.sequentialStart(), options); r.Ordered.Failure == nil {
 			judge(s.stuck.state.path())
 			r.Conflict = s.explain(r)
 		}
@@ -120,16 +120,17 @@ func (r *Result) conclude(ctx context.Context, options checker.Options) {
 	}
 }
 
-// sequentialUpTo reports whether the calls as far as this one plainly came one at a time.
-func (r *Result) sequentialUpTo(index int) bool {
+// sequentialStart is the history as far as its calls plainly came one at a time.
+func (r *Result) sequentialStart() traces.Transcript {
+	start := r.History
+	start.Steps = nil
 	for _, w := range waves(r.spans) {
 		step := r.History.Steps[w[0]]
 		if len(w) > 1 || step.Call != nil && (step.Reply == nil || step.Call.Restart) {
-			return false
-		}
-		if w[0] == index {
 			break
 		}
+		step.Call = nil
+		start.Steps = append(start.Steps, step)
 	}
-	return true
+	return start
 }

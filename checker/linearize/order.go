@@ -1,13 +1,11 @@
 package linearize
 
 import (
-	"math"
 	"slices"
 
 	"github.com/anishathalye/porcupine"
 
 	"github.com/dealverify/dealverify/checker"
-	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -21,12 +19,12 @@ type search struct {
 	history    traces.Transcript
 	calls      []*call
 	known      checker.Known
-	foresight  *foresight // nil to do without
-	everyOrder bool       // do without the partitioning too
+	everyOrder bool // do without the partitioning
 	goOn       func() bool
 
 	root    *state
 	seen    map[uint64]bool // across windows, which porcupine's own memory is not
+	scratch []choice
 	steps   int
 	stopped bool
 
@@ -37,19 +35,13 @@ type search struct {
 
 // stuck is a state, and a call that can't come next.
 type stuck struct {
-	state   *state
-	call    *call
-	outcome *model.Outcome
-	// If the reply was right, deal is what foresight ruled out, because of the witness.
-	deal    *model.Deal
-	witness *call
+	state *state
+	call  *call
 }
 
 func newSearch(history traces.Transcript, calls []*call, known checker.Known) *search {
 	s := &search{history: history, calls: calls, known: known, root: new(state), seen: map[uint64]bool{}}
-	for _, c := range calls {
-		c.footprint = footprintOf(c, history.Init, history.Profile)
-	}
+	setFootprints(calls, history)
 	s.world = world{init: history.Init, at: s.root, deals: map[string]hashedDeal{}, net: map[string]int64{}}
 	s.admit(s.root)
 	return s
@@ -121,11 +113,11 @@ func (s *search) step(from *state, c *call) *state {
 	if !from.expanded {
 		from.successors, from.expanded = s.successors(from), true
 	}
-	i := slices.IndexFunc(from.successors, func(next successor) bool { return next.call == c })
+	i := slices.IndexFunc(from.successors, func(next *state) bool { return next.call == c })
 	if i < 0 {
 		return nil
 	}
-	next := from.successors[i].state
+	next := from.successors[i]
 	if from.successors = slices.Delete(from.successors, i, i+1); len(from.successors) == 0 {
 		from.successors = nil
 	}
@@ -136,95 +128,6 @@ func (s *search) step(from *state, c *call) *state {
 		s.found = next
 	}
 	return next
-}
-
-// child is the state in which the call is out of the way, and has changed nothing.
-func (s *search) child(from *state, c *call) *state {
-	h := digest(0)
-	h.number(int64(c.start))
-	next := &state{parent: from, depth: from.depth + 1, next: from.next, now: from.now, hash: from.hash ^ uint64(h)}
-	next.open = slices.DeleteFunc(slices.Clone(from.open), func(open *call) bool { return open == c })
-	s.admit(next)
-	return next
-}
-
-// admit opens the calls that started before any open one returned.
-func (s *search) admit(to *state) {
-	firstReturn := math.MaxInt
-	if len(to.open) > 0 {
-		firstReturn = to.urgent().end
-	}
-	for ; to.next < len(s.calls) && s.calls[to.next].start < firstReturn; to.next++ {
-		to.open, firstReturn = append(to.open, s.calls[to.next]), min(firstReturn, s.calls[to.next].end)
-	}
-}
-
-// take returns the state after a call, or nil if it would get another reply.
-// See [successor] for timeless.
-func (s *search) take(from *state, c *call) (next *state, timeless bool) {
-	if c.kind == lapse {
-		return s.child(from, c), false
-	}
-	o := s.try(from, c.Message)
-	if c.kind == uncertain && len(o.Deals) == 0 && o.Now == from.now || !s.accepts(from, c, o) {
-		return nil, false
-	}
-	next, timeless = s.child(from, c), s.foresight != nil && c.Reply != nil && len(o.Deals) > 0
-	next.call, next.now, next.credits, next.changes = c, o.Now, creditsOf(o), make([]change, len(o.Deals))
-	next.hash ^= hashClock(from.now) ^ hashClock(o.Now)
-	for i, d := range o.Deals {
-		before, due := s.deals[d.ID], d.Due
-		if d.State.Closed() {
-			due = neverReached
-		} else if s.foresight != nil {
-			var possible bool
-			var witness *call
-			if due, possible, witness = s.foresight.judge(next, d); !possible {
-				s.note(stuck{from, c, o, d, witness})
-				return nil, false
-			}
-		}
-		sameDue := before.Deal != nil && before.Due == d.Due && turnOf(before.State) == turnOf(d.State) && before.Stage == d.Stage
-		timeless = timeless && (before.Deal == nil || before.Due > c.latest) && (sameDue || due == neverReached)
-		next.changes[i] = change{before, hashedDeal{d, hashDeal(d, due)}}
-		next.hash ^= before.hash ^ next.changes[i].after.hash
-	}
-	return next, timeless
-}
-
-func hashClock(now int64) uint64 {
-	h := digest(1)
-	h.number(now)
-	return uint64(h)
-}
-
-// accepts reports whether the order goes on with the call's recorded reply.
-func (s *search) accepts(from *state, c *call, o *model.Outcome) bool {
-	profile, here := s.history.Profile, stuck{state: from, call: c, outcome: o}
-	agrees := c.Reply == nil || checker.Agree(&o.Reply, c.Reply, profile)
-	ends := s.known.Silences(o.Rules) != nil || profile.Excludes(c.Message, o.Reply.Error) != ""
-	if !agrees && len(s.known) > 0 {
-		differences := checker.Compare(c.Message, o, c.Reply, profile)
-		agrees = !slices.ContainsFunc(differences, func(d checker.Difference) bool { return s.known.Waives(d) == nil })
-		ends = ends || agrees && slices.ContainsFunc(differences, func(d checker.Difference) bool { return !d.Cosmetic() })
-	}
-	switch {
-	case ends && (agrees || profile.Excludes(c.Message, o.Reply.Error) != ""):
-		if s.excused == nil || from.depth > s.excused.state.depth {
-			s.excused = new(here)
-		}
-	case !agrees:
-		s.note(here)
-	}
-	return agrees && !ends
-}
-
-// note keeps the dead end that is furthest on.
-func (s *search) note(here stuck) {
-	if old := s.stuck; here.call == here.state.urgent() &&
-		(old.call == nil || here.call.end > old.call.end || here.call == old.call && here.state.depth > old.state.depth) {
-		s.stuck = here
-	}
 }
 
 // transcript writes calls down as if they had come one at a time.

@@ -2,8 +2,6 @@ package linearize
 
 import (
 	"fmt"
-	"iter"
-	"maps"
 	"slices"
 
 	"github.com/dealverify/dealverify/model"
@@ -46,6 +44,9 @@ func (c script) restarts() bool {
 	return slices.ContainsFunc(c.cues(), func(q cue) bool { return q.restart })
 }
 
+// canFail reports whether the script has a race, or a kill with something to lose.
+func (c script) canFail() bool { return c.races() || c.restarts() && !c.waves[0][0].restart }
+
 func (c script) plan() traces.Transcript {
 	t := traces.Transcript{Init: c.world}
 	for i, w := range c.waves {
@@ -73,7 +74,7 @@ func (c script) key() string {
 	key := fmt.Append(nil, c.world.Funds)
 	for _, w := range c.waves {
 		for _, q := range w {
-			key = fmt.Append(key, q.index, " ")
+			key = fmt.Append(key, q.index, q.message.Get("pool"))
 		}
 		key = append(key, ';')
 	}
@@ -126,121 +127,8 @@ func (c script) only(chosen, early func(cue) bool) script {
 }
 
 // about keeps the cues that name one of the deals, or none.
-func (c script) about(deals *footprint) script {
+func (c script) about(deals names) script {
 	return c.without(func(q cue) bool {
-		id := q.message.OfferID()
-		return id != "" && !slices.Contains(deals.deals, id) && !slices.Contains(deals.deals, q.message.Get("new_offer_id").Text())
+		return q.message.OfferID() != "" && !namedBy(q.message).meets(deals)
 	})
-}
-
-// focused lists first guesses at what went wrong in a history: a kill by itself, or two calls that really
-// overlapped. Those fail far more often than a crowd, in which the two seldom meet. The last is the script itself.
-func (c script) focused(r *Result) (guesses []script) {
-	const mostPairs = 12
-	if r.Conflict != nil {
-		if id := r.History.Steps[r.Conflict.Step].Message.OfferID(); id != "" && len(r.spans) > shortHistory {
-			guesses = append(guesses, c.about(r.search.family(id)))
-		}
-	}
-	if c.restarts() {
-		for _, guess := range append(guesses, c) { // by their returns, calls that waited for the restart come after it
-			guesses = slices.Insert(guesses, 0, guess.only(func(cue) bool { return false }, func(q cue) bool { return !q.restart && !afterRestart(r, q) }))
-		}
-		return append(guesses, c)
-	}
-	for _, w := range slices.Backward(c.waves) {
-		for i, b := range slices.Backward(w) {
-			for _, a := range w[:i] {
-				if len(guesses) < mostPairs && len(w) > 1 && r.spans[a.index].overlaps(r.spans[b.index]) {
-					guesses = append(guesses, c.only(func(q cue) bool { return q.index == a.index || q.index == b.index },
-						func(q cue) bool { return r.spans[q.index].end.compare(r.spans[b.index].start) < 0 }))
-				}
-			}
-		}
-	}
-	return append(guesses, c)
-}
-
-// afterRestart reports whether a call was still open when the latest restart before its end began.
-func afterRestart(r *Result, q cue) bool {
-	for _, w := range waves(r.spans) {
-		if slices.Contains(w, q.index) {
-			return slices.ContainsFunc(w, func(i int) bool {
-				call := r.History.Steps[i].Call
-				return call != nil && call.Restart && r.spans[i].start.compare(r.spans[q.index].end) < 0
-			})
-		}
-	}
-	return false
-}
-
-// simpler yields the script with less in it, from drastic to fine.
-func (c script) simpler() iter.Seq[script] {
-	return func(yield func(script) bool) {
-		for _, pass := range []func(func(script) bool) bool{c.withoutDeals, c.withoutStretches, c.withLessOverlap, c.withoutFunds} {
-			if !pass(yield) {
-				return
-			}
-		}
-	}
-}
-
-func (c script) withoutDeals(yield func(script) bool) bool {
-	var all footprint
-	for _, q := range c.cues() {
-		all.touch(q.message.OfferID())
-	}
-	for size := (len(all.deals) + 1) / 2; size > 0; size /= 2 {
-		for ids := range slices.Chunk(all.deals, size) {
-			if !yield(c.without(func(q cue) bool { return slices.Contains(ids, q.message.OfferID()) })) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// withoutStretches drops runs of cues, the later first, and last of all single ones.
-func (c script) withoutStretches(yield func(script) bool) bool {
-	cues := c.cues()
-	for size := len(cues) / 2; size > 0; size /= 2 {
-		for end := len(cues); end > 0; end -= size {
-			dropped := map[int]bool{}
-			for _, q := range cues[max(0, end-size):end] {
-				dropped[q.index] = true
-			}
-			if !yield(c.without(func(q cue) bool { return dropped[q.index] })) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// withLessOverlap calms a whole wave, or takes one cue out of its race.
-func (c script) withLessOverlap(yield func(script) bool) bool {
-	for _, w := range c.waves {
-		for i := -1; i < len(w) && len(w) > 1; i++ {
-			moved := w
-			if i >= 0 {
-				moved = w[i : i+1]
-			}
-			stays := func(q cue) bool { return !slices.ContainsFunc(moved, func(m cue) bool { return m.index == q.index }) }
-			if !yield(c.only(stays, func(cue) bool { return true })) || !yield(c.only(stays, func(cue) bool { return false })) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func (c script) withoutFunds(yield func(script) bool) bool {
-	for _, party := range slices.Sorted(maps.Keys(c.world.Funds)) {
-		freer := c
-		freer.world.Funds = maps.Clone(c.world.Funds)
-		if delete(freer.world.Funds, party); !yield(freer) {
-			return false
-		}
-	}
-	return true
 }

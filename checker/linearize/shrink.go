@@ -27,7 +27,7 @@ const (
 	shrinkTime = 20 * time.Second
 	// A candidate gets so many times the runs that the best needs on average: one that fails as readily slips through once in 150.
 	trust      = 5
-	leastTries = 20
+	leastTries = 50
 	mostTries  = 20_000
 )
 
@@ -127,7 +127,7 @@ func (s *shrinker) adopt(c script, runs int) {
 
 func (s *shrinker) try(c script) bool {
 	key := c.key()
-	if s.triedBefore[key] || !c.races() && !c.restarts() && s.best.races() || c.rejections() > s.best.rejections() {
+	if s.triedBefore[key] || !c.canFail() || c.rejections() > s.best.rejections() {
 		return false
 	}
 	runs := s.fails(c, s.Tries)

@@ -35,13 +35,15 @@ func (r *Result) WriteTimeline(w io.Writer) error {
 	model := modelOf(from, func(at *state, c *call) *state {
 		// Far from the end, only the order that was found is drawn: all orders would be too many.
 		if next := route[at]; next != nil && (s.found != nil || end.depth-at.depth > callsAfter) {
-			if slices.Contains(next.open, c) || !slices.Contains(at.open, c) {
+			if next.call != c {
 				return nil
 			}
 			return next
 		}
-		next, _ := s.take(at, c)
-		return next
+		if !slices.Contains(at.open, c) {
+			return nil
+		}
+		return s.take(at, c)
 	})
 	model.DescribeOperation = func(input, _ any) string { return r.describe(input.(*call)) } // the page sets this as text
 	model.DescribeState = func(at any) string { return s.describe(at.(*state), calls) }      // and this as HTML
@@ -97,9 +99,9 @@ func (r *Result) describe(c *call) string {
 func (s *search) describe(at *state, calls []*call) string {
 	const mostLines = 24
 	s.moveTo(at)
-	var shown footprint
+	var shown names
 	for _, c := range calls {
-		shown.touch(c.Message.OfferID())
+		shown.add(c.Message.OfferID())
 	}
 	lines := []string{fmt.Sprint("now ", at.now)}
 	for _, party := range slices.Sorted(maps.Keys(s.net)) {
@@ -107,7 +109,7 @@ func (s *search) describe(at *state, calls []*call) string {
 			lines = append(lines, fmt.Sprint("net of ", describe.Name(party), " ", s.net[party]))
 		}
 	}
-	for _, id := range shown.deals {
+	for _, id := range shown {
 		if d := s.deals[id].Deal; d != nil && d.State.Closed() {
 			lines = append(lines, describe.Name(id)+" "+describe.State(d.State))
 		} else if d != nil {

@@ -2,7 +2,6 @@ package linearize
 
 import (
 	"cmp"
-	"hash/maphash"
 	"slices"
 
 	"github.com/dealverify/dealverify/model"
@@ -11,12 +10,14 @@ import (
 
 // state is the world after some order of some of the calls. It holds only how it differs from its parent.
 type state struct {
-	parent *state
-	depth  int
-	call   *call // what led here; nil at the root and for a call that took no effect
+	parent   *state
+	depth    int
+	call     *call // what led here
+	happened bool  // the call took effect, and was not given up
 
-	open []*call // the calls that may come next, in the order of their starts
-	next int     // where those begin that must wait for an open one to return
+	open   []*call // the calls that may come next, in the order of their starts
+	urgent *call   // the open call that returns first; no call that waits can come before it
+	next   int     // where those begin that must wait for an open one to return
 
 	now     int64
 	changes []change
@@ -24,7 +25,7 @@ type state struct {
 	// hash identifies the calls taken and the deals. The ledger follows from the deals.
 	hash uint64
 
-	successors []successor // worked out on the first visit
+	successors []*state // worked out on the first visit
 	expanded   bool
 }
 
@@ -33,6 +34,7 @@ type change struct{ before, after hashedDeal }
 type hashedDeal struct {
 	*model.Deal // nil before it is offered
 	hash        uint64
+	anyDue      bool // its due makes no difference, and is not in the hash
 }
 
 type credit struct {
@@ -40,22 +42,11 @@ type credit struct {
 	cash  int64
 }
 
-// urgent is the open call that returns first. No call that waits can come before it.
-func (s *state) urgent() *call {
-	first := s.open[0]
-	for _, c := range s.open[1:] {
-		if c.end < first.end {
-			first = c
-		}
-	}
-	return first
-}
-
 // path lists the calls that took effect, in order.
 func (s *state) path() []*call {
 	calls := make([]*call, 0, s.depth+1)
 	for ; s != nil; s = s.parent {
-		if s.call != nil {
+		if s.happened {
 			calls = append(calls, s.call)
 		}
 	}
@@ -70,7 +61,8 @@ type world struct {
 	at    *state
 	deals map[string]hashedDeal
 	net   map[string]int64
-	byDue []*model.Deal // the open deals
+	byDue []hashedDeal  // the open deals
+	shown []*model.Deal // a buffer for read
 }
 
 func (w *world) moveTo(target *state) {
@@ -98,7 +90,7 @@ func (w *world) moveTo(target *state) {
 
 func (w *world) replace(old, d hashedDeal) {
 	if old.Deal != nil && !old.State.Closed() {
-		i := w.placeOf(old.Deal)
+		i := w.placeOf(old)
 		w.byDue = slices.Delete(w.byDue, i, i+1)
 	}
 	if d.Deal == nil {
@@ -106,12 +98,12 @@ func (w *world) replace(old, d hashedDeal) {
 		return
 	}
 	if w.deals[d.ID] = d; !d.State.Closed() {
-		w.byDue = slices.Insert(w.byDue, w.placeOf(d.Deal), d.Deal)
+		w.byDue = slices.Insert(w.byDue, w.placeOf(d), d)
 	}
 }
 
-func (w *world) placeOf(d *model.Deal) int {
-	i, _ := slices.BinarySearchFunc(w.byDue, d, func(a, b *model.Deal) int {
+func (w *world) placeOf(d hashedDeal) int {
+	i, _ := slices.BinarySearchFunc(w.byDue, d, func(a, b hashedDeal) int {
 		if a.Due != b.Due {
 			return cmp.Compare(a.Due, b.Due)
 		}
@@ -122,35 +114,51 @@ func (w *world) placeOf(d *model.Deal) int {
 
 func (w *world) credit(credits []credit, sign int64) {
 	for _, c := range credits {
-		w.net[c.party] += sign * c.cash
+		if w.net[c.party] += sign * c.cash; w.net[c.party] == 0 {
+			delete(w.net, c.party)
+		}
 	}
 }
 
-// try asks the model what the message would do in the state, and shows it just what the message reads.
-func (w *world) try(s *state, m protocol.Message) *model.Outcome {
+// reading is the part of the world that a message reads. It is good until the next.
+type reading struct {
+	deals []*model.Deal
+	net   map[string]int64
+	key   uint64 // equal for readings that give the same outcome
+}
+
+func (w *world) read(s *state, m protocol.Message) reading {
 	w.moveTo(s)
-	var buffer [2]*model.Deal
-	deals, net := buffer[:0], map[string]int64(nil)
-	for _, id := range [...]string{m.OfferID(), m.Get("new_offer_id").Text()} {
-		if d := w.deals[id].Deal; d != nil {
-			deals = append(deals, d)
+	r := reading{deals: w.shown[:0], key: uint64(s.now)}
+	show := func(d hashedDeal) {
+		if d.Deal != nil {
+			r.deals, r.key = append(r.deals, d.Deal), mix(r.key^d.hash, d.Due)
 		}
 	}
+	show(w.deals[m.OfferID()])
 	switch kind := m.Type(); {
+	case kind == protocol.TypeOfferSupersede:
+		show(w.deals[m.Get("new_offer_id").Text()])
 	case kind == protocol.TypeTick:
-		until := s.now + steps(m)
-		for i := 0; i < len(w.byDue) && w.byDue[i].Due <= until; i++ {
-			deals = append(deals, w.byDue[i])
+		for i, until := 0, s.now+steps(m); i < len(w.byDue) && w.byDue[i].Due <= until; i++ {
+			show(w.byDue[i])
 		}
 	case kind == protocol.TypeQuery && m.OfferID() == "":
-		net = w.net
-	case kind == protocol.TypeEscrowHold && len(deals) > 0:
-		net = map[string]int64{}
-		for _, member := range deals[0].Members {
-			net[member.Name] = w.net[member.Name]
+		r.net, r.key = w.net, s.hash
+	case kind == protocol.TypeEscrowHold && len(r.deals) > 0:
+		payer := m.Get("payer").TextOr(r.deals[0].Members[0].Name)
+		if _, limited := w.init.Funds[payer]; limited {
+			r.net, r.key = map[string]int64{payer: w.net[payer]}, mix(r.key, w.net[payer])
 		}
 	}
-	return model.Resume(w.init, s.now, net, deals...).Try(m)
+	w.shown = r.deals
+	return r
+}
+
+// try asks the model what the message would do in the state.
+func (w *world) try(s *state, m protocol.Message) *model.Outcome {
+	r := w.read(s, m)
+	return model.Resume(w.init, s.now, r.net, r.deals...).Try(m)
 }
 
 // steps is how far a Tick moves the clock if it is accepted.
@@ -172,63 +180,4 @@ func creditsOf(o *model.Outcome) (credits []credit) {
 		}
 	}
 	return credits
-}
-
-var hashSeed = maphash.MakeSeed()
-
-// digest hashes a sequence of values. States of equal 64-bit hashes count as one, so a
-// collision could hide an order that explains a history. It could never invent one.
-type digest uint64
-
-func (h *digest) number(n int64) {
-	*h = digest(maphash.Comparable(hashSeed, [2]uint64{uint64(*h), uint64(n)}))
-}
-
-func (h *digest) flag(set bool) {
-	if h.number(0); set {
-		h.number(1)
-	}
-}
-
-func (h *digest) text(texts ...string) {
-	for _, s := range texts {
-		*h = *h*31 + digest(maphash.String(hashSeed, s))
-	}
-	h.number(int64(len(texts)))
-}
-
-// hashDeal covers all that a later reply can show, with due in place of the deal's own.
-// The order in which a pool's members joined leaves no mark.
-func hashDeal(d *model.Deal, due int64) uint64 {
-	var h digest
-	h.text(d.ID, string(d.State), d.Terms.Agent, d.Terms.Checker, d.Terms.Escrow, d.Audit)
-	for _, n := range [...]int64{due, int64(d.Stage), int64(d.Tries), int64(d.Terms.Quorum), d.Terms.Expires, d.Terms.Deadline} {
-		h.number(n)
-	}
-	for _, m := range d.Members {
-		h.text(m.Name)
-		h.number(m.Held)
-		h.number(m.Paid)
-		h.flag(m.Settled)
-		h.flag(m.Deceptive)
-		if m.Terms != nil {
-			h.terms(m.Terms)
-		}
-	}
-	h.text(d.Evidence.Claims...)
-	for _, artifact := range d.Evidence.Artifacts {
-		h.text(artifact.Name, artifact.Content)
-	}
-	return uint64(h)
-}
-
-func (h *digest) terms(t *protocol.Terms) {
-	h.number(t.Cash)
-	for _, item := range t.Checklist {
-		h.text(item.ID, item.Predicate, item.Name, item.Text, item.SHA256)
-	}
-	for _, stage := range t.Stages {
-		h.number(stage.Cash)
-		h.text(stage.Items...)
-	}
 }

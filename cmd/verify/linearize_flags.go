@@ -29,7 +29,7 @@ func (f *historyFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.server, "server", "", "the `command` that starts the server at the URL of --target")
 	cmd.Flags().DurationVar(&f.startTimeout, "start-timeout", defaultStartTimeout, "how long --server may take to start")
 	cmd.Flags().DurationVar(&f.timeLimit, "time-limit", time.Minute, "give up on judging a concurrent history after this long")
-	cmd.Flags().Var(&f.memoryLimit, "memory-limit", "give up on a concurrent history at this much memory")
+	cmd.Flags().Var(&f.memoryLimit, "max-memory", "give up on a concurrent history at this much memory")
 }
 
 func (f *historyFlags) validate() error {

@@ -43,7 +43,7 @@ func (f *rerunFlags) limit(cmd *cobra.Command, target *targetFlags) (release fun
 		timeLimit, f.timeLimit = f.duration, f.duration
 	}
 	ctx, release := linearize.WithTimeLimit(cmd.Context(), timeLimit)
-	if given("memory-limit") {
+	if given("max-memory") {
 		ctx, _ = f.limitMemory(ctx) // it ends with its parent
 	}
 	cmd.SetContext(ctx)

@@ -51,7 +51,7 @@ func HistoryFailure(r *linearize.Result) Failure {
 		Transcript: r.History, Timeline: r.WriteTimeline, Race: newRace(r),
 	}
 	if linearize.Restarts(r.History) > 0 {
-		f.Text += " A message that was answered survives a crash, and none is applied twice."
+		f.Text += " Whatever was answered, Init included, survives a crash, and nothing is applied twice."
 	}
 	f.Transcript.Meta.Property = f.Property
 	return f
@@ -67,7 +67,7 @@ func ShrunkHistory(c *linearize.Counterexample, found string) Failure {
 	case !c.Minimal:
 		f.Minimality = "Shrinking was cut short, so it may not be minimal."
 	default:
-		f.Minimality = fmt.Sprintf("No call can be removed or taken out of its race: each candidate passed %s.", describe.Count(c.Tries, "run"))
+		f.Minimality = fmt.Sprintf("No call can be removed or taken out of its race: each candidate passed at least %s.", describe.Count(c.Tries, "run"))
 	}
 	if f.Messages < c.From {
 		found += " and shrunk from " + describe.Count(c.From, "call")

@@ -1,0 +1,88 @@
+package linearize_test
+
+import (
+	"fmt"
+	"net"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dealverify/dealverify/internal/mutant"
+	"github.com/dealverify/dealverify/internal/report"
+)
+
+var mutantGroups = []string{"concurrent", "recovery"}
+
+// BenchmarkMutants builds verify with each fault in its engine, and has verify linearize find and shrink it.
+func BenchmarkMutants(b *testing.B) {
+	for _, group := range mutantGroups {
+		mutants, err := mutant.Load(group)
+		require.NoError(b, err)
+		for _, m := range mutants {
+			b.Run(group+"/"+m.Name, func(b *testing.B) {
+				program, err := m.Build(b.Context(), "./cmd/verify", b.TempDir())
+				require.NoError(b, err)
+				var seconds, calls, overlapping float64
+				for seed := 1; b.Loop(); seed++ {
+					r := hunt(b, program, group, seed, "10s")
+					seconds, calls = max(seconds, r.Seconds), max(calls, float64(r.Failures[0].Messages))
+					if race := r.Failures[0].Race; race != nil {
+						overlapping = max(overlapping, float64(len(slices.Concat(race.Waves...))))
+					}
+				}
+				b.ReportMetric(seconds, "worst-s-to-find")
+				b.ReportMetric(calls, "most-calls")
+				b.ReportMetric(overlapping, "most-overlapping")
+			})
+		}
+	}
+}
+
+func TestEveryMutantStillApplies(t *testing.T) {
+	for _, group := range mutantGroups {
+		mutants, err := mutant.Load(group)
+		require.NoError(t, err)
+		require.NotEmpty(t, mutants)
+	}
+}
+
+func TestARecoveryMutantIsFound(t *testing.T) {
+	if testing.Short() || runtime.GOOS == "windows" {
+		t.Skip("it builds a program, and kills it")
+	}
+	mutants, err := mutant.Load("recovery")
+	require.NoError(t, err)
+	m := mutants[slices.IndexFunc(mutants, func(m mutant.Mutant) bool { return m.Name == "payment_repeats" })]
+	program, err := m.Build(t.Context(), "./cmd/verify", t.TempDir())
+	require.NoError(t, err)
+	require.Equal(t, "linearizability", hunt(t, program, "recovery", 1, "2m").Failures[0].Property)
+}
+
+// hunt runs a faulty program on its own engine, and requires a failure that the saved trace shows again.
+func hunt(t testing.TB, program, group string, seed int, duration string) (r report.Report) {
+	dir := t.TempDir()
+	trace := filepath.Join(dir, "failing.jsonl")
+	args := []string{"linearize", "--json", "--out", trace, "--seed", fmt.Sprint(seed), "--duration", duration}
+	if group == "recovery" {
+		address := freeAddress(t)
+		server := report.Command(program, "serve", "--listen", address, "--db", filepath.Join(dir, "deals.db"), "--allow-reset")
+		args = append(args, "--crash", "--server", server, "--target", "http://"+address, "--reply-timeout", "1m")
+	}
+	output, err := exec.CommandContext(t.Context(), program, args...).Output()
+	require.EqualError(t, err, "exit status 1", "%s", output)
+	require.NoError(t, json.Unmarshal(output, &r))
+	require.EqualError(t, exec.CommandContext(t.Context(), program, "--trace", trace).Run(), "exit status 1")
+	return r
+}
+
+func freeAddress(t testing.TB) string {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}

@@ -1,0 +1,162 @@
+package linearize
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// someOrderExplains is the definition, with none of the search's short cuts.
+func someOrderExplains(t traces.Transcript, taken []int) bool {
+	world, left := model.New(t.Init), false
+	for _, i := range taken {
+		world.Apply(t.Steps[i].Message)
+	}
+	for i, step := range t.Steps {
+		if slices.Contains(taken, i) {
+			continue
+		}
+		left = left || step.Reply != nil
+		inTurn := true
+		for j, other := range t.Steps {
+			isTaken := slices.Contains(taken, j)
+			inTurn = inTurn && (isTaken || other.Reply == nil || other.Call.Return >= step.Call.Start) &&
+				(!isTaken || !step.Call.Over || other.Call.Start <= step.Call.Return)
+		}
+		if inTurn && (step.Reply == nil || checker.Agree(&world.Try(step.Message).Reply, step.Reply, t.Profile)) &&
+			someOrderExplains(t, append(taken, i)) {
+			return true
+		}
+	}
+	return !left
+}
+
+// doubtful is a history that was right until some of its calls were moved in time.
+func doubtful(seed uint64, calls int) traces.Transcript {
+	random := rand.New(rand.NewPCG(seed, 2))
+	w := workload{
+		version: protocol.Versions()[random.IntN(2)], calls: calls, clients: 2 + random.IntN(3), open: 1 + random.IntN(3),
+		ticks: 5 + random.IntN(25), ledgers: random.IntN(15), lifetime: 1 + random.IntN(4), unknown: random.IntN(2) * 1500 / calls, funds: 10,
+	}
+	t := w.record(seed)
+	if random.IntN(4) == 0 {
+		t.Profile.Reports = []protocol.ReplyField{protocol.FieldState, protocol.FieldView, protocol.FieldEvents}[:random.IntN(3)]
+	}
+	for range random.IntN(3) {
+		c, shift := t.Steps[random.IntN(calls)].Call, random.Int64N(1000)-500
+		c.Start, c.Return = c.Start+shift, c.Return+shift
+	}
+	for _, step := range t.Steps {
+		step.Call.Over = step.Reply == nil && random.IntN(2) == 0
+	}
+	return t
+}
+
+func searched(t traces.Transcript, shortCuts bool) *search {
+	spans, _ := spans(t)
+	s := newSearch(t, listCalls(t, spans), nil)
+	if s.everyOrder = !shortCuts; shortCuts {
+		narrowClock(s.calls, t.Profile)
+	}
+	s.run(func() bool { return true })
+	return s
+}
+
+func text(t traces.Transcript) string {
+	var out bytes.Buffer
+	_ = traces.Write(&out, t)
+	return out.String()
+}
+
+func cases(n uint64) uint64 {
+	if testing.Short() {
+		return n / 10
+	}
+	return n
+}
+
+func TestTheSearchAgreesWithTheDefinition(t *testing.T) {
+	verdicts := map[bool]int{}
+	for seed := range cases(1000) {
+		h := doubtful(seed, 11)
+		want := someOrderExplains(h, nil)
+		verdicts[want]++
+		for _, shortCuts := range []bool{false, true} {
+			if found := searched(h, shortCuts).found != nil; found != want {
+				t.Fatalf("seed %d, short cuts %t: found is %t in\n%s", seed, shortCuts, found, text(h))
+			}
+		}
+	}
+	assert.Greater(t, min(verdicts[true], verdicts[false]), int(cases(1000))/10)
+}
+
+func TestShortCutsLoseNoOrderAndDealsAloneRefuteNoGoodHistory(t *testing.T) {
+	for seed := range cases(200) {
+		h := doubtful(seed, 40+int(seed%4)*40)
+		s, want := searched(h, true), searched(h, false).found != nil
+		require.Equal(t, want, s.found != nil, "seed %d", seed)
+		result, err := Judge(t.Context(), h, checker.Options{})
+		require.NoError(t, err)
+		require.Equal(t, !want, result.Failed(), "seed %d", seed)
+		if id := h.Steps[seed%40].Message.OfferID(); want && id != "" {
+			if alone := s.alone(s.family(id)); alone != nil {
+				alone.run(func() bool { return true })
+				require.NotNil(t, alone.found, "seed %d", seed)
+			}
+		}
+	}
+}
+
+func TestALongHistoryIsJudgedInFewSteps(t *testing.T) {
+	const calls = 2000
+	result, err := Judge(t.Context(), busy(calls).record(1), checker.Options{})
+	require.NoError(t, err)
+	assert.False(t, result.Failed())
+	assert.Equal(t, calls, result.Ordered.Judged)
+	assert.Less(t, result.search.steps, 4*calls)
+	for how := range corruptions {
+		h := busy(calls).record(1)
+		spoiled := corrupt(h, how)
+		result, err := Judge(t.Context(), h, checker.Options{})
+		require.NoError(t, err)
+		require.NotNil(t, result.Conflict, how)
+		assert.Equal(t, spoiled, result.Conflict.Step, how)
+		assert.Contains(t, result.Conflict.Relevant, spoiled, how)
+		assert.Less(t, result.search.steps, 15*calls, how)
+		require.NoError(t, result.WriteTimeline(new(bytes.Buffer)))
+	}
+}
+
+func TestALimitIsNoPass(t *testing.T) {
+	timed, cancel := WithTimeLimit(t.Context(), time.Nanosecond)
+	defer cancel()
+	<-timed.Done()
+	result, err := Judge(timed, busy(100).record(1), checker.Options{})
+	require.NoError(t, err)
+	assert.Contains(t, result.Incomplete, "the time limit of 1ns ran out")
+	assert.False(t, result.Failed())
+
+	cramped, cancel := WithMemoryLimit(t.Context(), -1)
+	defer cancel()
+	<-cramped.Done()
+	assert.Contains(t, WhyEnded(cramped), "memory limit")
+}
+
+func TestTheHashCoversEveryFieldOfADeal(t *testing.T) {
+	for kind, fields := range map[reflect.Type]int{
+		reflect.TypeFor[model.Deal](): 10, reflect.TypeFor[model.Member](): 6, reflect.TypeFor[model.Evidence](): 2, reflect.TypeFor[protocol.Terms](): 11,
+	} {
+		assert.Equal(t, fields, kind.NumField(), "%v has changed: see to hashDeal", kind)
+	}
+}

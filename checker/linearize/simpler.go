@@ -1,0 +1,155 @@
+package linearize
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// focused lists first guesses at what went wrong in a history: a kill by itself, or two calls that really
+// overlapped. Those fail far more often than a crowd, in which the two seldom meet. The last is the script itself.
+func (c script) focused(r *Result) (guesses []script) {
+	const mostPairs = 12
+	if r.Conflict != nil {
+		if id := r.History.Steps[r.Conflict.Step].Message.OfferID(); id != "" && len(r.spans) > shortHistory {
+			guesses = append(guesses, c.about(r.search.family(id)))
+		}
+	}
+	if c.restarts() {
+		for _, guess := range append(guesses, c) {
+			guesses = slices.Insert(guesses, 0, guess.only(func(cue) bool { return false }, func(q cue) bool { return !q.restart && !afterRestart(r, q) }))
+		}
+		return append(guesses, c)
+	}
+	for _, w := range slices.Backward(c.waves) {
+		for i, b := range slices.Backward(w) {
+			for _, a := range w[:i] {
+				if len(guesses) < mostPairs && len(w) > 1 && r.spans[a.index].overlaps(r.spans[b.index]) {
+					guesses = append(guesses, c.only(func(q cue) bool { return q.index == a.index || q.index == b.index },
+						func(q cue) bool { return r.spans[q.index].end.compare(r.spans[b.index].start) < 0 }))
+				}
+			}
+		}
+	}
+	return append(guesses, c)
+}
+
+// afterRestart reports whether a call returned after a restart in its wave had begun.
+func afterRestart(r *Result, q cue) bool {
+	for _, w := range waves(r.spans) {
+		if slices.Contains(w, q.index) {
+			return slices.ContainsFunc(w, func(i int) bool {
+				call := r.History.Steps[i].Call
+				return call != nil && call.Restart && r.spans[i].start.compare(r.spans[q.index].end) < 0
+			})
+		}
+	}
+	return false
+}
+
+// simpler yields the script with less in it, from drastic to fine.
+func (c script) simpler() iter.Seq[script] {
+	return func(yield func(script) bool) {
+		for _, pass := range []func(func(script) bool) bool{c.withoutDeals, c.withoutStretches, c.withLessOverlap, c.withSmallerPools, c.withoutFunds} {
+			if !pass(yield) {
+				return
+			}
+		}
+	}
+}
+
+func (c script) withoutDeals(yield func(script) bool) bool {
+	var all names
+	for _, q := range c.cues() {
+		all.add(q.message.OfferID())
+	}
+	for size := (len(all) + 1) / 2; size > 0; size /= 2 {
+		for ids := range slices.Chunk(all, size) {
+			if !yield(c.without(func(q cue) bool { return slices.Contains(ids, q.message.OfferID()) })) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// withoutStretches drops runs of cues, the later first, and last of all single ones.
+func (c script) withoutStretches(yield func(script) bool) bool {
+	cues := c.cues()
+	for size := len(cues) / 2; size > 0; size /= 2 {
+		for end := len(cues); end > 0; end -= size {
+			dropped := map[int]bool{}
+			for _, q := range cues[max(0, end-size):end] {
+				dropped[q.index] = true
+			}
+			if !yield(c.without(func(q cue) bool { return dropped[q.index] })) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// withLessOverlap calms a whole wave, or takes one cue out of its race.
+func (c script) withLessOverlap(yield func(script) bool) bool {
+	for _, w := range c.waves {
+		for i := -1; i < len(w) && len(w) > 1; i++ {
+			moved := w
+			if i >= 0 {
+				moved = w[i : i+1]
+			}
+			stays := func(q cue) bool { return !slices.ContainsFunc(moved, func(m cue) bool { return m.index == q.index }) }
+			if !yield(c.only(stays, func(cue) bool { return true })) || !yield(c.only(stays, func(cue) bool { return false })) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (c script) withoutFunds(yield func(script) bool) bool {
+	for _, party := range slices.Sorted(maps.Keys(c.world.Funds)) {
+		freer := c
+		freer.world.Funds = maps.Clone(c.world.Funds)
+		if delete(freer.world.Funds, party); !yield(freer) {
+			return false
+		}
+	}
+	return true
+}
+
+// withSmallerPools takes one member out of every pool. A pool of one is no pool.
+func (c script) withSmallerPools(yield func(script) bool) bool {
+	var members names
+	for _, q := range c.cues() {
+		for _, name := range q.message.Get("pool").Get("parties").Items() {
+			members.add(name.Text())
+		}
+	}
+	for _, member := range slices.Backward(members) {
+		smaller := c.without(func(q cue) bool { return q.message.From() == member || q.message.Get("payer").Text() == member })
+		for _, w := range smaller.waves {
+			for i := range w {
+				w[i].message = withoutMember(w[i].message, member)
+			}
+		}
+		if !yield(smaller) {
+			return false
+		}
+	}
+	return true
+}
+
+func withoutMember(offer protocol.Message, member string) protocol.Message {
+	pool, _ := offer.Get("pool").AsObject()
+	rest := slices.DeleteFunc(slices.Clone(pool.Get("parties").Items()), func(name protocol.Value) bool { return name.Text() == member })
+	if len(rest) < 2 {
+		return offer.Without("pool")
+	}
+	if pool.Get("quorum").IntOr(0) > int64(len(rest)) {
+		pool = pool.Without("quorum")
+	}
+	return offer.With("pool", pool.With("parties", protocol.List(rest...)).Value())
+}
