@@ -27,12 +27,16 @@ func (s *subject) shrinkAndFail(t *testing.T, test string, found *checker.Result
 	t.Helper()
 	found.Transcript.Meta.Target = s.name
 	shrunk := shrink.Failure(t.Context(), shrink.Job{Target: s.target(), Found: found, Options: s.options})
-	failure := report.Shrunk(shrunk, story)
-	if path := outPath(test); traces.Save(path, shrunk.Transcripts()...) == nil {
+	saveAndFail(t, test, report.Shrunk(shrunk, story), shrunk.Transcripts()...)
+}
+
+func saveAndFail(t *testing.T, test string, failure report.Failure, transcripts ...traces.Transcript) {
+	t.Helper()
+	if path := outPath(test); traces.Save(path, transcripts...) == nil {
 		failure.Reproduce = reproduce(test, path)
 	} else {
 		var trace strings.Builder
-		_ = traces.Write(&trace, shrunk.Transcripts()...) // it is in memory
+		_ = traces.Write(&trace, transcripts...) // it is in memory
 		t.Errorf("props: %s can't be written, so here is the trace:\n%s", path, &trace)
 	}
 	t.Fatal(renderFailure(failure))

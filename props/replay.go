@@ -1,6 +1,7 @@
 package props
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,6 +43,10 @@ func (s *subject) replay(t *testing.T, path string) {
 	for _, transcript := range transcripts {
 		if !slices.Contains(s.versions, transcript.Init.Version) {
 			unjudged = string(transcript.Init.Version)
+			continue
+		}
+		if transcript.Concurrent() {
+			unjudged = cmp.Or(s.rerun(t, transcript), unjudged)
 			continue
 		}
 		result, err := checker.Check(s.target(), transcript, s.options)

@@ -94,6 +94,29 @@ func Search(ctx context.Context, config Config) (*Report, error) {
 	return report, err
 }
 
+// Rerun runs a history on the target with the same overlap, as [Run] does, again and again until it fails or
+// the config's Checks or Duration are spent. It passes each result to each, and returns the last.
+func Rerun(ctx context.Context, config Config, history traces.Transcript, each func(*Result)) (*Result, error) {
+	var done Report
+	for began := time.Now(); ; {
+		result, err := check(ctx, config.Target, history, config.Options, config.TimeLimit)
+		if err != nil {
+			return nil, err
+		}
+		each(result)
+		done.Counts.Add(result)
+		if done.Elapsed = time.Since(began); result.Failed() || result.Incomplete != "" {
+			return result, nil
+		}
+		if config.over(&done, 1) || config.Checks <= 0 && config.Duration <= 0 {
+			if done.Overlapped == 0 && len(Waves(history)) < len(history.Steps) {
+				result.Incomplete = NoOverlap
+			}
+			return result, nil
+		}
+	}
+}
+
 // check runs a plan and judges its history.
 func check(ctx context.Context, target protocol.Target, plan traces.Transcript, options checker.Options, limit time.Duration) (*Result, error) {
 	history, err := Run(target, plan)

@@ -3,6 +3,7 @@ package linearize_test
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -123,6 +124,25 @@ func TestWhatATargetOmitsIsNeverSent(t *testing.T) {
 	found := search(t, linearize.Config{Target: target, Checks: 100})
 	assert.Nil(t, found.Found)
 	assert.Empty(t, found.Incomplete)
+}
+
+func TestARunWithoutOverlapIsNoPass(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	plan := newForge(nil)
+	plan.call(1, 3, protocol.Tick(1))
+	plan.call(2, 4, protocol.Tick(1))
+	config, refused := linearize.Config{Target: builtIn(), Checks: 1}, 0
+	for range 20 { // even on one core, a call is now and then interrupted by another
+		found := search(t, config)
+		assert.Equal(t, found.Overlapped == 0, found.Incomplete == linearize.NoOverlap)
+		again, err := linearize.Rerun(t.Context(), config, plan.Transcript, func(*linearize.Result) {})
+		require.NoError(t, err)
+		assert.Equal(t, again.Overlapped == 0, again.Incomplete == linearize.NoOverlap)
+		if found.Overlapped+again.Overlapped == 0 {
+			refused++
+		}
+	}
+	assert.Positive(t, refused)
 }
 
 func TestRunKeepsThePlansOrderAndOverlap(t *testing.T) {

@@ -79,8 +79,9 @@ func TestCoupledDealsAreJudgedTogether(t *testing.T) {
 		return f
 	}
 	ledger := newForge(nil, offer("d"), protocol.Accept("d", "A"))
-	ledger.blind(3, 4, protocol.Query(""))
-	ledger.call(1, 2, protocol.Hold("d", "E", "", 100))
+	ledger.blind(4, 5, protocol.Query(""))
+	ledger.call(1, 6, protocol.Hold("d", "E", "", 100))
+	ledger.blind(2, 3, protocol.Query("d"))
 
 	for name, f := range map[string]*forge{
 		"funds": funds, "ledger": ledger, "tick": halfSeen(protocol.Tick(9), offer("d"), offer("e")),

@@ -62,41 +62,26 @@ func (c *traceCommand) openSequential(ctx context.Context) (protocol.Target, err
 func (c *traceCommand) judgeHistory(ctx context.Context, t traces.Transcript, options checker.Options, add func(*linearize.Result)) (*linearize.Result, error) {
 	ctx, cancel := c.rerun.limitMemory(ctx)
 	defer cancel()
-	judge := func(history traces.Transcript) (*linearize.Result, error) {
+	if !c.target.given() {
 		ctx, cancel := linearize.WithTimeLimit(ctx, c.rerun.timeLimit)
 		defer cancel()
-		result, err := linearize.Judge(ctx, history, options)
+		result, err := linearize.Judge(ctx, t, options)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.name(), err)
 		}
 		add(result)
 		return result, nil
 	}
-	if !c.target.given() {
-		return judge(t)
-	}
 	if linearize.Restarts(t) > 0 && c.rerun.server == "" {
 		return nil, fmt.Errorf("%s kills its server: give --server to run it again, or no --target to judge it as recorded", c.name())
 	}
 	target, err := c.rerun.open(ctx, &c.target)
-	t.Meta.Target = c.target.name()
-	for runs, overlapped, began := 1, 0, time.Now(); err == nil; runs++ {
-		var history traces.Transcript
-		var result *linearize.Result
-		if history, err = linearize.Run(target, t); err != nil {
-			break
-		}
-		if result, err = judge(history); err != nil || result.Failed() || result.Incomplete != "" {
-			return result, err
-		}
-		if overlapped += result.Overlapped; runs == c.rerun.checks || time.Since(began) >= c.rerun.duration {
-			if overlapped == 0 && len(linearize.Waves(t)) < len(t.Steps) {
-				result.Incomplete = linearize.NoOverlap
-			}
-			return result, nil
-		}
+	if err != nil {
+		return nil, err
 	}
-	return nil, err
+	t.Meta.Target = c.target.name()
+	config := linearize.Config{Target: target, Options: options, Checks: c.rerun.checks, Duration: c.rerun.duration, TimeLimit: c.rerun.timeLimit}
+	return linearize.Rerun(ctx, config, t, add)
 }
 
 // judgeConcurrent is [replay.judge] for a concurrent history.

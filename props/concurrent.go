@@ -1,0 +1,86 @@
+package props
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+const (
+	concurrentClients = 4
+	// On a busy machine, calls that take a microsecond may need many tries to overlap at all.
+	overlapPatience = time.Minute
+)
+
+// Concurrent races clients on the engine, whose Handle must be safe for concurrent callers, and checks
+// that -rapid.checks histories for each version are linearizable. It never passes unless some calls
+// really overlapped. Run it with -race too: the clients of a race share nothing that would hide a data race.
+func Concurrent[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E, options ...Option) {
+	t.Helper()
+	s := newSubject(t, newEngine, options)
+	if *traceFlag != "" {
+		s.replay(t, *traceFlag)
+		return
+	}
+	config := linearize.Config{
+		Target: s.target(), Versions: s.versions, Options: s.options, Clients: concurrentClients, Checks: max(1, checksWanted()) * len(s.versions),
+	}
+	if config.Seed, _ = strconv.ParseInt(flag.Lookup("rapid.seed").Value.String(), 10, 64); config.Seed == 0 { // a number
+		config.Seed = 1 + rand.Int64N(999_999_999)
+	}
+	for began := time.Now(); ; config.Seed++ {
+		found, err := linearize.Search(t.Context(), config)
+		switch {
+		case err != nil:
+			t.Fatal("props: ", err)
+		case found.Found != nil:
+			s.failConcurrent(t, found.Found, fmt.Sprintf("Found at check %d (-rapid.seed=%d)", found.Histories, config.Seed))
+		case found.Incomplete == linearize.NoOverlap && time.Since(began) < overlapPatience:
+		case found.Incomplete != "":
+			t.Fatal("props: ", found.Incomplete)
+		default:
+			r := report.New(s.name, &found.Tally, s.options.Known)
+			r.Seed, r.Seconds, r.Moves, r.Concurrency = config.Seed, found.Elapsed.Seconds(), found.Scenes, &found.Counts
+			t.Log(render(r))
+			return
+		}
+	}
+}
+
+func (s *subject) failConcurrent(t *testing.T, found *linearize.Counterexample, story string) {
+	t.Helper()
+	if plain := found.Sequential; plain != nil {
+		plain.Transcript.Meta.Target = s.name
+		saveAndFail(t, t.Name(), report.Shrunk(plain, story), plain.Transcripts()...)
+	}
+	failure := report.ShrunkHistory(found, story)
+	failure.Transcript.Meta.Target = s.name
+	saveAndFail(t, t.Name(), failure, failure.Transcript)
+}
+
+// rerun replays a concurrent history many times with the same overlap. It returns the feature that the engine omits, if any.
+func (s *subject) rerun(t *testing.T, history traces.Transcript) (omitted string) {
+	t.Helper()
+	config := linearize.Config{Target: s.target(), Options: s.options, Checks: 10 * max(1, checksWanted())}
+	for began := time.Now(); ; {
+		result, err := linearize.Rerun(t.Context(), config, history, func(*linearize.Result) {})
+		switch {
+		case err != nil:
+			t.Fatal("props: ", err)
+		case result.Failed():
+			t.Fatal(renderFailure(report.HistoryFailure(result)))
+		case result.Incomplete == "" || result.Ordered.Omitted != "":
+			return string(result.Ordered.Omitted)
+		case result.Incomplete != linearize.NoOverlap || time.Since(began) > overlapPatience:
+			t.Fatal("props: ", result.Incomplete)
+		}
+	}
+}
