@@ -136,6 +136,7 @@ var sizeLimits = []termFault{
 		t.Checklist = g.newChecklist(stages)
 		g.graduate(&t.Terms, stages)
 	}},
+	{pool, func(g *generator, t *draft) { t.Checklist = g.newChecklist(maxItems) }}, // the union may be longer
 	{pool, func(g *generator, t *draft) {
 		t.Pool = append(numbered("M", maxParties-1+g.IntN(2)), t.from)
 	}},

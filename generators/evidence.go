@@ -31,7 +31,8 @@ var documents = []document{
 	newDocument("g", "all done here", "done", "DONE"),
 	newDocument("run.log", "1 a b 2", "a b", "a  b"),
 	newDocument("G", "a caf\u00e9 \U0001F600", "caf\u00e9", "cafe\u0301"),
-	newDocument("h", "(a.c+", "a.c+", "abcc"),
+	newDocument("h", "(a+.c", "a+.c", "aabc"),
+	newDocument("constructor", "$1 & <b>", "$1 & <", "$1 &amp; &lt;"),
 	newDocument("dir/f", " one\r\ntwo\n", "e\r\nt", "e\nt"),
 	newDocument("__proto__", " ", " ", "\t"),
 	newDocument("0", "0", "0", "\u0660"),
@@ -41,11 +42,12 @@ var documents = []document{
 }
 
 func (g *generator) newItem(id string) protocol.Item {
-	shelf := documents[:plainDocuments]
-	if g.style.oddEvidence {
-		shelf = documents
-	}
-	switch doc := &shelf[g.IntN(len(shelf))]; g.IntN(4) {
+	return itemFor(id, &g.style.shelf[g.IntN(len(g.style.shelf))], g.IntN(4))
+}
+
+// itemFor asks for the document by one of the four predicates.
+func itemFor(id string, doc *document, predicate int) protocol.Item {
+	switch predicate {
 	case 0:
 		return protocol.Item{ID: id, Predicate: protocol.ArtifactPresent, Name: doc.name}
 	case 1:
@@ -181,17 +183,18 @@ func (g *generator) partialDisclosure(d *model.Deal) protocol.Message {
 	return e.message(d)
 }
 
-// fakeDisclosure fakes one item, which may also retract what was disclosed for it earlier.
+// fakeDisclosure fakes one item, or many of a long list, which may also retract what was disclosed for it earlier.
 func (g *generator) fakeDisclosure(d *model.Deal) protocol.Message {
 	items := d.StageItems()
 	var e disclosure
 	faked := g.IntN(len(items))
 	for i, item := range items {
-		if i != faked && !g.percent(30) {
+		if i == faked || len(items) > 3 && g.percent(50) {
+			g.fake(&e, item)
+		} else if !g.percent(30) {
 			g.meet(&e, item)
 		}
 	}
-	g.fake(&e, items[faked])
 	return e.message(d)
 }
 

@@ -7,7 +7,7 @@ import (
 
 // Next returns the plainest message that takes an open deal one step towards settlement.
 func Next(d *model.Deal) protocol.Message {
-	g := generator{dice: dice{Bytes(nil)}, style: style{cast: plainCast, unit: 1}}
+	g := generator{dice: dice{Bytes(nil)}, style: style{}}
 	if d.State == protocol.Proposed {
 		return protocol.Offer(d.ID, g.member(d, hasNotOffered).Name, *d.Terms)
 	}

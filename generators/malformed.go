@@ -37,19 +37,31 @@ func (g *generator) malformedField(d *model.Deal) protocol.Message {
 
 // subject is a well-formed message to spoil or respell. Offers have the most fields, so they come up most.
 func (g *generator) subject(d *model.Deal) protocol.Message {
-	switch g.weighted(40, 30, 10, 20) {
+	switch g.weighted(38, 22, 20, 8, 12) {
 	case 0:
 		return g.likelyMessage(d)
 	case 1:
 		return g.newOffer(d)
 	case 2:
+		from, terms := g.newTerms("", lump)
+		terms.Checklist = []protocol.Item{itemFor("i1", &documents[0], 2), itemFor("i2", &documents[0], 3)} // every field of an item
+		return protocol.Offer(g.unusedID(), from, terms)
+	case 3:
 		return g.supersede(d)
 	}
-	m := pick(g.dice, g.tickOnce, g.queryDeal, g.outOfChannel)(d)
-	if g.percent(30) { // in v0.2 these unlisted fields decide whether a rejection closes the deal
-		m = m.With("offer_id", protocol.String(d.ID)).With("from", protocol.String(d.Terms.Agent))
-	}
-	return m
+	return g.aside(d)
+}
+
+// aside is a message of a type that goes to no deal.
+func (g *generator) aside(d *model.Deal) protocol.Message {
+	return pick(g.dice, g.tickOnce, g.queryDeal, g.outOfChannel)(d)
+}
+
+// malformedAside names a deal and a participant all the same, which in v0.2 decides whether its rejection closes the deal.
+func (g *generator) malformedAside(d *model.Deal) protocol.Message {
+	m := g.aside(d).With("offer_id", protocol.String(d.ID)).With("from", protocol.String(pick(g.dice, d.Participants()...)))
+	key := pick(g.dice, "protocol_version", "steps", "agent")
+	return m.With(key, pick(g.dice, protocol.Int(0), protocol.String("")))
 }
 
 func (g *generator) corrupt(m protocol.Message) protocol.Message {
@@ -62,7 +74,7 @@ func (g *generator) corrupt(m protocol.Message) protocol.Message {
 		node = g.IntN(size)
 	}
 	return tree.MapNth(m, node, func(n tree.Node) protocol.Value {
-		if g.IntN(5) < 2 {
+		if n.Key != "sha256" && g.percent(40) || g.percent(5) {
 			return g.wrongType(n.Value)
 		}
 		return g.badValue(n)

@@ -43,6 +43,7 @@ type cast struct {
 	payers, agents, checkers, escrows []string
 	deals, items                      []string
 	doubling                          bool // a party may play another role in the next deal
+	alternating                       bool // the first two payers take turns, the second first
 }
 
 var plainCast = cast{

@@ -79,11 +79,14 @@ func (g *generator) adopt(d *model.Deal, flagged bool) {
 	p := plan{deal: d, lastOpen: d, flagged: flagged, dueSetAt: g.world.Now(), stumble: pick(g.dice, 0, 0, 30, 55, 75)}
 	p.supersedes = d.State == protocol.Offered && g.percent(g.style.supersede)
 	switch route := 2*len(d.Members) + d.Stages()*(2+max(1, d.Terms.Quorum)+p.stumble/25); {
-	case route > 100: // it would use up the run
+	case g.style.baits, route > 100: // it would use up the run
 	case g.percent(55):
 		p.patience = g.IntN(route)
 	default:
 		p.patience = 2 * route
+	}
+	if g.style.extraItems > 2 {
+		p.stumble = 75
 	}
 	g.plans, g.focus = append(g.plans, p), len(g.plans)
 }

@@ -21,8 +21,34 @@ type style struct {
 
 	unit, pace    int64 // the scales of amounts and of step counts
 	cast          cast
-	oddEvidence   bool
+	shelf         []document // what checklists ask for
+	extraItems    int
 	limitedPayers bool
+	baits         bool // each deal ends at once, in a change of terms
+}
+
+// themes set several things at once, for bugs that need them together.
+var themes = []func(dice, *style){baiting, auditing, auditing, spending, spending, joining}
+
+// baiting tries many changes of terms, at two messages each.
+func baiting(_ dice, s *style) {
+	s.baits, s.noise, s.probe, s.open, s.supersede, s.extraItems = true, 0, 0, 1, 0, 2
+	s.shapes = [3]int{1, 2, 1}
+}
+
+// auditing has long checklists, since an audit reports on each item.
+func auditing(_ dice, s *style) {
+	s.shelf, s.extraItems, s.noise, s.supersede, s.length = documents, 7, 0, 0, min(s.length, 16)
+}
+
+func spending(_ dice, s *style) { s.limitedPayers, s.noise, s.supersede = true, 0, 0 }
+
+// joining has deals whose id and payer read the same when they are joined into one key.
+func joining(d dice, s *style) {
+	link := pick(d, "", "", ":", ":", "-", "/", "_", "|") + "1"
+	names := []string{"1", "1" + link, "1" + link + link, "1" + link + link + link}
+	s.cast.deals, s.cast.payers, s.cast.items, s.cast.alternating = names, names, names, true
+	s.open, s.hop, s.twins, s.noise, s.supersede, s.length = 2, 70, 0, 0, 0, 8
 }
 
 func newStyle(d dice, config Config) style {
@@ -42,12 +68,16 @@ func newStyle(d dice, config Config) style {
 		pace:          pick[int64](d, 2, 3, 3, 6, 6, 40, maxCount),
 		shapes:        pick(d, [3]int{1, 1, 1}, [3]int{1, 0, 0}, [3]int{0, 1, 0}, [3]int{0, 0, 1}, [3]int{1, 2, 2}),
 		cast:          newCast(d),
-		oddEvidence:   d.percent(40),
-		limitedPayers: d.percent(40) && !config.Profile.Lacks(protocol.FeatureFunds),
+		shelf:         documents[pick(d, 0, 0, d.IntN(len(documents)-plainDocuments+1)):][:plainDocuments],
+		limitedPayers: d.percent(25),
+	}
+	if d.percent(40) {
+		pick(d, themes...)(d, &s)
 	}
 	if d.percent(1) { // a crowd, for bugs that need many deals or a long history
 		s.length, s.open = pick(d, 200, 300, 600), pick(d, 2, 8, 20, 70)
 	}
+	s.limitedPayers = s.limitedPayers && !config.Profile.Lacks(protocol.FeatureFunds)
 	for i, feature := range [...]protocol.Feature{1: protocol.FeatureGraduated, 2: protocol.FeaturePool} {
 		if i > 0 && (config.Version == protocol.V02 || config.Profile.Lacks(feature)) {
 			s.shapes[0], s.shapes[i] = 1, 0
@@ -75,10 +105,10 @@ func (s *style) funds(d dice) map[string]int64 {
 	if !s.limitedPayers {
 		return nil
 	}
-	funds := map[string]int64{s.cast.payers[0]: s.unit * int64(d.between(1, 6))}
+	funds := map[string]int64{s.cast.payers[0]: s.unit * int64(d.between(1, 9))}
 	for _, party := range [...]string{s.cast.payers[1], s.cast.payers[2], s.cast.agents[0]} {
-		if d.percent(45) {
-			funds[party] = s.unit * int64(d.IntN(6))
+		if d.percent(65) {
+			funds[party] = s.unit * int64(d.IntN(9))
 		}
 	}
 	return funds

@@ -20,7 +20,9 @@ func (g *generator) anyShape() shape { return shape(g.weighted(g.style.shapes[:]
 // newTerms draws well-formed terms, and the counterparty that offers them unless one is given.
 func (g *generator) newTerms(from string, s shape) (string, protocol.Terms) {
 	c := &g.style.cast
-	if from == "" {
+	if from == "" && c.alternating {
+		from = c.payers[(len(g.plans)+1)%2]
+	} else if from == "" {
 		from = g.party(c.payers, nil)
 	}
 	t := protocol.Terms{Version: g.config.Version, Cash: g.amount(), Expires: g.steps(), Deadline: g.steps()}
@@ -37,13 +39,13 @@ func (g *generator) newTerms(from string, s shape) (string, protocol.Terms) {
 	t.Agent = g.party(c.agents, taken)
 	t.Checker = g.party(c.checkers, append(taken, t.Agent))
 	t.Escrow = g.party(c.escrows, append(taken, t.Agent, t.Checker))
-	items := 1 + g.weighted(5, 3, 2)
+	extra := g.IntN(g.style.extraItems + 1)
 	if s == graduated {
 		stages := g.size()
-		t.Checklist = g.newChecklist(stages + g.weighted(6, 3, 1))
+		t.Checklist = g.newChecklist(stages + g.weighted(6, 3, 1) + extra)
 		g.graduate(&t, stages)
 	} else {
-		t.Checklist = g.newChecklist(items)
+		t.Checklist = g.newChecklist(1 + g.weighted(5, 3, 2) + extra)
 	}
 	return from, t
 }
@@ -152,15 +154,16 @@ var termChanges = []func(g *generator, t *protocol.Terms){
 	},
 	func(_ *generator, t *protocol.Terms) { t.Stages, t.Pool = nil, nil },
 	func(_ *generator, t *protocol.Terms) { slices.Reverse(t.Stages); slices.Reverse(t.Pool) },
-	(*generator).changeStagesOrPool,
-	(*generator).changeStagesOrPool,
-	(*generator).changeStagesOrPool,
-	(*generator).changeStagesOrPool,
+	func(g *generator, t *protocol.Terms) { g.addCash(t, t.Cash) },
 }
 
 func (g *generator) changedTerms(original protocol.Terms) protocol.Terms {
 	t := copyTerms(original)
-	termChanges[g.IntN(len(termChanges))](g, &t)
+	if (t.Stages != nil || t.Pool != nil) && g.percent(40) {
+		g.changeStagesOrPool(&t)
+	} else {
+		pick(g.dice, termChanges...)(g, &t)
+	}
 	return g.impliedQuorum(t)
 }
 
@@ -210,15 +213,16 @@ func (g *generator) changeStagesOrPool(t *protocol.Terms) {
 			slices.Reverse(a.Items)
 			slices.Reverse(b.Items)
 		default:
-			a.Cash, b.Cash = a.Cash+b.Cash-1, 1
+			if a.Cash == 1 {
+				a, b = b, a
+			}
+			a.Cash, b.Cash = max(1, a.Cash-1), b.Cash+min(1, a.Cash-1)
 		}
-	case t.Pool != nil && change == 0:
+	case change == 0:
 		t.Pool = append(t.Pool, outsider)
-	case t.Pool != nil && change == 1:
+	case change == 1:
 		t.Pool[g.IntN(len(t.Pool))] = outsider
-	case t.Pool != nil:
-		t.Quorum = int(g.nearby(int64(t.Quorum), int64(len(t.Pool))))
 	default:
-		g.addCash(t, t.Cash)
+		t.Quorum = int(g.nearby(int64(t.Quorum), int64(len(t.Pool))))
 	}
 }

@@ -1,6 +1,8 @@
 package generators
 
 import (
+	"slices"
+
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -18,6 +20,10 @@ func (g *generator) turn() {
 		g.attack(d, 1<<formal)
 	case !p.open():
 		g.attack(d, aimed)
+	case g.style.baits && d.State == protocol.Proposed && g.percent(50):
+		g.play(moveConflictingJoin, d)
+	case g.style.baits:
+		g.play(moveMutatedOffer, d)
 	case p.dueSetAt == g.world.Now() && d.Due > g.world.Now()+1 && g.percent(g.style.drift):
 		g.play(moveTickOnce, d) // a due that is reset by mistake looks right until the clock moves
 	case p.patience <= 0 && g.percent(70):
@@ -38,6 +44,10 @@ func (g *generator) turn() {
 func (g *generator) end(p *plan) {
 	if g.probe(p); g.percent(20) {
 		p.parked = true
+		return
+	}
+	if g.config.Version == protocol.V02 && g.percent(40) {
+		g.attack(p.deal, 1<<rejected)
 		return
 	}
 	g.playOneOf(p.deal, func() int { return pick(g.dice, endings...) })
@@ -120,13 +130,29 @@ func (g *generator) followUp(o *model.Outcome) {
 		if g.percent(g.style.probe / 3) {
 			g.write(moveQueryDeal, d)
 		}
-		if g.style.limitedPayers && len(o.Reply.Events) > 1 && len(g.run.Messages) < g.lastOffer+16 && g.percent(30) {
-			g.write(moveTightFunds, d) // what was paid or refunded can be spent, and no more
-		}
 	}
 	if len(o.Reply.Events) > 0 && g.percent(g.style.probe/10) {
 		g.write(moveQueryLedger, nil)
 	}
+	if i := slices.IndexFunc(o.Reply.Events, isTransfer); i >= 0 && g.style.limitedPayers && g.percent(30) {
+		g.spend(g.world.Deal(o.Reply.Events[i].OfferID))
+	}
+}
+
+func isTransfer(e protocol.Event) bool { return e.Type == protocol.EventTransfer }
+
+// spend takes a new deal straight to its hold, since only a hold shows what a party is thought to have.
+func (g *generator) spend(d *model.Deal) {
+	focus := g.focus
+	if o := g.play(moveTightFunds, d); o != nil && len(o.Deals) == 1 {
+		p := g.plan(o.Deals[0].ID)
+		g.write(moveAdvance, p.deal)
+		g.write(moveAdvance, p.deal)
+		if p.patience, p.parked = 0, p.deal.State == protocol.Accepted; p.deal.State == protocol.Held {
+			g.write(moveMutatedSettle, p.deal) // which gives the cash back
+		}
+	}
+	g.focus = focus
 }
 
 // finish lets every timer that is left go off and looks at the ledger, where damage lasts.
