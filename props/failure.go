@@ -26,7 +26,7 @@ var (
 func (s *subject) shrinkAndFail(t *testing.T, test string, found *checker.Result, story string) {
 	t.Helper()
 	found.Transcript.Meta.Target = s.name
-	shrunk := shrink.Failure(t.Context(), shrink.Job{Target: s.target(), Found: found, Options: s.options})
+	shrunk := shrink.Failure(t.Context(), shrink.Job{Target: s.target(), Found: found, Options: s.options, Versions: s.versions})
 	saveAndFail(t, test, report.Shrunk(shrunk, story), shrunk.Transcripts()...)
 }
 

@@ -160,6 +160,9 @@ func (s *searcher) report(rest []played, recent []traces.Transcript) {
 		s.Progress(s.Report, true)
 	}
 	job := shrink.Job{Target: s.Targets[0], Options: s.Options, KeepName: s.KeepGoing, Recent: recent}
+	for _, l := range s.lanes {
+		job.Versions = append(job.Versions, l.Version)
+	}
 	for _, p := range rest {
 		if p.err != nil || p.result.Failure == nil {
 			continue

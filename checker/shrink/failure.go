@@ -39,6 +39,8 @@ type Job struct {
 	Found    *checker.Result
 	Options  checker.Options
 	KeepName bool
+	// Versions are those that it may move to, if the failure is shorter there. The target must have them.
+	Versions []protocol.Version
 	// Recent are transcripts that the target ran before this one, in case one of them left something behind.
 	Recent []traces.Transcript
 }
@@ -94,6 +96,9 @@ func (r *reducer) reduce() {
 	}
 	repeated := r.Result
 	r.minimize(quick, 1)
+	if !hangs {
+		r.tryOtherVersions(quick)
+	}
 	runs := confirmRuns
 	if hangs {
 		runs = 1

@@ -175,3 +175,22 @@ func TestAnInterruptedShrinkIsNotCalledMinimal(t *testing.T) {
 	assert.False(t, got.Flaky)
 	assert.NotNil(t, got.Failure)
 }
+
+func TestAFailureMovesToTheVersionInWhichItIsShorter(t *testing.T) {
+	for length, versions := range map[int][]protocol.Version{6: nil, 5: protocol.Versions()} {
+		target := &adapter.InProcess{New: func(w protocol.Init) protocol.Engine { return unpaying{impl.New(w)} }}
+		found, err := checker.Check(target, traces.New(protocol.Init{Version: protocol.V02}, sample.Lump(protocol.V02, sample.Settled)), checker.Options{})
+		require.NoError(t, err)
+		got := shrink.Failure(t.Context(), shrink.Job{Target: target, Found: found, Versions: versions})
+		assert.Len(t, got.Counterexample().Steps, length)
+	}
+}
+
+// unpaying is an engine that reports no payment.
+type unpaying struct{ protocol.Engine }
+
+func (e unpaying) Handle(m protocol.Message) protocol.Reply {
+	reply := e.Engine.Handle(m)
+	reply.Events = slices.DeleteFunc(reply.Events, func(e protocol.Event) bool { return e.Kind == protocol.TransferPay })
+	return reply
+}
