@@ -28,7 +28,7 @@ type Predicate func(traces.Transcript) (failsAfter int, err error)
 func Minimize(failing traces.Transcript, fails Predicate) (traces.Transcript, error) {
 	s := &shrinker{fails: fails, profile: failing.Profile, tried: map[[sha256.Size]byte]bool{}}
 	s.adopt(candidate{failing.Init, failing.Messages()})
-	for s.settle(); s.err == nil && s.rename(); {
+	for s.settle(); s.err == nil && (s.usePlainItems() || s.rename()); {
 		s.settle()
 	}
 	s.tidy()
@@ -191,6 +191,9 @@ func costOf(c candidate) cost {
 				}
 			} else if n.Key != "predicate" && n.Key != "type" && n.Key != "result" {
 				k[2] += float64(len(n.Value.Text()))
+				if n.Key == "content" && n.Value.Text() == "x" {
+					k[2] -= 0.5 // the canonical one
+				}
 			}
 		})
 	}

@@ -77,6 +77,15 @@ func TestNamesAmountsAndFieldsComeOutCanonical(t *testing.T) {
 	}
 }
 
+func TestEvidenceComesOutCanonical(t *testing.T) {
+	fails := applies("audit.pass")
+	for _, failing := range generated(fails, 20) {
+		got, err := shrink.Minimize(failing, fails)
+		require.NoError(t, err)
+		assert.Equal(t, `[{"name":"f","content":"x"}]`, got.Steps[3].Message.Get("artifacts").String(), got.Messages())
+	}
+}
+
 func TestAnErrorKeepsTheBestSoFar(t *testing.T) {
 	fails, runs, broken := applies("settle.closes"), 0, errors.New("the target is gone")
 	failing := generated(fails, 1)[0]

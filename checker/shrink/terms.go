@@ -189,12 +189,24 @@ var plainTerms = []termsEdit{
 	func(t *protocol.Terms) { t.Agent, t.Checker, t.Escrow = "A", "K", "E" },
 	func(t *protocol.Terms) { t.Expires, t.Deadline = 1, 1 },
 	func(t *protocol.Terms) { setAmounts(t, func(int) int64 { return 1 }) },
-	func(t *protocol.Terms) {
-		t.Checklist = slices.Clone(t.Checklist)
-		for i, item := range t.Checklist {
-			t.Checklist[i], t.Checklist[i].ID = plainItem, item.ID
-		}
-	},
+	plainItems,
+}
+
+func plainItems(t *protocol.Terms) {
+	t.Checklist = slices.Clone(t.Checklist)
+	for i, item := range t.Checklist {
+		t.Checklist[i], t.Checklist[i].ID = plainItem, item.ID
+	}
+}
+
+// usePlainItems asks for the same file in every item, even where a claim would be shorter.
+func (s *shrinker) usePlainItems() bool {
+	steps, plain := s.steps, true
+	for id, terms := range s.offers {
+		steps = s.edited(steps, id, plainItems)
+		plain = plain && !slices.ContainsFunc(terms.Checklist, func(item protocol.Item) bool { return item.Predicate != plainItem.Predicate })
+	}
+	return !plain && s.tryAnyway(refit(s.best.world, steps))
 }
 
 var lessPlainTerms = []termsEdit{

@@ -153,11 +153,13 @@ func spelled(number string) protocol.Value {
 func (s *shrinker) shortenTexts() bool {
 	return s.simplifyNodes(func(n tree.Node) []protocol.Value {
 		text := []rune(n.Value.Text())
-		if len(text) < 2 || kindOfName(n.Key) != notAName || slices.Contains(keywords, n.Key) {
+		if len(text) < 1 || kindOfName(n.Key) != notAName || slices.Contains(keywords, n.Key) {
 			return nil
 		}
 		cuts := [][]rune{{'x'}, text[:len(text)/2], text[len(text)/2:], text[1:], text[:len(text)-1]}
-		if len(text) > 32 {
+		if len(text) == 1 {
+			cuts = cuts[:1]
+		} else if len(text) > 32 {
 			cuts = cuts[:3]
 		}
 		var simpler []protocol.Value
