@@ -155,7 +155,7 @@ func (s *searcher) remember(run *generators.Run) {
 
 // report shrinks the failure of rest[0].
 func (s *searcher) report(rest []played, recent []traces.Transcript) {
-	finding := Finding{Elapsed: time.Since(s.start), Messages: s.Report.Messages}
+	finding := Finding{Elapsed: time.Since(s.start), Messages: s.Messages}
 	if s.Progress != nil {
 		s.Progress(s.Report, true)
 	}
