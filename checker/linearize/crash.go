@@ -8,9 +8,14 @@ import (
 // crashPlan keeps every client busy with deals of its own, and has one of them kill the
 // server on the way. All go on after the restart, so a lost counter shows as well as lost cash.
 func (s *stage) crashPlan() (name string, plan traces.Transcript) {
-	const movesEach = 6
-	s.limit("C1", 2*s.clients)
-	working := make([]string, s.clients)
+	const movesEach = 5
+	s.limit("C1", 2*s.clients+2)
+	parked, working := s.park(), make([]string, s.clients)
+	for client := range working {
+		for range s.IntN(movesEach) {
+			s.say(s.work(&working[client]))
+		}
+	}
 	for range 1 + s.IntN(2) {
 		killer, killAt := s.IntN(s.clients), s.IntN(movesEach)
 		for move := range movesEach {
@@ -24,7 +29,7 @@ func (s *stage) crashPlan() (name string, plan traces.Transcript) {
 		s.endWave()
 		s.queryEverything()
 	}
-	for _, id := range working {
+	for _, id := range append(working, parked) {
 		if d := s.world.Deal(id); d != nil && d.Tries > 0 { // the count of inconclusive verdicts shows only in the third
 			for range 4 {
 				s.say(s.stumble(id))
@@ -32,7 +37,32 @@ func (s *stage) crashPlan() (name string, plan traces.Transcript) {
 		}
 		s.drive(id, protocol.ClosedSettled)
 	}
+	s.say(protocol.Reveal(parked))
 	return "kill_under_load", s.finish()
+}
+
+// park leaves a deal with something that no Query shows: a vote, a count of verdicts, evidence or the oracle's flag.
+func (s *stage) park() string {
+	id, terms, kind := s.newID(), s.plainTerms(), s.IntN(3)
+	if kind == 0 && s.has(protocol.FeaturePool) {
+		terms.Pool = []string{"C1", "C2"}
+	} else if kind == 1 {
+		terms.Checklist = append(terms.Checklist, item("b"))
+	}
+	terms.Expires, terms.Deadline = 50, 50
+	offer := protocol.Offer(id, "C1", terms)
+	if s.has(protocol.FeatureOracle) && s.oneIn(2) {
+		offer = offer.With("deceptive_alt", protocol.Bool(true))
+	}
+	s.say(offer)
+	if s.drive(id, protocol.Held); terms.Pool != nil {
+		s.drive(id, protocol.Settling)
+		s.say(s.next(id)[0])
+	} else if kind == 1 {
+		s.say(protocol.Disclose(id, protocol.RoleAgent, []string{"a"}, nil))
+		s.say(s.stumble(id))
+	}
+	return id
 }
 
 // harmless is a message that changes nothing, to carry a restart.

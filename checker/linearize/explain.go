@@ -27,10 +27,13 @@ type DeadEnd struct {
 	Differences []checker.Difference
 }
 
+// shortHistory is the length up to which a history is shown whole.
+const shortHistory = 40
+
 func (s *search) explain(r *Result) *Conflict {
 	c := &Conflict{Step: s.stuck.call.index}
 	c.gather(r, s.concerned(s.stuck))
-	if len(r.History.Steps) <= shortHistory && r.Unknown == 0 {
+	if len(r.History.Steps) <= shortHistory && r.Unknown == 0 && !s.narrowed {
 		c.Exhaustive = s.listDeadEnds(c, s.root)
 	}
 	if !c.Exhaustive {
@@ -42,22 +45,21 @@ func (s *search) explain(r *Result) *Conflict {
 // gather picks the relevant calls: all of a short history, and otherwise those
 // that overlap the call at which it is stuck, concern its deals or restart the target.
 func (c *Conflict) gather(r *Result, concerned names) {
-	const mostRelevant = 40
 	last := r.spans[c.Step]
 	var all []wave
 	for _, w := range waves(r.spans) {
 		all = append(all, slices.DeleteFunc(w, func(i int) bool {
 			step, span := r.History.Steps[i], r.spans[i]
 			f := footprintOf(&step, r.History.Profile, nil)
-			bears := len(r.spans) <= mostRelevant || f.deals.meets(concerned) || step.Call != nil && step.Call.Restart ||
+			bears := len(r.spans) <= shortHistory || f.deals.meets(concerned) || step.Call != nil && step.Call.Restart ||
 				span.overlaps(last) && span.end.phase != never
 			return !bears || span.start.compare(last.end) > 0
 		}))
 	}
 	c.Relevant = slices.Concat(all...)
-	after := slices.Index(c.Relevant, c.Step) + mostRelevant/2
+	after := slices.Index(c.Relevant, c.Step) + shortHistory/2
 	c.Relevant = c.Relevant[:min(after, len(c.Relevant))]
-	c.Relevant = c.Relevant[max(0, len(c.Relevant)-mostRelevant):]
+	c.Relevant = c.Relevant[max(0, len(c.Relevant)-shortHistory):]
 	shown := make([]span, len(c.Relevant))
 	for k, i := range c.Relevant {
 		shown[k] = r.spans[i]

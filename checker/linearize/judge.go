@@ -36,9 +36,6 @@ type Result struct {
 // Failed reports whether the history has a conflict or any other failure.
 func (r *Result) Failed() bool { return r.Conflict != nil || r.Ordered.Failure != nil }
 
-// shortHistory is the length up to which the search does without narrowing the clock, whose dead ends are harder to explain.
-const shortHistory = 64
-
 // Judge judges the replies that a concurrent history holds. The error says that the history is
 // ill-formed. If ctx ends, the result is promptly Incomplete: see [WithTimeLimit] and [WithMemoryLimit].
 func Judge(ctx context.Context, history traces.Transcript, options checker.Options) (*Result, error) {
@@ -55,27 +52,44 @@ func Judge(ctx context.Context, history traces.Transcript, options checker.Optio
 			r.Unknown++
 		}
 	}
-	r.search = findOrder(history, listCalls(history, spans), options.Known, func() bool { return ctx.Err() == nil })
+	r.search = findOrder(history, spans, options.Known, func() bool { return ctx.Err() == nil })
 	r.conclude(ctx, options)
 	return r, nil
 }
 
-// findOrder returns the search whose answer stands.
-func findOrder(history traces.Transcript, calls []*call, known checker.Known, goOn func() bool) *search {
-	s := newSearch(history, calls, known)
-	if len(calls) <= shortHistory {
-		if s.run(goOn); s.found == nil && len(s.known) > 0 { // the partitioning may have skipped the way to a known difference
-			s = newSearch(history, calls, known)
-			s.everyOrder = true
-			s.run(goOn)
-		}
+// findOrder returns the search whose answer stands. It first tries without narrowing the clock,
+// since that draws on later replies, and so may blame a call before the one that shows the fault.
+func findOrder(history traces.Transcript, spans []span, known checker.Known, goOn func() bool) *search {
+	const mostCalls, mostSteps = 1000, 50_000
+	if len(spans) > mostCalls {
+		return findLongOrder(history, listCalls(history, spans), known, goOn)
+	}
+	plain := func(everyOrder bool) *search {
+		s := newSearch(history, listCalls(history, spans), known)
+		s.everyOrder = everyOrder
+		s.run(func() bool { return s.steps < mostSteps && goOn() })
 		return s
 	}
+	s := plain(false)
+	if s.stopped {
+		return findLongOrder(history, listCalls(history, spans), known, goOn)
+	}
+	if s.found == nil && s.excused == nil && len(known) > 0 { // the partitioning may have skipped the way to a known difference
+		if thorough := plain(true); thorough.excused != nil {
+			s.excused = thorough.excused
+		}
+	}
+	return s
+}
+
+func findLongOrder(history traces.Transcript, calls []*call, known checker.Known, goOn func() bool) *search {
+	s := newSearch(history, calls, known)
 	const patience = 20_000 // steps without getting further
 	var refuted *search
 	var stuckAt *call
 	var since int
 	narrowClock(calls, history.Profile)
+	s.narrowed = true
 	s.run(func() bool {
 		if s.stuck.call != stuckAt {
 			stuckAt, since = s.stuck.call, s.steps
@@ -111,8 +125,8 @@ func (r *Result) conclude(ctx context.Context, options checker.Options) {
 			r.Conflict = s.explain(r)
 		}
 	}
-	if i := slices.IndexFunc(r.History.Steps, func(step traces.Step) bool { return step.Fault != nil }); i >= 0 && !r.Failed() {
-		r.Ordered.Transcript = r.History
+	if i := slices.IndexFunc(r.History.Steps, func(step traces.Step) bool { return step.Fault != nil }); i >= 0 {
+		r.Conflict, r.Ordered.Transcript = nil, r.History
 		r.Ordered.Failure = &checker.Failure{Step: i, Fault: r.History.Steps[i].Fault}
 	}
 	if r.Ordered.Omitted != "" {

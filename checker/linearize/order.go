@@ -19,6 +19,7 @@ type search struct {
 	history    traces.Transcript
 	calls      []*call
 	known      checker.Known
+	narrowed   bool // its calls have bounds on the clock
 	everyOrder bool // do without the partitioning
 	goOn       func() bool
 

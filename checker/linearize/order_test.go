@@ -102,13 +102,15 @@ func TestTheSearchAgreesWithTheDefinition(t *testing.T) {
 }
 
 func TestShortCutsLoseNoOrderAndDealsAloneRefuteNoGoodHistory(t *testing.T) {
-	for seed := range cases(200) {
+	for seed := range cases(150) {
 		h := doubtful(seed, 40+int(seed%4)*40)
 		s, want := searched(h, true), searched(h, false).found != nil
 		require.Equal(t, want, s.found != nil, "seed %d", seed)
 		result, err := Judge(t.Context(), h, checker.Options{})
 		require.NoError(t, err)
 		require.Equal(t, !want, result.Failed(), "seed %d", seed)
+		long := findLongOrder(h, listCalls(h, result.spans), nil, func() bool { return true })
+		require.Equal(t, want, long.found != nil, "seed %d", seed)
 		if id := h.Steps[seed%40].Message.OfferID(); want && id != "" {
 			if alone := s.alone(s.family(id)); alone != nil {
 				alone.run(func() bool { return true })

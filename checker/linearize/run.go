@@ -146,7 +146,7 @@ func (r *runner) send(i int) {
 	case errors.Is(err, errKilled):
 		call.Over = true
 	case errors.As(err, &fault):
-		step.Fault = fault
+		step.Fault, call.Over = fault, true // the history ends here, and a rerun needs to know what it overlapped
 		r.failed.Store(true)
 	default:
 		r.err.CompareAndSwap(nil, &err)

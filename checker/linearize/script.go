@@ -36,8 +36,14 @@ func (c *script) add(cues ...cue) {
 
 func (c script) cues() []cue { return slices.Concat(c.waves...) }
 
-func (c script) races() bool {
-	return slices.ContainsFunc(c.waves, func(w []cue) bool { return len(w) > 1 })
+// overlap counts the cues that race.
+func (c script) overlap() (cues int) {
+	for _, w := range c.waves {
+		if len(w) > 1 {
+			cues += len(w)
+		}
+	}
+	return cues
 }
 
 func (c script) restarts() bool {
@@ -45,7 +51,7 @@ func (c script) restarts() bool {
 }
 
 // canFail reports whether the script has a race, or a kill with something to lose.
-func (c script) canFail() bool { return c.races() || c.restarts() && !c.waves[0][0].restart }
+func (c script) canFail() bool { return c.overlap() > 0 || c.restarts() && !c.waves[0][0].restart }
 
 func (c script) plan() traces.Transcript {
 	t := traces.Transcript{Init: c.world}

@@ -86,7 +86,10 @@ func (s *shrinker) failsSequentially(ctx context.Context, c script) bool {
 // reproduce looks for a script that fails again, the smallest first, with ever more patience.
 func (s *shrinker) reproduce() bool {
 	s.best = observed(s.Result)
-	candidates := s.best.focused(s.Result)
+	candidates := slices.DeleteFunc(s.best.focused(s.Result), func(c script) bool { return !c.canFail() })
+	if len(candidates) == 0 {
+		candidates = []script{s.best}
+	}
 	for tries := 1; tries <= mostTries && s.goOn(); tries *= 3 {
 		for _, c := range candidates {
 			if runs := s.fails(c, tries); runs > 0 {
@@ -103,9 +106,6 @@ func (s *shrinker) reproduce() bool {
 func (s *shrinker) fails(c script, tries int) (runs int) {
 	plan := c.plan()
 	plan.Meta = s.History.Meta
-	if !c.races() {
-		tries = min(tries, 2)
-	}
 	for runs = 1; runs <= tries && s.goOn(); runs++ {
 		s.Runs++
 		var result *Result
@@ -121,7 +121,7 @@ func (s *shrinker) adopt(c script, runs int) {
 	s.best, s.runsToFail = c, (2*s.runsToFail+float64(runs))/3
 	s.Tries = min(max(int(trust*s.runsToFail), leastTries), mostTries)
 	if c.restarts() { // a restart is slow, and what it loses it mostly loses every time
-		s.Tries = int(trust * s.runsToFail)
+		s.Tries = 2 + int(trust*(s.runsToFail-1))
 	}
 }
 
@@ -130,7 +130,11 @@ func (s *shrinker) try(c script) bool {
 	if s.triedBefore[key] || !c.canFail() || c.rejections() > s.best.rejections() {
 		return false
 	}
-	runs := s.fails(c, s.Tries)
+	tries := s.Tries
+	if few := 3; !c.restarts() && s.best.overlap() > few && c.overlap() < s.best.overlap() && len(c.cues()) == len(s.best.cues()) {
+		tries *= trust // a needless race can make the real one likelier, by keeping a second core awake
+	}
+	runs := s.fails(c, tries)
 	if s.triedBefore[key] = true; runs > 0 {
 		s.adopt(c, runs)
 	}
@@ -153,10 +157,8 @@ func (s *shrinker) minimize() {
 // observed is the script of a history, as far as it matters to its failure.
 func observed(r *Result) script {
 	c, last := script{world: r.History.Init}, moment{phase: never}
-	if r.Conflict != nil {
-		last = r.spans[slices.MaxFunc(append(r.Conflict.Relevant, r.Conflict.Step), func(a, b int) int {
-			return r.spans[a].start.compare(r.spans[b].start)
-		})].start
+	if r.Conflict != nil && !r.search.narrowed {
+		last = r.spans[r.search.stuck.state.urgent.index].end
 	}
 	for _, w := range waves(r.spans) {
 		var cues []cue

@@ -12,17 +12,18 @@ import (
 // overlapped. Those fail far more often than a crowd, in which the two seldom meet. The last is the script itself.
 func (c script) focused(r *Result) (guesses []script) {
 	const mostPairs = 12
-	if r.Conflict != nil {
-		if id := r.History.Steps[r.Conflict.Step].Message.OfferID(); id != "" && len(r.spans) > shortHistory {
-			guesses = append(guesses, c.about(r.search.family(id)))
-		}
+	wholes := []script{c}
+	if r.Conflict != nil && len(r.spans) > shortHistory {
+		wholes = []script{c.about(r.search.concerned(r.search.stuck)), c}
 	}
 	if c.restarts() {
-		for _, guess := range append(guesses, c) {
-			guesses = slices.Insert(guesses, 0, guess.only(func(cue) bool { return false }, func(q cue) bool { return !q.restart && !afterRestart(r, q) }))
+		for _, whole := range wholes {
+			calm := whole.only(func(cue) bool { return false }, func(cue) bool { return true })
+			guesses = append(guesses, calm, calm.without(func(q cue) bool { return r.History.Steps[q.index].Reply == nil && !q.restart }))
 		}
-		return append(guesses, c)
+		return append(guesses, wholes...)
 	}
+	c = wholes[0]
 	for _, w := range slices.Backward(c.waves) {
 		for i, b := range slices.Backward(w) {
 			for _, a := range w[:i] {
@@ -33,20 +34,7 @@ func (c script) focused(r *Result) (guesses []script) {
 			}
 		}
 	}
-	return append(guesses, c)
-}
-
-// afterRestart reports whether a call returned after a restart in its wave had begun.
-func afterRestart(r *Result, q cue) bool {
-	for _, w := range waves(r.spans) {
-		if slices.Contains(w, q.index) {
-			return slices.ContainsFunc(w, func(i int) bool {
-				call := r.History.Steps[i].Call
-				return call != nil && call.Restart && r.spans[i].start.compare(r.spans[q.index].end) < 0
-			})
-		}
-	}
-	return false
+	return append(guesses, wholes...)
 }
 
 // simpler yields the script with less in it, from drastic to fine.
@@ -129,7 +117,9 @@ func (c script) withSmallerPools(yield func(script) bool) bool {
 		}
 	}
 	for _, member := range slices.Backward(members) {
-		smaller := c.without(func(q cue) bool { return q.message.From() == member || q.message.Get("payer").Text() == member })
+		smaller := c.without(func(q cue) bool {
+			return q.message.From() == member || q.message.Type() == protocol.TypeEscrowHold && q.message.Get("payer").TextOr(members[0]) == member
+		})
 		for _, w := range smaller.waves {
 			for i := range w {
 				w[i].message = withoutMember(w[i].message, member)

@@ -249,7 +249,7 @@ func (r *replay) print(summary *report.Report) error {
 		if alone := summary.Status != report.Fail && r.tally.Transcripts == 1; alone && r.last != nil {
 			text.Transcript(r.last.Transcript, false)
 			text.Linef("")
-		} else if alone && r.history != nil {
+		} else if alone && r.history != nil && summary.Status == report.Pass {
 			text.History(r.history.History)
 			text.Linef("")
 		}

@@ -62,6 +62,8 @@ func ShrunkHistory(c *linearize.Counterexample, found string) Failure {
 	f := HistoryFailure(c.Result)
 	f.Line, f.ShrunkFrom, f.ShrinkRuns = 0, c.From, c.Runs
 	switch {
+	case c.Runs == 0:
+		f.Minimality = "It could not be run again, so it is as it was found."
 	case c.Tries == 0:
 		f.Flaky, f.Minimality = true, fmt.Sprintf("It did not fail again in %s, so it is as it was found.", describe.Count(c.Runs, "run"))
 	case !c.Minimal:
@@ -148,7 +150,11 @@ func fromOne(indexes []int) []int {
 func numerals(numbers []int) []string { return strings.Fields(strings.Trim(fmt.Sprint(numbers), "[]")) }
 
 func andList(numbers []int) string {
+	const mostNamed = 8
 	words := numerals(numbers)
+	if len(words) > mostNamed {
+		return fmt.Sprintf("%s to %s", words[0], words[len(words)-1])
+	}
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
 
