@@ -97,6 +97,14 @@ func (p *pipe) read(timeout time.Duration) (protocol.Reply, *protocol.Fault) {
 	return reply, nil
 }
 
+// letRepliesGather naps while many replies are owed and none is in, since being woken for each line
+// takes more time than reading it.
+func (p *pipe) letRepliesGather(owed int) {
+	if owed > 16 && p.output.Buffered() == 0 {
+		time.Sleep(500 * time.Microsecond)
+	}
+}
+
 func (p *pipe) readLine() ([]byte, error) {
 	var long []byte
 	for {

@@ -111,6 +111,7 @@ func (t *Process) collect(p *pipe, world protocol.Init, count int) (protocol.Pro
 	}
 	replies := make([]protocol.Reply, count)
 	for i := range replies {
+		p.letRepliesGather(count - i)
 		if replies[i], fault = p.read(t.timeout); fault != nil {
 			return profile, replies[:i], t.asError(fault)
 		}
