@@ -55,12 +55,24 @@ func (c script) withoutDeals(yield func(script) bool) bool {
 	}
 	for size := (len(all) + 1) / 2; size > 0; size /= 2 {
 		for ids := range slices.Chunk(all, size) {
-			if !yield(c.without(func(q cue) bool { return slices.Contains(ids, q.message.OfferID()) })) {
+			dropped := func(q cue) bool { return slices.Contains(ids, q.message.OfferID()) }
+			if smaller := c.without(dropped); !yield(smaller) || !yield(smaller.poorer(c.cues(), dropped)) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// poorer takes away the funds that some dropped offers would have used, so that the rest are as short as before.
+func (c script) poorer(cues []cue, dropped func(cue) bool) script {
+	c.world.Funds = maps.Clone(c.world.Funds)
+	for _, q := range cues {
+		if funds, limited := c.world.Funds[q.message.From()]; limited && dropped(q) {
+			c.world.Funds[q.message.From()] = max(0, funds-q.message.Get("consideration").Get("cash_sim").IntOr(0))
+		}
+	}
+	return c
 }
 
 // withoutStretches drops runs of cues, the later first, and last of all single ones.

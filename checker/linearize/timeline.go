@@ -31,6 +31,9 @@ func (r *Result) WriteTimeline(w io.Writer) error {
 	for ; from.parent != nil && end.depth-from.depth < callsBefore; from = from.parent {
 		route[from.parent] = from
 	}
+	for next := route[from]; r.Conflict != nil && next != nil && len(next.open) == 1 && next != end; next = route[next] {
+		from = next // of a sequential set-up, the last call is enough
+	}
 	calls := slices.Concat(from.open, s.calls[from.next:min(end.next+callsAfter, len(s.calls))])
 	model := modelOf(from, func(at *state, c *call) *state {
 		// Far from the end, only the order that was found is drawn: all orders would be too many.

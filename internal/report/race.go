@@ -69,7 +69,7 @@ func ShrunkHistory(c *linearize.Counterexample, found string) Failure {
 	case !c.Minimal:
 		f.Minimality = "Shrinking was cut short, so it may not be minimal."
 	default:
-		f.Minimality = fmt.Sprintf("No call can be removed or taken out of its race: each candidate passed at least %s.", describe.Count(c.Tries, "run"))
+		f.Minimality = fmt.Sprintf("No call can be removed or taken out of its race, as far as %s of each candidate show.", describe.Count(c.Tries, "run"))
 	}
 	if f.Messages < c.From {
 		found += " and shrunk from " + describe.Count(c.From, "call")
