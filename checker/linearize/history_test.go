@@ -21,6 +21,7 @@ type workload struct {
 	lifetime       int   // the longest deadline
 	unknown        int   // in 1,000 calls
 	funds          int64 // of each of four payers
+	burst          int   // if set, two clients run at a time, for about so many calls, while the others are stalled in theirs
 }
 
 // busy has all that couples deals: Ticks, supersedes, shared funds and ledger Queries.
@@ -46,7 +47,7 @@ func (w workload) record(seed uint64) traces.Transcript {
 		}
 		t.Steps = append(t.Steps, step)
 	}
-	return stretch(random, t, w.clients)
+	return w.stretch(random, t)
 }
 
 func (w workload) message(random *rand.Rand, guide *model.World, id *string, fresh string) protocol.Message {
@@ -83,10 +84,14 @@ func (w workload) message(random *rand.Rand, guide *model.World, id *string, fre
 
 // stretch gives the i-th step to a client, and an interval around the time 100i that reaches to
 // that client's neighbouring calls. Then it sorts the steps by start, so their order gives nothing away.
-func stretch(random *rand.Rand, t traces.Transcript, clients int) traces.Transcript {
-	previous := make([]*traces.Call, clients)
+func (w workload) stretch(random *rand.Rand, t traces.Transcript) traces.Transcript {
+	previous, running := make([]*traces.Call, w.clients), [2]int{0, 1}
 	for i := range t.Steps {
-		c := &traces.Call{Client: random.IntN(clients), Return: int64(100 * (i + 1))}
+		core := random.IntN(2)
+		if random.IntN(max(1, w.burst)) == 0 {
+			running[core] = random.IntN(w.clients)
+		}
+		c := &traces.Call{Client: running[core], Return: int64(100 * (i + 1))}
 		if before := previous[c.Client]; before != nil {
 			before.Return += random.Int64N(c.Return - before.Return)
 			c.Start = before.Return + 1

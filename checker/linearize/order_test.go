@@ -122,11 +122,15 @@ func TestShortCutsLoseNoOrderAndDealsAloneRefuteNoGoodHistory(t *testing.T) {
 
 func TestALongHistoryIsJudgedInFewSteps(t *testing.T) {
 	const calls = 2000
-	result, err := Judge(t.Context(), busy(calls).record(1), checker.Options{})
-	require.NoError(t, err)
-	assert.False(t, result.Failed())
-	assert.Equal(t, calls, result.Ordered.Judged)
-	assert.Less(t, result.search.steps, 4*calls)
+	stalling, lossy := busy(calls), busy(calls)
+	stalling.burst, lossy.unknown = 100, 2
+	for _, w := range []workload{busy(calls), stalling, lossy} {
+		result, err := Judge(t.Context(), w.record(1), checker.Options{})
+		require.NoError(t, err)
+		assert.False(t, result.Failed())
+		assert.GreaterOrEqual(t, result.Ordered.Judged, calls-result.Unknown)
+		assert.Less(t, result.search.steps, 4*calls)
+	}
 	for how := range corruptions {
 		h := busy(calls).record(1)
 		spoiled := corrupt(h, how)
