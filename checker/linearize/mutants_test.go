@@ -74,7 +74,7 @@ func hunt(t testing.TB, program, group string, seed int, duration string) (r rep
 		args = append(args, "--crash", "--server", server, "--target", "http://"+address, "--reply-timeout", "1m")
 	}
 	output, err := exec.CommandContext(t.Context(), program, args...).Output()
-	require.EqualError(t, err, "exit status 1", "%s", output)
+	require.EqualError(t, err, "exit status 1", "%.300s", output)
 	require.NoError(t, json.Unmarshal(output, &r))
 	require.EqualError(t, exec.CommandContext(t.Context(), program, "--trace", trace).Run(), "exit status 1")
 	return r
