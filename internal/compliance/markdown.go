@@ -3,7 +3,6 @@ package compliance
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"github.com/dealverify/dealverify/internal/describe"
 )
@@ -41,18 +40,7 @@ func (p *page) block(text string) {
 
 // plain escapes a text for a table cell, where it then shows as it is and on one line.
 func plain(text string) string {
-	runes := []rune(describe.Printable(strings.Join(strings.Fields(text), " ")))
-	inWord := func(i int) bool {
-		return i >= 0 && i < len(runes) && (unicode.IsLetter(runes[i]) || unicode.IsDigit(runes[i]))
-	}
-	var out strings.Builder
-	for i, r := range runes {
-		if strings.ContainsRune("\\`*[]<>|&~$", r) || r == '_' && (!inWord(i-1) || !inWord(i+1)) {
-			out.WriteByte('\\')
-		}
-		out.WriteRune(r)
-	}
-	return out.String()
+	return describe.LinkedMarkdown(strings.Join(strings.Fields(text), " "))
 }
 
 func orMissing(text string) string {
