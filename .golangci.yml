@@ -38,15 +38,24 @@ linters:
           allow:
             - github.com/dealverify/dealverify/protocol
             - github.com/dealverify/dealverify/internal/textfile
-        generators-and-custom:
+        generators:
           list-mode: lax
-          files: ["${base-path}/generators/*", "${base-path}/custom/**", "!$test"]
+          files: ["${base-path}/generators/*", "!$test"]
+          deny: [{pkg: "github.com/dealverify/dealverify", desc: *why}]
+          allow:
+            - github.com/dealverify/dealverify/protocol
+            - github.com/dealverify/dealverify/model
+            - github.com/dealverify/dealverify/internal/tree
+        custom:
+          list-mode: lax
+          files: ["${base-path}/custom/**", "!$test"]
           deny: [{pkg: "github.com/dealverify/dealverify", desc: *why}]
           allow:
             - github.com/dealverify/dealverify/protocol
             - github.com/dealverify/dealverify/model
             - github.com/dealverify/dealverify/custom
-            - github.com/dealverify/dealverify/internal/
+            - github.com/dealverify/dealverify/internal/monitor
+            - github.com/dealverify/dealverify/internal/textfile
         checker:
           list-mode: lax
           files: ["${base-path}/checker/*.go", "!$test"]
@@ -58,6 +67,7 @@ linters:
           deny:
             - {pkg: github.com/dealverify/dealverify/impl, desc: *why}
             - {pkg: github.com/dealverify/dealverify/props, desc: *why}
+            - {pkg: github.com/dealverify/dealverify/simulation, desc: *why}
         simulation:
           list-mode: lax
           files: ["${base-path}/simulation/**", "!$test"]
@@ -67,7 +77,15 @@ linters:
             - github.com/dealverify/dealverify/model
             - github.com/dealverify/dealverify/traces
             - github.com/dealverify/dealverify/checker$
-            - github.com/dealverify/dealverify/internal/
+            - github.com/dealverify/dealverify/internal/child
+            - github.com/dealverify/dealverify/internal/describe
+            - github.com/dealverify/dealverify/internal/textfile
+        test-support:
+          list-mode: lax
+          files: ["!$test"]
+          deny:
+            - {pkg: github.com/dealverify/dealverify/internal/sample, desc: *why}
+            - {pkg: github.com/dealverify/dealverify/internal/testenv, desc: *why}
   exclusions:
     presets:
       - std-error-handling
