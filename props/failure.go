@@ -2,7 +2,6 @@ package props
 
 import (
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -14,6 +13,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -70,10 +70,7 @@ func outPath(test string) string {
 	if *outFlag != "" {
 		path = absolute(*outFlag)
 	}
-	if n := slices.Index(failedTests.names, test) + 1; n > 1 {
-		return fmt.Sprint(strings.TrimSuffix(path, filepath.Ext(path)), "-", n, filepath.Ext(path))
-	}
-	return path
+	return textfile.Numbered(path, slices.Index(failedTests.names, test)+1)
 }
 
 // moduleRoot is the nearest folder with a go.mod, or else the working directory.

@@ -5,12 +5,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/dealverify/dealverify/internal/testenv"
 )
 
 // otherModule is a user's module. Its engine is the model, with a bug for as long as $BUG says so.
@@ -18,22 +19,10 @@ type otherModule struct{ dir string }
 
 func newOtherModule(t *testing.T) otherModule {
 	t.Helper()
-	if testing.Short() || runtime.GOOS == "windows" {
-		t.Skip("it builds a module, and pastes commands into sh")
-	}
+	testenv.Tool(t, "sh")
 	m := otherModule{filepath.Join(t.TempDir(), "a user's module")}
 	require.NoError(t, os.CopyFS(filepath.Join(m.dir, "engine"), os.DirFS("testdata/engine")))
-	root, err := filepath.Abs("..")
-	require.NoError(t, err)
-	const module = "github.com/dealverify/dealverify"
-	for name, edit := range map[string]*strings.Replacer{
-		"go.sum": strings.NewReplacer(),
-		"go.mod": strings.NewReplacer("module "+module, "module example.com/user\nrequire "+module+" v0.0.0\nreplace "+module+" => `"+root+"`"),
-	} {
-		text, err := os.ReadFile(filepath.Join(root, name))
-		require.NoError(t, err)
-		require.NoError(t, os.WriteFile(filepath.Join(m.dir, name), []byte(strings.ReplaceAll(edit.Replace(string(text)), "`", `"`)), 0o600))
-	}
+	testenv.OtherModule(t, m.dir)
 	return m
 }
 
@@ -89,6 +78,17 @@ func TestFromAnotherModule(t *testing.T) {
 		assert.False(t, passed)
 		assert.Contains(t, output, "FAIL: TestCorpus/refusal.jsonl")
 	})
+	t.Run("a trace that would check nothing is no pass", func(t *testing.T) {
+		for cause, trace := range map[string]string{
+			"no messages to judge":          `{"type":"Init"}`,
+			`saved for the property "mine"`: `{"type":"Init","meta":{"property":"mine"}}` + "\n" + `{"type":"Tick"}`,
+		} {
+			require.NoError(t, os.WriteFile(filepath.Join(m.dir, "engine", "refusal.jsonl"), []byte(trace), 0o600))
+			output, passed := run("", "-test.run TestCorpus")
+			assert.False(t, passed)
+			assert.Contains(t, output, cause)
+		}
+	})
 	t.Run("a fuzz crasher is shrunk and saved", func(t *testing.T) {
 		output, passed := run("to", "-test.run FuzzEngine")
 		assert.False(t, passed)
@@ -104,7 +104,7 @@ func TestFromAnotherModule(t *testing.T) {
 	t.Run("a bad option is named", func(t *testing.T) {
 		output, passed := run("", "-test.run TestMisspelled")
 		assert.False(t, passed)
-		for _, cause := range []string{`no rule "to.all"`, `"pools"`, `"v3"`} {
+		for _, cause := range []string{`no rule "to.all"`, `"pools"`, `"v3"`, `"performer_paid"`} {
 			assert.Contains(t, output, cause)
 		}
 	})

@@ -71,6 +71,11 @@ func newSubject[E protocol.Engine](t testing.TB, newEngine func(protocol.Init) E
 			t.Fatal("props: ", err)
 		}
 	}
+	for _, name := range s.options.Demand {
+		if err := checker.ValidateProperty(name, s.options.Properties...); err != nil {
+			t.Fatal("props: Demand: ", err)
+		}
+	}
 	if len(s.versions) == 0 {
 		t.Fatal("props: no version to check")
 	}

@@ -39,6 +39,9 @@ func (s *subject) replay(t *testing.T, path string) {
 	if err != nil {
 		t.Fatal("props: ", err)
 	}
+	if !slices.ContainsFunc(transcripts, func(t traces.Transcript) bool { return len(t.Steps) > 0 }) {
+		t.Fatalf("props: %s: no messages to judge", path)
+	}
 	unjudged := ""
 	for _, transcript := range transcripts {
 		if !slices.Contains(s.versions, transcript.Init.Version) {
@@ -48,6 +51,9 @@ func (s *subject) replay(t *testing.T, path string) {
 		if transcript.Concurrent() {
 			unjudged = cmp.Or(s.rerun(t, transcript), unjudged)
 			continue
+		}
+		if name := transcript.Meta.Property; name != "" && checker.ValidateProperty(name, s.options.Properties...) != nil {
+			t.Fatalf("props: %s was saved for the property %q; give it with props.Judging", path, name)
 		}
 		result, err := checker.Check(s.target(), transcript, s.options)
 		switch {

@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"os/exec"
 	"testing"
 	"time"
 
@@ -9,13 +8,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/dealverify/dealverify/internal/testenv"
 	"github.com/dealverify/dealverify/protocol"
 )
 
 func shellAgent(t *testing.T, script string, timeout time.Duration) Config {
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip("needs sh")
-	}
+	testenv.Tool(t, "sh")
 	config := builtIn()
 	config.Agent = Command(shellquote.Join("sh", "-c", script), timeout)
 	return config

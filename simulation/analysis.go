@@ -68,24 +68,10 @@ func (b *Battery) Unchecked() (notes []string) {
 func (b *Battery) SaveAnalysis(results string, at time.Time) (string, error) {
 	stem := filepath.Join(results, analysisFolder, at.UTC().Format("battery_20060102"))
 	path := stem + ".md"
-	if _, err := os.Stat(path); err == nil {
-		kept, err := claim(stem+"_earlier", ".md", createEmpty)
-		if err == nil {
-			err = os.Rename(path, kept)
-		}
-		if err != nil && !errors.Is(err, os.ErrNotExist) { // another battery may just have moved it
-			return "", err
-		}
+	if _, err := textfile.BackUp(path, stem+"_earlier", ".md"); err != nil && !errors.Is(err, os.ErrNotExist) {
+		return "", err
 	}
 	return path, textfile.Write(path, []byte(b.markdown(at)))
-}
-
-func createEmpty(path string) error {
-	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o644)
-	if err != nil {
-		return err
-	}
-	return f.Close()
 }
 
 func (b *Battery) markdown(at time.Time) string {

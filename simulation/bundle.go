@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -114,7 +114,7 @@ func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) 
 // Save writes the bundle to a new folder under results/runs, and sets Receipt.
 func (r *Result) Save(results string) error {
 	stem := filepath.Join(results, runsFolder, r.origin.Started.Format("20060102-150405-")+fileName(r.Name))
-	folder, err := claim(stem, "", func(path string) error { return os.Mkdir(path, 0o755) })
+	folder, err := textfile.Claim(stem, "", func(path string) error { return os.Mkdir(path, 0o755) })
 	if err != nil {
 		return err
 	}
@@ -130,18 +130,6 @@ func (r *Result) Save(results string) error {
 	}
 	r.Receipt = folder
 	return nil
-}
-
-// claim creates the first of stem, stem-2, stem-3 and so on that is free. create must fail on a path that exists.
-func claim(stem, extension string, create func(path string) error) (string, error) {
-	if err := os.MkdirAll(filepath.Dir(stem), 0o755); err != nil {
-		return "", err
-	}
-	for n, path := 2, stem+extension; ; n, path = n+1, fmt.Sprint(stem, "-", n, extension) {
-		if err := create(path); !errors.Is(err, fs.ErrExist) {
-			return path, err
-		}
-	}
 }
 
 // fileName is a plain name as it is. Any other loses its odd characters, and gains a hash to stay unique.

@@ -1,14 +1,13 @@
 package conformance
 
 import (
-	"os"
 	"os/exec"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/dealverify/dealverify/internal/testenv"
 )
 
 const otherModuleTest = `package mine
@@ -48,20 +47,9 @@ func TestOmitting(t *testing.T) {
 `
 
 func TestFromAnotherModule(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it compiles a module")
-	}
-	root, err := filepath.Abs("../..")
-	require.NoError(t, err)
-	ours, err := os.ReadFile(filepath.Join(root, "go.mod"))
-	require.NoError(t, err)
-	sums, err := os.ReadFile(filepath.Join(root, "go.sum"))
-	require.NoError(t, err)
-	const module = "github.com/dealverify/dealverify"
-	mod := strings.Replace(string(ours), module, "example.org/mine", 1) + "\nrequire " + module + " v0.0.0\nreplace " + module + " => \"" + filepath.ToSlash(root) + "\"\n"
-
 	command := exec.CommandContext(t.Context(), "go", "test", "-v", "-vet=off", ".")
-	command.Dir = folder(t, map[string]string{"go.mod": mod, "go.sum": string(sums), "mine_test.go": otherModuleTest})
+	command.Dir = folder(t, map[string]string{"mine_test.go": otherModuleTest})
+	testenv.OtherModule(t, command.Dir)
 	output, err := command.CombinedOutput()
 	require.Error(t, err)
 	for _, want := range []string{

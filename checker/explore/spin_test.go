@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/dealverify/dealverify/internal/testenv"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -45,11 +46,8 @@ func TestMain(m *testing.M) {
 
 // buildPan returns Spin's verifier for so many deals.
 func buildPan(tb testing.TB, deals int, optimise string) string {
-	for _, tool := range []string{"spin", "gcc"} {
-		if _, err := exec.LookPath(tool); err != nil {
-			tb.Skipf("the comparison with Spin needs %s, which is not installed (apt-get install spin gcc)", tool)
-		}
-	}
+	testenv.Tool(tb, "spin")
+	testenv.Tool(tb, "gcc")
 	source, err := filepath.Abs("testdata/deals.pml")
 	require.NoError(tb, err)
 	dir := tb.TempDir()

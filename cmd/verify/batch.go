@@ -103,7 +103,7 @@ func (c *batchCommand) load(file string) (*batch.Batch, error) {
 	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 	c.config.Output = cmp.Or(c.config.Output, b.OutputFile, filepath.Join("results", "batches", name+".json"))
 	for _, input := range []string{file, c.policy, c.config.StateFile} {
-		if input != "" && realPath(input) == realPath(c.config.Output) {
+		if replaces(c.config.Output, input) {
 			return nil, fmt.Errorf("the output would overwrite %s, which this run reads; give another --output", input)
 		}
 	}
@@ -123,16 +123,4 @@ func checkOutputFile(path string) error {
 		}
 	}
 	return nil
-}
-
-// realPath is absolute, and follows the links in as much of the path as exists.
-func realPath(path string) string {
-	path, _ = filepath.Abs(path) // without a working directory, the write fails too
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
 }

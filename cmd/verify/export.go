@@ -10,7 +10,6 @@ import (
 	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/checker/conformance"
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -50,9 +49,6 @@ func (c *exportCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	if sameFile(c.trace.path, c.path) {
-		return errors.New("--output is the trace, which the case would replace")
-	}
 	exported, err := conformance.Export(t)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.trace.path, err)
@@ -89,13 +85,4 @@ func (c *exportCommand) transcript(cmd *cobra.Command) (chosen traces.Transcript
 		return chosen, fmt.Errorf("--transcript %d: %s has %s", c.number, c.trace.path, describe.Count(count, "transcript"))
 	}
 	return chosen, nil
-}
-
-// writeOrPrint writes a document to the file or, given "", to standard output.
-func writeOrPrint(cmd *cobra.Command, path string, text []byte) error {
-	if path != "" {
-		return textfile.Write(path, text)
-	}
-	_, err := cmd.OutOrStdout().Write(text)
-	return err
 }

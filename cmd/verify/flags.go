@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -44,7 +45,7 @@ type checkFlags struct {
 	known          string
 	demand         []string
 	propertiesOnly bool
-	properties     string
+	properties     oneFileFlag
 }
 
 func (f *checkFlags) add(cmd *cobra.Command) {
@@ -59,19 +60,27 @@ func (f *checkFlags) addKnown(cmd *cobra.Command) {
 
 // addOwn adds --properties, for a command that judges one message after another.
 func (f *checkFlags) addOwn(cmd *cobra.Command) {
-	cmd.Flags().Func("properties", "a YAML or JSON `file` of your own properties", func(path string) error {
-		if path == "" || f.properties != "" {
-			return errors.New("give one file") // or some properties would pass unchecked
-		}
-		f.properties = path
-		return nil
-	})
+	cmd.Flags().Var(&f.properties, "properties", "a YAML or JSON `file` of your own properties")
+}
+
+// oneFileFlag may be given only once, or the properties of the first file would pass unchecked.
+type oneFileFlag string
+
+func (f *oneFileFlag) String() string { return string(*f) }
+func (f *oneFileFlag) Type() string   { return "file" }
+
+func (f *oneFileFlag) Set(path string) error {
+	if path == "" || *f != "" {
+		return errors.New("give one file")
+	}
+	*f = oneFileFlag(path)
+	return nil
 }
 
 func (f *checkFlags) options() (options checker.Options, err error) {
 	options = checker.Options{PropertiesOnly: f.propertiesOnly, Demand: f.demand}
 	if f.properties != "" {
-		if options.Properties, err = lang.Load(f.properties); err != nil {
+		if options.Properties, err = lang.Load(f.properties.String()); err != nil {
 			return options, err
 		}
 	}
@@ -93,7 +102,7 @@ func (f *checkFlags) args() []string {
 		args = append(args, "--known", f.known)
 	}
 	if f.properties != "" {
-		args = append(args, "--properties", f.properties)
+		args = append(args, "--properties", f.properties.String())
 	}
 	if f.propertiesOnly {
 		args = append(args, "--properties-only")
@@ -107,6 +116,8 @@ type judging struct {
 	version versionFlag
 	check   checkFlags
 	output  outputFlags
+
+	source os.FileInfo // of the trace that is being read, if any
 }
 
 func (j *judging) add(cmd *cobra.Command, defaultVersion string) {

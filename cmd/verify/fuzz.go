@@ -3,11 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"os"
 	"runtime"
-	"runtime/debug"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,8 +11,6 @@ import (
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/report"
 )
-
-const defaultFuzzTime = 10 * time.Second
 
 type fuzzCommand struct {
 	judging
@@ -96,42 +90,6 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 		r.Incomplete = "interrupted"
 	}
 	return r, nil
-}
-
-// collectLessOften trades memory for speed: a search keeps little and allocates much.
-func collectLessOften() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(max(128, int64(runtime.GOMAXPROCS(0))*4) << 20)
-	}
-}
-
-// budgetFlags seed a random search and say when it ends.
-type budgetFlags struct {
-	seed     int64
-	checks   int
-	duration time.Duration
-}
-
-func (f *budgetFlags) add(cmd *cobra.Command, unit string) {
-	cmd.Flags().Int64Var(&f.seed, "seed", 0, "the seed of the search (default: a random one)")
-	cmd.Flags().IntVar(&f.checks, "checks", 0, "stop after this many "+unit)
-	cmd.Flags().DurationVar(&f.duration, "duration", 0, "stop after this long (default: 10s, without --checks)")
-}
-
-func (f *budgetFlags) prepare(cmd *cobra.Command) error {
-	switch given := cmd.Flags().Changed; {
-	case given("checks") && f.checks < 1:
-		return errors.New("--checks must be at least 1")
-	case given("duration") && f.duration <= 0:
-		return errors.New("--duration must be positive")
-	case !given("seed"):
-		f.seed = 1 + rand.Int64N(999_999_999)
-	}
-	if f.checks == 0 && f.duration == 0 {
-		f.duration = defaultFuzzTime
-	}
-	return nil
 }
 
 // shardFlag is --shard i/n.

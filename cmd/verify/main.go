@@ -73,6 +73,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 func newRoot() *cobra.Command {
 	root := newTraceCommand()
 	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
+	root.PersistentPreRunE = protectFiles
 	root.AddCommand(
 		newDemoCommand(),
 		newFuzzCommand(),

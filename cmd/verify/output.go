@@ -6,16 +6,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/page"
 	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -38,15 +36,6 @@ func (f *outputFlags) addOut(cmd *cobra.Command) {
 
 func (f *outputFlags) addJSON(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.json, "json", false, "print one JSON object instead of text")
-}
-
-// path is the file for the n-th failure, from 0: failing.jsonl, failing-2.jsonl and so on.
-func (f *outputFlags) path(n int) string {
-	if n == 0 {
-		return f.out
-	}
-	extension := filepath.Ext(f.out)
-	return fmt.Sprint(strings.TrimSuffix(f.out, extension), "-", n+1, extension)
 }
 
 // print writes a result as JSON, or as the text that write makes of it.
@@ -82,8 +71,8 @@ func (j *judging) addShrunk(r *report.Report, c *shrink.Counterexample, found st
 
 // save writes the trace of the report's next failure. If the file can't be written, it goes to a temporary one: a finding is never lost.
 func (j *judging) save(r *report.Report, failure *report.Failure, transcripts ...traces.Transcript) {
-	path := j.output.path(len(r.Failures))
-	if err := traces.Save(path, transcripts...); err != nil {
+	path := textfile.Numbered(j.output.out, len(r.Failures)+1)
+	if err := j.saveTrace(r, path, transcripts...); err != nil {
 		r.Notes = append(r.Notes, err.Error())
 		path = filepath.Join(os.TempDir(), fmt.Sprintf("failing-%d.jsonl", time.Now().UnixNano()))
 		if err := traces.Save(path, transcripts...); err != nil {
@@ -93,35 +82,18 @@ func (j *judging) save(r *report.Report, failure *report.Failure, transcripts ..
 	failure.Trace, failure.Reproduce = path, []string{j.reproduce(path)}
 }
 
+// saveTrace first copies the file aside if it is the trace that was read.
+func (j *judging) saveTrace(r *report.Report, path string, transcripts ...traces.Transcript) error {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && os.SameFile(info, j.source) {
+		backup, err := textfile.BackUp(path, path+".orig", "")
+		if err != nil {
+			return err
+		}
+		r.Notes = append(r.Notes, "the trace as it was is in "+backup)
+	}
+	return traces.Save(path, transcripts...)
+}
+
 func (j *judging) reproduce(path string, more ...string) string {
 	return report.Command(slices.Concat([]string{"verify", "--trace", path}, j.target.args(), j.check.args(), more)...)
-}
-
-func isTerminal(w io.Writer) bool {
-	f, ok := w.(*os.File)
-	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
-}
-
-// progress is a status line on standard error, if that is a terminal.
-type progress struct{ bar *progressbar.ProgressBar }
-
-func newProgress(cmd *cobra.Command) progress {
-	if !isTerminal(cmd.ErrOrStderr()) {
-		return progress{}
-	}
-	return progress{progressbar.NewOptions(-1, progressbar.OptionSetWriter(cmd.ErrOrStderr()), progressbar.OptionSpinnerType(14),
-		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())}
-}
-
-func (p progress) show(format string, args ...any) {
-	if p.bar != nil {
-		p.bar.Describe(fmt.Sprintf(format, args...))
-	}
-}
-
-// done erases the line.
-func (p progress) done() {
-	if p.bar != nil {
-		_ = p.bar.Finish() // a terminal that has gone needs no erasing
-	}
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/dealverify/dealverify/internal/testenv"
 )
 
 func fenced(t *testing.T, language string) (lines []string) {
@@ -26,9 +28,10 @@ func fenced(t *testing.T, language string) (lines []string) {
 
 // TestReadme installs verify as the README says, and runs its commands in a folder outside the checkout.
 func TestReadme(t *testing.T) {
-	if _, err := exec.LookPath("python3"); err != nil || testing.Short() || runtime.GOOS == "windows" {
-		t.Skip("it builds the command, and needs sh and python3")
+	if testing.Short() || runtime.GOOS == "windows" {
+		t.Skip("it builds the command, and pastes commands into sh")
 	}
+	testenv.Tool(t, "python3")
 	t.Parallel()
 	bin, elsewhere := t.TempDir(), t.TempDir()
 	require.NoError(t, os.CopyFS(filepath.Join(elsewhere, "examples"), os.DirFS("../../examples")))

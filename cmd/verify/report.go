@@ -61,9 +61,6 @@ With --check, confirm that a report is the one that the results file gives: exit
 }
 
 func (c *reportCommand) write(cmd *cobra.Command, name string, results []byte) (err error) {
-	if sameFile(name, c.path) {
-		return errors.New("--output is the results file, which the report would replace")
-	}
 	if c.known != "" {
 		if c.details.Known, err = checker.LoadKnown(c.known); err != nil {
 			return err
@@ -79,12 +76,6 @@ func (c *reportCommand) write(cmd *cobra.Command, name string, results []byte) (
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return writeOrPrint(cmd, c.path, []byte(text))
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }
 
 func (c *reportCommand) confirm(cmd *cobra.Command, name string, results []byte) error {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,7 +12,6 @@ import (
 	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/report"
-	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -40,12 +38,7 @@ func newShrinkCommand() *cobra.Command {
 }
 
 func (c *shrinkCommand) run(cmd *cobra.Command) error {
-	options, err := c.prepare(cmd)
-	if err != nil {
-		return err
-	}
-	defer c.target.close()
-	release, err := c.rerun.limit(cmd, &c.target)
+	options, release, err := c.begin(cmd)
 	if err != nil {
 		return err
 	}
@@ -74,9 +67,6 @@ func (c *shrinkCommand) run(cmd *cobra.Command) error {
 	if shrunk == nil && c.race == nil {
 		r.Notes = append(r.Notes, "nothing fails, so there is nothing to shrink")
 		return c.output.conclude(cmd, r)
-	}
-	if err := c.keepOriginal(r); err != nil {
-		return err
 	}
 	if c.race != nil {
 		c.addShrunkHistory(r, &c.rerun.historyFlags, c.race, "Read from "+c.path)
@@ -111,9 +101,7 @@ func (c *shrinkCommand) findFailure(cmd *cobra.Command, job *shrink.Job, tally *
 			job.Found = result
 			return "", nil
 		}
-		if result.Omitted != "" {
-			incomplete = fmt.Sprintf("a transcript needs the feature %s, which the target omits", result.Omitted)
-		}
+		incomplete = cmp.Or(unchecked(t, result, job.Options), incomplete)
 		job.Recent = []traces.Transcript{t}
 		failedAsRecorded = failedAsRecorded || t.Meta.Target != traces.BuiltIn && checker.Judge(t, job.Options).Failure != nil
 	}
@@ -124,26 +112,4 @@ func (c *shrinkCommand) findFailure(cmd *cobra.Command, job *shrink.Job, tally *
 		return "", fmt.Errorf("%s: no messages to judge", c.path)
 	}
 	return incomplete, nil
-}
-
-// keepOriginal copies the trace aside if the shrunk one is about to replace it.
-func (c *shrinkCommand) keepOriginal(r *report.Report) error {
-	in, inErr := os.Stat(c.path)
-	out, outErr := os.Stat(c.output.out)
-	if inErr != nil || outErr != nil || !os.SameFile(in, out) {
-		return nil
-	}
-	text, err := os.ReadFile(c.path)
-	if err != nil {
-		return err
-	}
-	backup := c.path + ".orig"
-	for n := 2; ; n++ {
-		if _, err := os.Lstat(backup); err != nil {
-			break
-		}
-		backup = fmt.Sprint(c.path, ".orig", n)
-	}
-	r.Notes = append(r.Notes, "the trace as it was is in "+backup)
-	return textfile.Write(backup, text)
 }

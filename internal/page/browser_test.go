@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -16,22 +15,15 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/dealverify/dealverify/internal/testenv"
 )
 
 func browser(t *testing.T) context.Context {
 	if testing.Short() {
 		t.Skip("-short leaves out the browser")
 	}
-	var path string
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, _ = exec.LookPath(name); path != "" {
-			break
-		}
-	}
-	if path == "" {
-		require.Empty(t, os.Getenv("DEALVERIFY_REQUIRE_TOOLS"), "no Chromium on the PATH")
-		t.Skip("no Chromium on the PATH: install it to test the pages in a browser")
-	}
+	path := testenv.Tool(t, "chromium", "chromium-browser", "google-chrome")
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(2*time.Minute),
 		chromedp.Flag("disable-background-networking", true), chromedp.Flag("no-sandbox", os.Getuid() == 0))
 	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)

@@ -16,6 +16,7 @@ import (
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/internal/sample"
+	"github.com/dealverify/dealverify/internal/testenv"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -133,9 +134,7 @@ func TestColourIsAskedFor(t *testing.T) {
 
 func TestACommandWorksAsPasted(t *testing.T) {
 	assert.Equal(t, "verify --target 'python3 a.py'", report.Command("verify", "--target", "python3 a.py"))
-	if _, err := exec.LookPath("bash"); err != nil {
-		t.Skip("no bash")
-	}
+	testenv.Tool(t, "bash")
 	words := []string{"", "it's", "$HOME `x` \\ \"", "~", "*", "#", "!!", "{a,b}", "é", "a\n'\\\x1b7\xff"}
 	command := report.Command(append([]string{"printf", "%s|"}, words...)...)
 	assert.NotContains(t, command, "\x1b")

@@ -55,6 +55,9 @@ func Parse(text []byte) (protocol.Value, error) {
 	if jsonErr == nil {
 		return tree, nil
 	}
+	if line := commentInJSON(text); line > 0 {
+		return tree, fmt.Errorf("line %d %s", line, isComment)
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var document yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) || len(bytes.TrimSpace(text)) == 0 {

@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
-	"github.com/google/renameio/v2/maybe"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -56,19 +54,4 @@ func ReadAll(r io.Reader) ([]byte, error) {
 		return nil, errTooLarge
 	}
 	return text, err
-}
-
-// Write replaces a file atomically, and creates its folder.
-func Write(path string, data []byte) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return os.WriteFile(path, data, 0o644) // a device or a pipe must not be replaced
-	}
-	err := os.MkdirAll(filepath.Dir(path), 0o755)
-	if err == nil {
-		err = maybe.WriteFile(path, data, 0o644)
-	}
-	if pathErr := new(os.PathError); errors.As(err, &pathErr) {
-		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err) // not the temporary file's name
-	}
-	return err
 }

@@ -2,8 +2,10 @@ package textfile_test
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -89,6 +91,9 @@ func TestParseNamesTheCause(t *testing.T) {
 		{`{"a": [1}`, "invalid JSON at byte 9"},
 		{"```json\n[]\n```", "line 1 is a Markdown fence"},
 		{"// ours\n[\n{\"a\": 1}]", "line 1 is a comment"},
+		{"// ours\n[]", "line 1 is a comment"},
+		{"[\"http://a\",\n\"b\", // ours\n\"c\"]", "line 2 is a comment"},
+		{"{\"a\": 1,\n/* ours */\n\"b\":2}", "line 2 is a comment"},
 		{"- a:\u00a0b\n  c: d", "line 1 has a no-break space"},
 		{"&a [*a]", "nested more than 200 levels"},
 		{strings.Repeat("[", 300) + strings.Repeat("]", 300), "nested more than 200 levels"},
@@ -127,5 +132,34 @@ func TestDecodeNamesTheField(t *testing.T) {
 		"[]":               "the top level: must be an object",
 	} {
 		assert.EqualError(t, textfile.Decode([]byte(text), new(settings)), want)
+	}
+}
+
+func TestWriteGoesThroughARedirectedDescriptor(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it needs /dev/fd")
+	}
+	f, err := os.Create(filepath.Join(t.TempDir(), "redirected"))
+	require.NoError(t, err)
+	defer f.Close()
+	require.NoError(t, textfile.Write(fmt.Sprint("/dev/fd/", f.Fd()), []byte("text")))
+	text, err := io.ReadAll(f)
+	require.NoError(t, err)
+	assert.Equal(t, "text", string(text))
+}
+
+func TestBackUpNeverReplacesAnEarlierCopy(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "file")
+	copies := []string{path + ".orig", path + ".orig-2", path + ".orig-3"}
+	for _, want := range copies {
+		require.NoError(t, textfile.Write(path, []byte(want)))
+		got, err := textfile.BackUp(path, path+".orig", "")
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+	for _, backup := range copies {
+		text, err := os.ReadFile(backup)
+		require.NoError(t, err)
+		assert.Equal(t, backup, string(text))
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json"
+
+	"github.com/dealverify/dealverify/internal/textfile"
 )
 
 // earlierResults returns the results that need not be made again, in the batch's order.
@@ -52,9 +54,11 @@ func (c *Config) setAsideUnfinished() error {
 	if err != nil || earlier.Complete || len(earlier.Results) == 0 {
 		return nil
 	}
-	aside := c.Output + ".unfinished"
-	c.warn("%s held an unfinished run, which --resume would have continued; it is now %s", c.Output, aside)
-	return os.Rename(c.Output, aside)
+	aside, err := textfile.BackUp(c.Output, c.Output+".unfinished", "")
+	if err == nil {
+		c.warn("%s held an unfinished run, which --resume would have continued; it is now %s", c.Output, aside)
+	}
+	return err
 }
 
 func samePolicy(a, b Policy) bool {

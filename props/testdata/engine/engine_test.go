@@ -41,7 +41,8 @@ func TestNarrow(t *testing.T) {
 }
 
 func TestMisspelled(t *testing.T) {
-	for _, option := range []props.Option{waiving("to.all"), props.Profile(protocol.Profile{Omits: []protocol.Feature{"pools"}}), props.Versions("v3")} {
+	for _, option := range []props.Option{waiving("to.all"), props.Profile(protocol.Profile{Omits: []protocol.Feature{"pools"}}), props.Versions("v3"),
+		props.Judging(checker.Options{Demand: []string{"performer_paid"}})} {
 		t.Run("", func(t *testing.T) { props.Check(t, New, option) })
 	}
 }
