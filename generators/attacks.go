@@ -2,6 +2,7 @@ package generators
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
@@ -17,9 +18,10 @@ func (g *generator) mutatedOffer(d *model.Deal) protocol.Message {
 
 func (g *generator) conflictingJoin(d *model.Deal) protocol.Message {
 	terms := g.joiningTerms(d)
-	if g.percent(35) { // a new item first, which a rejection must not leave behind
-		terms.Checklist = append([]protocol.Item{g.newItem(g.unusedItemID(d.Checklist))}, pick(g.dice, d.Checklist...))
-		terms.Checklist[1] = g.newItem(terms.Checklist[1].ID)
+	if g.percent(45) { // a new item first, which a rejection must not leave behind
+		terms.Checklist = []protocol.Item{pick(g.dice, d.Checklist...)}
+		g.changeItem(&terms)
+		terms.Checklist = slices.Insert(terms.Checklist, 0, g.newItem(g.unusedItemID(d.Checklist)))
 	} else {
 		terms.Quorum = d.Terms.Quorum
 		terms = g.changedTerms(terms)
@@ -210,7 +212,7 @@ func (g *generator) unknownDeal(d *model.Deal) protocol.Message {
 
 // tightFunds offers exactly what a listed party has left, or one more.
 func (g *generator) tightFunds(d *model.Deal) protocol.Message {
-	payer := pick(g.dice, g.member(d, anyone).Name, d.Terms.Agent)
+	payer := pick(g.dice, g.member(d, anyone).Name, g.member(d, anyone).Name, d.Terms.Agent)
 	if _, limited := g.world.Available(payer); !limited {
 		payer = g.style.cast.payers[0]
 	}

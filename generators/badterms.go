@@ -112,12 +112,14 @@ func (g *generator) malformedTerms(d *model.Deal) protocol.Message {
 
 func (g *generator) faultyOffer(d *model.Deal, fault termFault) protocol.Message {
 	var t draft
-	supersedes := g.IntN(5) == 4 && !g.config.Profile.Lacks(protocol.FeatureSupersede)
+	supersedes := g.percent(30) && !g.config.Profile.Lacks(protocol.FeatureSupersede)
 	if supersedes {
 		t.from = d.Members[0].Name
 	}
 	t.from, t.Terms = g.newTerms(t.from, fault.shape)
-	fault.apply(g, &t)
+	if g.config.Version != protocol.V02 || fault.shape == lump || g.percent(30) { // in v0.2 the shape is fault enough
+		fault.apply(g, &t)
+	}
 	m := protocol.Offer(g.unusedID(), t.from, t.Terms)
 	if supersedes {
 		m = protocol.Supersede(d.ID, t.from, g.unusedID(), t.Terms)

@@ -20,7 +20,7 @@ func literal(text string) protocol.Value {
 }
 
 var (
-	wrongTypes = append(literal(`[null, true, false, 0, 1, "", "x", [], {}]`).Items(), protocol.Value{})
+	wrongTypes = append(literal(`[null, null, true, false, 0, 1, "", "x", [], {}]`).Items(), protocol.Value{})
 	badNumbers = literal(`[0, -1, 0.5, -0, 1e999, 1e-999, 1e19, 9223372036854775808, 18446744073709551617, true]`).Items()
 	badNames   = []string{
 		"", strings.Repeat("a", maxNameBytes+1), strings.Repeat("\u00e9", maxNameBytes/2+1),
@@ -35,9 +35,9 @@ func (g *generator) malformedField(d *model.Deal) protocol.Message {
 	return g.corrupt(g.subject(d))
 }
 
-// subject is a well-formed message to spoil or respell. Offers have the most fields, so they come up most.
+// subject is a well-formed message to spoil or respell. Each kind comes up about as often as it has fields of its own.
 func (g *generator) subject(d *model.Deal) protocol.Message {
-	switch g.weighted(38, 22, 20, 8, 12) {
+	switch g.weighted(28, 20, 20, 8, 14, 10) {
 	case 0:
 		return g.likelyMessage(d)
 	case 1:
@@ -48,6 +48,8 @@ func (g *generator) subject(d *model.Deal) protocol.Message {
 		return protocol.Offer(g.unusedID(), from, terms)
 	case 3:
 		return g.supersede(d)
+	case 4:
+		return protocol.Disclose(d.ID, d.Terms.Agent, []string{"x"}, []protocol.Artifact{{Name: "f", Content: "x"}})
 	}
 	return g.aside(d)
 }

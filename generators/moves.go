@@ -108,7 +108,7 @@ var moves = []move{
 
 	{"repeat_offer", 4, open, harmless, "", (*generator).repeatOffer},
 	{"reused_id", 2, always, fatal, "", (*generator).reusedID},
-	{"supersede_onto_used_id", 6, offered, rejected, protocol.FeatureSupersede, (*generator).supersedeOntoUsedID},
+	{"supersede_onto_used_id", 14, offered, rejected, protocol.FeatureSupersede, (*generator).supersedeOntoUsedID},
 	{"missing_hold", 4, offered | accepted, rejected, "", (*generator).missingHold},
 	{"wrong_hold", 16, accepted, rejected, "", (*generator).wrongHold},
 	{"repeated_hold", 10, accepted, rejected, "", (*generator).repeatedHold},

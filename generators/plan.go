@@ -40,7 +40,14 @@ func (g *generator) plan(id string) *plan {
 	return nil
 }
 
-func (g *generator) anyDeal() *model.Deal { return g.plans[g.IntN(len(g.plans))].deal }
+// anyDeal leans towards the open ones, which are the fewer.
+func (g *generator) anyDeal() *model.Deal {
+	p := &g.plans[g.IntN(len(g.plans))]
+	if !p.open() {
+		p = &g.plans[g.IntN(len(g.plans))]
+	}
+	return p.deal
+}
 
 func (g *generator) dealsInPlay() (n int) {
 	for i := range g.plans {

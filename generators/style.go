@@ -28,7 +28,7 @@ type style struct {
 }
 
 // themes set several things at once, for bugs that need them together.
-var themes = []func(dice, *style){baiting, auditing, auditing, spending, spending, joining}
+var themes = []func(dice, *style){baiting, auditing, auditing, spending, spending, joining, spoiling}
 
 // baiting tries many changes of terms, at two messages each.
 func baiting(_ dice, s *style) {
@@ -40,6 +40,8 @@ func baiting(_ dice, s *style) {
 func auditing(_ dice, s *style) {
 	s.shelf, s.extraItems, s.noise, s.supersede, s.length = documents, 7, 0, 0, min(s.length, 16)
 }
+
+func spoiling(_ dice, s *style) { s.noise, s.length = 70, min(s.length, 16) }
 
 func spending(_ dice, s *style) { s.limitedPayers, s.noise, s.supersede = true, 0, 0 }
 
@@ -71,7 +73,7 @@ func newStyle(d dice, config Config) style {
 		shelf:         documents[pick(d, 0, 0, d.IntN(len(documents)-plainDocuments+1)):][:plainDocuments],
 		limitedPayers: d.percent(25),
 	}
-	if d.percent(40) {
+	if d.percent(45) {
 		pick(d, themes...)(d, &s)
 	}
 	if d.percent(1) { // a crowd, for bugs that need many deals or a long history

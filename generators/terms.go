@@ -190,13 +190,13 @@ func (g *generator) otherName(name string) string {
 
 func (g *generator) changeItem(t *protocol.Terms) {
 	item := &t.Checklist[g.IntN(len(t.Checklist))]
-	switch change := g.IntN(3); {
-	case change == 0 && item.Name != "":
-		item.Name = g.otherName(item.Name)
-	case change == 1 && item.Text != "":
+	switch change := g.IntN(5); {
+	case change < 2 && item.Text != "":
 		item.Text = g.otherName(item.Text)
-	case change == 1 && item.SHA256 != "":
+	case change < 3 && item.SHA256 != "":
 		item.SHA256 = pick(g.dice, documents...).sha256
+	case change < 4 && item.Name != "":
+		item.Name = g.otherName(item.Name)
 	default:
 		*item = g.newItem(item.ID)
 	}

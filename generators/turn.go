@@ -1,8 +1,6 @@
 package generators
 
 import (
-	"slices"
-
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -134,12 +132,12 @@ func (g *generator) followUp(o *model.Outcome) {
 	if len(o.Reply.Events) > 0 && g.percent(g.style.probe/10) {
 		g.write(moveQueryLedger, nil)
 	}
-	if i := slices.IndexFunc(o.Reply.Events, isTransfer); i >= 0 && g.style.limitedPayers && g.percent(30) {
-		g.spend(g.world.Deal(o.Reply.Events[i].OfferID))
+	for _, e := range o.Reply.Events[:min(len(o.Reply.Events), 4)] {
+		if e.Type == protocol.EventTransfer && g.style.limitedPayers && g.percent(15+35*count(e.Kind == protocol.TransferPay)) {
+			g.spend(g.world.Deal(e.OfferID))
+		}
 	}
 }
-
-func isTransfer(e protocol.Event) bool { return e.Type == protocol.EventTransfer }
 
 // spend takes a new deal straight to its hold, since only a hold shows what a party is thought to have.
 func (g *generator) spend(d *model.Deal) {

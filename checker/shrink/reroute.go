@@ -95,19 +95,20 @@ func (s *shrinker) endSooner() bool {
 		return false
 	}
 	for n := 1; n < len(s.steps)-1; n++ {
-		if s.endAfter(s.steps[:n]) {
+		ids := s.steps[n-1].deals()
+		if len(ids) == 0 {
+			ids = s.last().deals()
+		}
+		if s.endAfter(s.steps[:n], ids...) {
 			return true
 		}
 	}
 	return false
 }
 
-// endAfter tries each message that moves the latest deal on, or that looks at it.
-func (s *shrinker) endAfter(start []step) bool {
-	world, ids := s.worldAfter(start), start[len(start)-1].deals()
-	if len(ids) == 0 {
-		ids = s.last().deals()
-	}
+// endAfter tries each message that moves one of the deals on, or that looks at it.
+func (s *shrinker) endAfter(start []step, ids ...string) bool {
+	world := s.worldAfter(start)
 	var endings []protocol.Message
 	for _, id := range ids {
 		switch d := world.Deal(id); {
@@ -153,6 +154,9 @@ func (s *shrinker) followRoute(offer protocol.Message) bool {
 			}
 		}
 		d := world.Deal(offer.OfferID())
+		if s.endAfter(route, d.ID) {
+			return true
+		}
 		if d.State.Closed() {
 			break
 		}
