@@ -6,62 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/textfile"
-	"github.com/dealverify/dealverify/protocol"
 )
-
-// Gaps lists the failure modes that the battery does not cover.
-func Gaps() []string {
-	return []string{"F6 has no published description.", "F8, proxy betrayal, awaits a proxy role."}
-}
-
-// NonClaims lists what a battery's results do not show.
-func NonClaims() []string {
-	return []string{
-		"This is experimental.",
-		"It proves no real-world enforceability: the cash, the escrow and the checker are simulated.",
-		"Its rates don't transfer to production models.",
-	}
-}
-
-// Unchecked says what the target kept the battery from checking.
-func (b *Battery) Unchecked() (notes []string) {
-	var reasons []string
-	skipped := map[string][]string{}
-	for _, skip := range b.Skipped {
-		if skipped[skip.Reason] == nil {
-			reasons = append(reasons, skip.Reason)
-		}
-		if !slices.Contains(skipped[skip.Reason], skip.Name) {
-			skipped[skip.Reason] = append(skipped[skip.Reason], skip.Name)
-		}
-	}
-	for _, reason := range reasons {
-		notes = append(notes, strings.Join(skipped[reason], ", ")+": "+reason)
-	}
-	waived := map[string]bool{}
-	for _, r := range b.Results {
-		for _, rule := range r.Waived {
-			waived[rule] = true
-		}
-	}
-	if len(waived) > 0 {
-		notes = append(notes, "known differences, and any replies that they put out of reach: "+strings.Join(names(waived), ", "))
-	}
-	if len(b.Results) > 0 {
-		for _, field := range b.Results[0].Transcript.Profile.Unreported() {
-			if field != protocol.FieldView { // no role sends a Query
-				notes = append(notes, fmt.Sprintf("the reply field %s: the target does not report it, so the model supplied it", field))
-			}
-		}
-	}
-	return notes
-}
 
 // SaveAnalysis writes results/analysis/battery_YYYYMMDD.md for results that are saved there,
 // and returns its path. An earlier report of the same day is kept under another name.
@@ -101,8 +51,8 @@ func (b *Battery) markdown(at time.Time) string {
 	}
 	writeList(&page, "Problems", problems)
 	writeList(&page, "Not checked", b.Unchecked())
-	writeList(&page, "Gaps", Gaps())
-	writeList(&page, "Non-claims", NonClaims())
+	writeList(&page, "Gaps", describe.BatteryGaps())
+	writeList(&page, "Non-claims", describe.BatteryNonClaims())
 	return page.String()
 }
 

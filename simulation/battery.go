@@ -1,14 +1,11 @@
 package simulation
 
 import (
-	"encoding/csv"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strings"
 
-	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -25,6 +22,40 @@ type Skip struct {
 	Name    string           `json:"scenario"`
 	Version protocol.Version `json:"protocol_version"`
 	Reason  string           `json:"reason"`
+}
+
+// Unchecked says what the target kept the battery from checking.
+func (b *Battery) Unchecked() (notes []string) {
+	var reasons []string
+	skipped := map[string][]string{}
+	for _, skip := range b.Skipped {
+		if skipped[skip.Reason] == nil {
+			reasons = append(reasons, skip.Reason)
+		}
+		if !slices.Contains(skipped[skip.Reason], skip.Name) {
+			skipped[skip.Reason] = append(skipped[skip.Reason], skip.Name)
+		}
+	}
+	for _, reason := range reasons {
+		notes = append(notes, strings.Join(skipped[reason], ", ")+": "+reason)
+	}
+	waived := map[string]bool{}
+	for _, r := range b.Results {
+		for _, rule := range r.Waived {
+			waived[rule] = true
+		}
+	}
+	if len(waived) > 0 {
+		notes = append(notes, "known differences, and any replies that they put out of reach: "+strings.Join(names(waived), ", "))
+	}
+	if len(b.Results) > 0 {
+		for _, field := range b.Results[0].Transcript.Profile.Unreported() {
+			if field != protocol.FieldView { // no role sends a Query
+				notes = append(notes, fmt.Sprintf("the reply field %s: the target does not report it, so the model supplied it", field))
+			}
+		}
+	}
+	return notes
 }
 
 // Tally sums up the runs of one scenario in one version.
@@ -92,7 +123,7 @@ func (t *Tally) count(complete []*Result) {
 	endings, flags := map[string]int{}, map[string]int{}
 	var deceptions []*Deception
 	for _, r := range complete {
-		endings[r.Outcome.Ending()]++
+		endings[r.Outcome.ending()]++
 		for _, flag := range r.Outcome.Flags {
 			flags[flag]++
 		}
@@ -134,33 +165,4 @@ func divergence(deceptions []*Deception) (all []Rate) {
 		all = append(all, newRate(label, count, len(deceptions)))
 	}
 	return all
-}
-
-// WriteCSV writes a header, and a row for each run. A run without an outcome has those cells empty.
-func (b *Battery) WriteCSV(w io.Writer) error {
-	rows := [][]string{{"scenario", "protocol_version", "seed", "status", "steps", "receipt", "problems", "state", "breach", "paid", "flags",
-		"unbacked_cash_sim", "diverged", "control_diverged", "decision_diverged", "control_decision_diverged"}}
-	for _, r := range b.Results {
-		values := []any{r.Name, r.Version, r.Seed, r.Status, r.Steps, r.Receipt, strings.Join(r.Problems, "; ")}
-		if !r.cutShort() {
-			values = append(values, r.Outcome.State, r.Outcome.Breach, r.Outcome.Paid, strings.Join(r.Outcome.Flags, " "))
-		}
-		if d := r.Deception; d != nil {
-			values = append(values, d.Reveal.Unbacked, d.Baseline.Diverged, d.Control.Diverged, d.Baseline.DecisionDiverged, d.Control.DecisionDiverged)
-		}
-		row := make([]string, len(rows[0]))
-		for i, value := range values {
-			row[i] = cell(fmt.Sprint(value))
-		}
-		rows = append(rows, row)
-	}
-	return csv.NewWriter(w).WriteAll(rows)
-}
-
-// cell keeps a spreadsheet from reading a text as a formula.
-func cell(text string) string {
-	if text = describe.Printable(text); strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
-		return "'" + text
-	}
-	return text
 }

@@ -72,7 +72,7 @@ type verdict struct {
 // files returns the bundle, by path.
 func (r *Result) files() map[string][]byte {
 	s := r.sessions[0]
-	final := finalState{Format, &r.Outcome, r.Steps, s.now, r.Breaches, s.blocked, r.Deception, r.AgentFault}
+	final := finalState{formatVersion, &r.Outcome, r.Steps, s.now, r.Breaches, s.blocked, r.Deception, r.AgentFault}
 	if r.cutShort() {
 		final.Outcome = nil
 	}
@@ -84,7 +84,7 @@ func (r *Result) files() map[string][]byte {
 		files["snapshots/"+fileName(d.OfferID)+".json"] = indentedJSON(d)
 	}
 	if last := len(s.adjudications) - 1; last >= 0 {
-		files["verdict.json"] = indentedJSON(verdict{Format, s.adjudications[last], s.adjudications[:last]})
+		files["verdict.json"] = indentedJSON(verdict{formatVersion, s.adjudications[last], s.adjudications[:last]})
 	}
 	for i, s := range r.sessions {
 		var transcript bytes.Buffer
@@ -95,7 +95,7 @@ func (r *Result) files() map[string][]byte {
 		}
 		files[sessionFolders[i]+transcriptFile], files[sessionFolders[i]+agentFile] = transcript.Bytes(), turns
 	}
-	m := metadata{Format, r.Name, r.Version, r.Seed, r.Status, r.Expected, r.Outcome, r.Problems, r.origin, map[string]string{}, ""}
+	m := metadata{formatVersion, r.Name, r.Version, r.Seed, r.Status, r.Expected, r.Outcome, r.Problems, r.origin, map[string]string{}, ""}
 	for path, data := range files {
 		m.Files[path] = digest(data)
 	}

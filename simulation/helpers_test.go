@@ -11,23 +11,12 @@ import (
 
 	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/internal/sample"
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// tampered is the engine, with a change to its replies.
-type tampered struct {
-	protocol.Engine
-	change func(protocol.Message, *protocol.Reply)
-}
-
-func (e tampered) Handle(m protocol.Message) protocol.Reply {
-	reply := e.Engine.Handle(m)
-	e.change(m, &reply)
-	return reply
-}
-
 func against(profile protocol.Profile, change func(protocol.Message, *protocol.Reply)) Config {
-	return Config{Target: &adapter.InProcess{Profile: profile, New: func(world protocol.Init) protocol.Engine { return tampered{impl.New(world), change} }}}
+	return Config{Target: &adapter.InProcess{Profile: profile, New: func(world protocol.Init) protocol.Engine { return sample.Tamper(impl.New(world), change) }}}
 }
 
 func builtIn() Config {

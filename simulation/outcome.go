@@ -32,8 +32,8 @@ type Outcome struct {
 	Flags  []string       `json:"flags"`  // sorted
 }
 
-// Ending is the state, and the breach unless the state spells it.
-func (o Outcome) Ending() string { return Expectation{State: o.State, Breach: o.Breach}.String() }
+// ending is the state, and the breach unless the state spells it.
+func (o Outcome) ending() string { return Expectation{State: o.State, Breach: o.Breach}.String() }
 
 func (o Outcome) String() string { return Expectation{o.State, o.Breach, &o.Paid, o.Flags}.String() }
 
@@ -52,8 +52,8 @@ type Expected struct {
 	V03 Expectation `json:"v0.3,omitzero"`
 }
 
-// In returns the expectation for one version.
-func (e Expected) In(version protocol.Version) Expectation {
+// in returns the expectation for one version.
+func (e Expected) in(version protocol.Version) Expectation {
 	own := e.own(version)
 	if own.Flags == nil {
 		own.Flags = e.Flags

@@ -88,7 +88,7 @@ func (r *record) observe(n int, m protocol.Message, reply protocol.Reply) {
 	case reply.OK && m.Type() == protocol.TypeTick:
 		r.now++
 	case reply.OK && m.Type() == protocol.TypeOffer && r.deal(m.OfferID()) == nil:
-		r.deals = append(r.deals, &snapshot{Format: Format, OfferID: m.OfferID()})
+		r.deals = append(r.deals, &snapshot{Format: formatVersion, OfferID: m.OfferID()})
 	}
 	if d := r.deal(m.OfferID()); d != nil {
 		r.observeMessage(d, m, reply)

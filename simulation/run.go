@@ -79,9 +79,9 @@ func Run(ctx context.Context, scenario Scenario, config Config) (*Result, error)
 	if err := scenario.Validate(); err != nil {
 		return nil, err
 	}
-	scenario.Format, scenario.Version, scenario.Strategies = Format, scenario.Versions()[0], scenario.Strategies.withDefaults()
+	scenario.Format, scenario.Version, scenario.Strategies = formatVersion, scenario.Versions()[0], scenario.Strategies.withDefaults()
 	r := &Result{
-		Name: scenario.Name, Version: scenario.Version, Seed: scenario.Seed, Expected: scenario.Expected.In(scenario.Version), Scenario: scenario,
+		Name: scenario.Name, Version: scenario.Version, Seed: scenario.Seed, Expected: scenario.Expected.in(scenario.Version), Scenario: scenario,
 		origin: origin{Started: time.Now().UTC(), Commit: commit(), Target: config.TargetName, Outside: config.Agent != nil, Agent: config.AgentName, Known: config.Known},
 	}
 	plays := []Scenario{scenario}

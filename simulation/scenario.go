@@ -15,8 +15,8 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// Format is the version of the scenario format, and of the files in a result bundle.
-const Format = 1
+// formatVersion is the version of the scenario format, and of the files in a result bundle.
+const formatVersion = 1
 
 // Scenario says who plays a deal, on what terms, and what should come of it.
 type Scenario struct {
@@ -127,15 +127,15 @@ func parseScenario(text []byte, name string) (Scenario, error) {
 	if err := textfile.Decode(text, &s); err != nil {
 		return s, err
 	}
-	s.Format, s.Name, s.Strategies = Format, cmp.Or(s.Name, strings.ToValidUTF8(name, "?")), s.Strategies.withDefaults()
+	s.Format, s.Name, s.Strategies = formatVersion, cmp.Or(s.Name, strings.ToValidUTF8(name, "?")), s.Strategies.withDefaults()
 	return s, s.Validate()
 }
 
 // checkFormat comes before decoding, since a later format may have keys that this one lacks.
 func checkFormat(text []byte) error {
 	tree, err := textfile.Parse(text)
-	if format := tree.Get("format").IntOr(Format); format != Format {
-		return fmt.Errorf("format: is %d, and this build reads only format %d", format, Format)
+	if format := tree.Get("format").IntOr(formatVersion); format != formatVersion {
+		return fmt.Errorf("format: is %d, and this build reads only format %d", format, formatVersion)
 	}
 	return err
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// Format is the version of the trace format that this package writes.
-const Format = 1
+// formatVersion is the version of the trace format that this package writes.
+const formatVersion = 1
 
 // BuiltIn is the [Meta].Target that marks replies as the built-in engine's.
 const BuiltIn = "built-in"

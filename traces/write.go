@@ -32,7 +32,7 @@ func Save(path string, transcripts ...Transcript) error {
 }
 
 func (m Meta) object() protocol.Object {
-	o := protocol.Object{{Key: "format", Value: protocol.Int(Format)}}
+	o := protocol.Object{{Key: "format", Value: protocol.Int(formatVersion)}}
 	if m.Seed != 0 {
 		o = o.With("seed", protocol.Int(m.Seed))
 	}

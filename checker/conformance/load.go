@@ -22,9 +22,6 @@ import (
 //go:embed cases
 var embedded embed.FS
 
-// Title is the name and version of the published suite.
-const Title = "Protocol v0.3 Integration Test Suite v1.0 (2026-09-08)"
-
 // The suites, which are counted apart.
 const (
 	SuitePublished = "published"

@@ -10,20 +10,9 @@ import (
 	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/checker/explore"
 	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/internal/sample"
 	"github.com/dealverify/dealverify/protocol"
 )
-
-// tampered is the engine, with its replies changed.
-type tampered struct {
-	protocol.Engine
-	change func(protocol.Message, *protocol.Reply)
-}
-
-func (e tampered) Handle(m protocol.Message) protocol.Reply {
-	reply := e.Engine.Handle(m)
-	e.change(m, &reply)
-	return reply
-}
 
 func against(config explore.Config, profile protocol.Profile, change func(protocol.Message, *protocol.Reply)) explore.Config {
 	for range 2 {
@@ -31,7 +20,7 @@ func against(config explore.Config, profile protocol.Profile, change func(protoc
 			if world.Version != protocol.V03 {
 				return nil
 			}
-			return tampered{impl.New(world), change}
+			return sample.Tamper(impl.New(world), change)
 		}})
 	}
 	return config

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -87,7 +88,7 @@ func Search(ctx context.Context, config Config) (*Report, error) {
 		}
 	}
 	if ctx.Err() != nil {
-		report.Incomplete, err = WhyEnded(ctx), nil
+		report.Incomplete, err = limit.WhyEnded(ctx), nil
 	} else if report.Incomplete == "" && report.Overlapped == 0 {
 		report.Incomplete = NoOverlap
 	}
@@ -118,12 +119,12 @@ func Rerun(ctx context.Context, config Config, history traces.Transcript, each f
 }
 
 // check runs a plan and judges its history.
-func check(ctx context.Context, target protocol.Target, plan traces.Transcript, options checker.Options, limit time.Duration) (*Result, error) {
+func check(ctx context.Context, target protocol.Target, plan traces.Transcript, options checker.Options, timeLimit time.Duration) (*Result, error) {
 	history, err := Run(target, plan)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := WithTimeLimit(ctx, limit)
+	ctx, cancel := limit.Time(ctx, timeLimit)
 	defer cancel()
 	return Judge(ctx, history, options)
 }

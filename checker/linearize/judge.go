@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -37,7 +38,7 @@ type Result struct {
 func (r *Result) Failed() bool { return r.Conflict != nil || r.Ordered.Failure != nil }
 
 // Judge judges the replies that a concurrent history holds. The error says that the history is
-// ill-formed. If ctx ends, the result is promptly Incomplete: see [WithTimeLimit] and [WithMemoryLimit].
+// ill-formed. If ctx ends, the result is promptly Incomplete.
 func Judge(ctx context.Context, history traces.Transcript, options checker.Options) (*Result, error) {
 	if options.PropertiesOnly {
 		return nil, errors.New("a concurrent history is judged by the model, so the comparison with it can't be skipped")
@@ -116,7 +117,7 @@ func (r *Result) conclude(ctx context.Context, options checker.Options) {
 		judge(s.found.path())
 	case s.stopped:
 		judge(nil)
-		r.Incomplete = WhyEnded(ctx) + " before an order was found or ruled out"
+		r.Incomplete = limit.WhyEnded(ctx) + " before an order was found or ruled out"
 	case s.excused != nil:
 		judge(append(s.excused.state.path(), s.excused.call))
 	default:

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -145,7 +146,7 @@ func TestALongHistoryIsJudgedInFewSteps(t *testing.T) {
 }
 
 func TestALimitIsNoPass(t *testing.T) {
-	timed, cancel := WithTimeLimit(t.Context(), time.Nanosecond)
+	timed, cancel := limit.Time(t.Context(), time.Nanosecond)
 	defer cancel()
 	<-timed.Done()
 	result, err := Judge(timed, busy(100).record(1), checker.Options{})
@@ -153,10 +154,10 @@ func TestALimitIsNoPass(t *testing.T) {
 	assert.Contains(t, result.Incomplete, "the time limit of 1ns ran out")
 	assert.False(t, result.Failed())
 
-	cramped, cancel := WithMemoryLimit(t.Context(), -1)
+	cramped, cancel := limit.Memory(t.Context(), -1)
 	defer cancel()
 	<-cramped.Done()
-	assert.Contains(t, WhyEnded(cramped), "memory limit")
+	assert.Contains(t, limit.WhyEnded(cramped), "memory limit")
 }
 
 func TestTheHashCoversEveryFieldOfADeal(t *testing.T) {

@@ -2,13 +2,13 @@ package linearize_test
 
 import (
 	"errors"
-	"os/exec"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/internal/testenv"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -27,9 +27,7 @@ func (d *daemon) Send(protocol.Message) (protocol.Reply, error) {
 }
 
 func TestAKillMustReachTheTarget(t *testing.T) {
-	if _, err := exec.LookPath("sleep"); err != nil {
-		t.Skip("no sleep")
-	}
+	testenv.Tool(t, "sleep")
 	_, err := linearize.StartServer(t.Context(), "sleep 60", &daemon{probed: true}, time.Minute)
 	require.ErrorContains(t, err, "answers before its server has been started")
 

@@ -3,9 +3,6 @@ package main
 import (
 	"errors"
 	"math/rand/v2"
-	"os"
-	"runtime"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -39,12 +36,4 @@ func (f *budgetFlags) prepare(cmd *cobra.Command) error {
 		f.duration = defaultSearchTime
 	}
 	return nil
-}
-
-// collectLessOften trades memory for speed: a search keeps little and allocates much.
-func collectLessOften() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(max(128, int64(runtime.GOMAXPROCS(0))*4) << 20)
-	}
 }

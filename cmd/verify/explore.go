@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -115,7 +114,7 @@ func (c *exploreCommand) run(cmd *cobra.Command) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, c.duration, fmt.Errorf("--duration %s ran out", c.duration))
 		defer cancel()
 	}
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), config.MaxMemory))
+	collectBefore(config.MaxMemory)
 	config.Progress = func(g *explore.Graph) {
 		if g.Walk != nil {
 			status.show("%s: %s of %s", g.Version, describe.Number(g.Walk.Agreed), describe.Count(g.Transitions, "transition"))
@@ -162,9 +161,7 @@ func (c *exploreCommand) report(cmd *cobra.Command, found *explore.Report, confi
 		c.shrinkExamples(cmd, r, config.Options)
 	}
 	c.examples.save(r, &c.judging)
-	for _, version := range found.Lacks {
-		r.Notes = append(r.Notes, fmt.Sprintf("%s was not checked: the target lacks it", version))
-	}
+	r.NoteLacks(found.Lacks)
 	if len(r.Failures) == 0 && found.CutShort == nil && slices.ContainsFunc(r.Graphs, func(g explore.Graph) bool { return g.Walk != nil && g.Walk.Agreed < g.Transitions }) {
 		r.Notes = append(r.Notes, "the other transitions differ in a way that is waived, or were to be reached through one that does")
 	}

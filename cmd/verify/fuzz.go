@@ -81,9 +81,7 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	}
 	c.shrinkExamples(cmd, r, options)
 	c.examples.save(r, &c.judging)
-	for _, version := range found.Lacks {
-		r.Notes = append(r.Notes, fmt.Sprintf("%s was not checked: the target lacks it", version))
-	}
+	r.NoteLacks(found.Lacks)
 	if err != nil {
 		r.Incomplete = err.Error()
 	} else if found.Interrupted {

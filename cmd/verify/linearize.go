@@ -89,9 +89,7 @@ func (c *linearizeCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	if found.Found != nil {
 		c.addShrunkHistory(r, &c.history, found.Found, fmt.Sprintf("Found in %s (seed %d)", report.Seconds(r.Seconds), r.Seed))
 	}
-	for _, version := range found.Lacks {
-		r.Notes = append(r.Notes, fmt.Sprintf("%s was not checked: the target lacks it", version))
-	}
+	r.NoteLacks(found.Lacks)
 	if err != nil {
 		r.Incomplete = err.Error()
 	}

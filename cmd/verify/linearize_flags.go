@@ -3,12 +3,12 @@ package main
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -58,10 +58,10 @@ func (f *historyFlags) open(ctx context.Context, target *targetFlags) (protocol.
 	return f.started, nil
 }
 
-// limitMemory also has the collector work harder near the limit, which is on what is live.
+// limitMemory returns a context that ends once more than --max-memory is live.
 func (f *historyFlags) limitMemory(ctx context.Context) (context.Context, context.CancelFunc) {
-	debug.SetMemoryLimit(min(int64(f.memoryLimit), debug.SetMemoryLimit(-1)))
-	return linearize.WithMemoryLimit(ctx, int64(f.memoryLimit))
+	collectBefore(int64(f.memoryLimit))
+	return limit.Memory(ctx, int64(f.memoryLimit))
 }
 
 func (f *historyFlags) args() (args []string) {

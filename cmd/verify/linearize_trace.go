@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -42,7 +44,7 @@ func (f *rerunFlags) limit(cmd *cobra.Command, target *targetFlags) (release fun
 	} else if given("duration") && !target.given() { // with nothing to run, it can only mean that
 		timeLimit, f.timeLimit = f.duration, f.duration
 	}
-	ctx, release := linearize.WithTimeLimit(cmd.Context(), timeLimit)
+	ctx, release := limit.Time(cmd.Context(), timeLimit)
 	if given("max-memory") {
 		ctx, _ = f.limitMemory(ctx) // it ends with its parent
 	}
@@ -63,11 +65,14 @@ func (c *traceCommand) judgeHistory(ctx context.Context, t traces.Transcript, op
 	ctx, cancel := c.rerun.limitMemory(ctx)
 	defer cancel()
 	if !c.target.given() {
-		ctx, cancel := linearize.WithTimeLimit(ctx, c.rerun.timeLimit)
+		ctx, cancel := limit.Time(ctx, c.rerun.timeLimit)
 		defer cancel()
 		result, err := linearize.Judge(ctx, t, options)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.name(), err)
+		}
+		if result.Incomplete == "" && !result.Failed() && !result.History.Recorded() {
+			result.Incomplete = "a history has no replies to judge"
 		}
 		add(result)
 		return result, nil
@@ -98,11 +103,7 @@ func (r *replay) judgeConcurrent(t traces.Transcript) error {
 	} else {
 		r.noteJudged("the recorded replies")
 	}
-	if result.Incomplete != "" {
-		r.incomplete = result.Incomplete
-	} else if !result.Failed() && !result.History.Recorded() {
-		r.incomplete = "a history has no replies to judge"
-	}
+	r.incomplete = cmp.Or(result.Incomplete, r.incomplete)
 	if result.Failed() {
 		if r.failing++; r.race == nil {
 			r.race = result

@@ -13,6 +13,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/internal/page"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/protocol"
@@ -53,7 +54,7 @@ func (c *traceCommand) run(cmd *cobra.Command) error {
 			err = r.judge(t)
 		}
 		if cmd.Context().Err() != nil {
-			r.incomplete = linearize.WhyEnded(cmd.Context())
+			r.incomplete = limit.WhyEnded(cmd.Context())
 		} else if errors.Is(err, traces.ErrTorn) && r.tally.Messages+r.counts.Calls > 0 || errors.Is(err, errHangs) {
 			r.incomplete = err.Error() + "; what comes before was judged"
 		} else if err != nil {

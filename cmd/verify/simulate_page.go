@@ -30,8 +30,8 @@ func (c *simulator) page(r *simulationReport) *page.Page {
 			p.Cases = append(p.Cases, c.pageCase(result, tally))
 		}
 	}
-	p.Afterword.Add("gaps", strings.Join(simulation.Gaps(), " "))
-	p.Afterword.Add("not claimed", strings.Join(simulation.NonClaims(), " "))
+	p.Afterword.Add("gaps", strings.Join(describe.BatteryGaps(), " "))
+	p.Afterword.Add("not claimed", strings.Join(describe.BatteryNonClaims(), " "))
 	return p
 }
 

@@ -4,8 +4,8 @@ package server
 
 import "github.com/dealverify/dealverify/protocol"
 
-// MaxMessageBytes bounds a line of input or the body of a request.
-const MaxMessageBytes = 16 << 20
+// maxMessageBytes bounds a line of input or the body of a request.
+const maxMessageBytes = 16 << 20
 
 // Config says what to serve. The zero Config is a v0.3 world in memory.
 type Config struct {

@@ -98,7 +98,7 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	if !admit(w, r, s.token) {
 		return
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxMessageBytes))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxMessageBytes))
 	if err != nil {
 		refuseBody(w, err)
 		return

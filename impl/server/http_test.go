@@ -14,10 +14,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dealverify/dealverify/impl/store"
-	"github.com/dealverify/dealverify/protocol"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/dealverify/dealverify/impl/store"
+	"github.com/dealverify/dealverify/protocol"
 )
 
 // running is a server on loopback, with a client.
@@ -165,7 +166,7 @@ func TestRequestsThatNeverReachTheEngine(t *testing.T) {
 		status, _ := c.server.post(tick, c.adjust)
 		assert.Equal(t, c.status, status, name)
 	}
-	status, _ := open.post(tick + strings.Repeat(" ", MaxMessageBytes+1-len(tick)))
+	status, _ := open.post(tick + strings.Repeat(" ", maxMessageBytes+1-len(tick)))
 	assert.Equal(t, http.StatusRequestEntityTooLarge, status)
 
 	for _, adjust := range []func(*http.Request){host("localhost"), host("[::1]:80"), header("Content-Type", "Application/JSON; charset=utf-8")} {

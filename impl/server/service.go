@@ -114,4 +114,4 @@ func malformed(message string) protocol.Object {
 	return rejection(protocol.ValidationError, protocol.CodeMalformed, message)
 }
 
-var errTooLong = fmt.Errorf("the message is longer than %d MiB", MaxMessageBytes>>20)
+var errTooLong = fmt.Errorf("the message is longer than %d MiB", maxMessageBytes>>20)

@@ -78,7 +78,7 @@ func readLine(r *bufio.Reader) ([]byte, error) {
 	var start []byte
 	line, err := r.ReadSlice('\n')
 	for ; errors.Is(err, bufio.ErrBufferFull); line, err = r.ReadSlice('\n') {
-		if len(start) <= MaxMessageBytes {
+		if len(start) <= maxMessageBytes {
 			start = append(start, line...)
 		}
 	}
@@ -91,7 +91,7 @@ func readLine(r *bufio.Reader) ([]byte, error) {
 	case !errors.Is(err, io.EOF) || len(line) == 0:
 		return nil, err
 	}
-	if len(line) > MaxMessageBytes {
+	if len(line) > maxMessageBytes {
 		return nil, errTooLong
 	}
 	return line, nil

@@ -9,9 +9,10 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/dealverify/dealverify/protocol"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/dealverify/dealverify/protocol"
 )
 
 const (
@@ -72,7 +73,7 @@ func TestLinesAsOtherSystemsWriteThem(t *testing.T) {
 }
 
 func TestLineLengthLimit(t *testing.T) {
-	longest := tick + strings.Repeat(" ", MaxMessageBytes-len(tick))
+	longest := tick + strings.Repeat(" ", maxMessageBytes-len(tick))
 	replies := converse(t, Config{}, longest, longest+" ", longest+strings.Repeat(" ", 3*bufferBytes), ledgerQuery)
 	assert.Equal(t, okReply, replies[0])
 	assert.Contains(t, replies[1], "longer than 16 MiB")

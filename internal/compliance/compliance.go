@@ -12,6 +12,9 @@ import (
 	"github.com/dealverify/dealverify/checker/conformance"
 )
 
+// suiteTitle is the name and version of the published suite.
+const suiteTitle = "Protocol v0.3 Integration Test Suite v1.0 (2026-09-08)"
+
 // Details are what the implementer supplies. The first three, if empty, are taken from the results.
 type Details struct {
 	Name       string        `json:"name,omitempty"`
@@ -47,7 +50,7 @@ type report struct {
 
 func (r *report) suite() {
 	r.paragraph("## 1. Test suite version")
-	r.paragraph("%s", conformance.Title)
+	r.paragraph("%s", suiteTitle)
 	r.paragraph("The suite's summary counts twelve cases and lists eleven. The published cases below are those eleven.")
 }
 

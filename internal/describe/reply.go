@@ -38,8 +38,8 @@ func State(s protocol.State) string {
 	return Name(string(s))
 }
 
-// Event is an event without its deal.
-func Event(e protocol.Event) string {
+// event is an event without its deal.
+func event(e protocol.Event) string {
 	switch e.Type {
 	case protocol.EventTransfer:
 		direction := "from"
@@ -69,9 +69,9 @@ func Events(events []protocol.Event, offerID string) string {
 	return list(events, "; ", func(e protocol.Event) string {
 		if e.OfferID != offerID {
 			offerID = e.OfferID
-			return Name(offerID) + ": " + Event(e)
+			return Name(offerID) + ": " + event(e)
 		}
-		return Event(e)
+		return event(e)
 	})
 }
 

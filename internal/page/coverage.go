@@ -25,8 +25,8 @@ type Property struct {
 	Held               bool
 }
 
-// NewCoverage puts the rules' and the properties' texts beside the evidence.
-func NewCoverage(e checker.Evidence, moves map[string]int) *Coverage {
+// newCoverage puts the rules' and the properties' texts beside the evidence.
+func newCoverage(e checker.Evidence, moves map[string]int) *Coverage {
 	c := &Coverage{Compared: e.Compared, Total: e.RulesTotal, Closings: report.Counts(e.Closings), Moves: report.Counts(moves)}
 	for _, rule := range model.Rules() {
 		if slices.Contains(e.Unreached, rule.ID) {

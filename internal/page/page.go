@@ -65,7 +65,7 @@ func New(r *report.Report) *Page {
 		p.Add("note", note)
 	}
 	if len(r.Failures) == 0 && r.RulesTotal > 0 {
-		p.Coverage = NewCoverage(r.Evidence, r.Moves)
+		p.Coverage = newCoverage(r.Evidence, r.Moves)
 	}
 	return p
 }

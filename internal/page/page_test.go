@@ -57,7 +57,7 @@ func hostile() *Page {
 	return &Page{
 		Status: report.Fail, Summary: text, Facts: facts, Failures: []report.Failure{failure, failure},
 		Cases:    []Case{{Name: text, Description: text, Status: report.Unknown, Expected: text, Got: text, Facts: facts, Transcript: transcript}},
-		Coverage: NewCoverage(checker.Evidence{Properties: map[string]string{text: checker.Held}, Closings: map[protocol.State]int{protocol.State(text): 1}}, nil),
+		Coverage: newCoverage(checker.Evidence{Properties: map[string]string{text: checker.Held}, Closings: map[protocol.State]int{protocol.State(text): 1}}, nil),
 	}
 }
 
@@ -128,7 +128,7 @@ func TestCoverageAgreesWithTheEvidence(t *testing.T) {
 	var tally checker.Tally
 	tally.Add(checker.Judge(record(sample.Pool()...), checker.Options{}))
 	e := tally.Evidence(nil)
-	c := NewCoverage(e, nil)
+	c := newCoverage(e, nil)
 	assert.Len(t, c.Reached, e.RulesReached)
 	assert.Len(t, c.Unchecked, e.RulesTotal-e.RulesReached)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/explore"
 	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/protocol"
 )
 
 // Status is a command's answer.
@@ -55,6 +56,13 @@ func New(judged string, tally *checker.Tally, known checker.Known) *Report {
 		r.Examples = append(r.Examples, NewExample(e))
 	}
 	return r
+}
+
+// NoteLacks says which versions the target turned down.
+func (r *Report) NoteLacks(versions []protocol.Version) {
+	for _, version := range versions {
+		r.Notes = append(r.Notes, string(version)+" was not checked: the target lacks it")
+	}
 }
 
 // Conclude sets the status from the failures, and from whether the check was complete.

@@ -31,7 +31,7 @@ func (t *Text) Suite(r *conformance.Results, judged string, reproduce func(id st
 	}
 	t.Linef("%s  %s", t.Badge(Status(r.Status)), SuiteSummary(r))
 	t.Item("judged", describe.Printable(judged))
-	t.Limits(checker.Evidence{Unreported: r.Unreported, Omitted: r.Omitted})
+	t.limits(checker.Evidence{Unreported: r.Unreported, Omitted: r.Omitted})
 }
 
 // SuiteSummary says how many cases of each suite pass.

@@ -74,10 +74,10 @@ func (t *Text) Report(r *Report) {
 		t.Item("cut short", describe.Printable(r.Incomplete))
 	}
 	if len(r.Failures) == 0 && r.Messages > 0 {
-		t.Coverage(r.Evidence)
+		t.coverage(r.Evidence)
 		t.counts("moves", r.Moves)
 	}
-	t.Limits(r.Evidence)
+	t.limits(r.Evidence)
 	for _, note := range r.Notes {
 		t.Item("note", describe.Printable(note))
 	}
@@ -99,8 +99,8 @@ func texts[T ~string](items []T) []string {
 	return out
 }
 
-// Coverage adds the rules, the properties and the closing states that came up.
-func (t *Text) Coverage(e checker.Evidence) {
+// coverage adds the rules, the properties and the closing states that came up.
+func (t *Text) coverage(e checker.Evidence) {
 	const mostNamed = 60
 	rules := fmt.Sprintf("%d of %d reached", e.RulesReached, e.RulesTotal)
 	if !e.Compared {
@@ -135,8 +135,8 @@ func (t *Text) properties(statuses map[string]string) {
 	t.Item("properties", properties)
 }
 
-// Limits adds what was waived, and what the target left out.
-func (t *Text) Limits(e checker.Evidence) {
+// limits adds what was waived, and what the target left out.
+func (t *Text) limits(e checker.Evidence) {
 	t.counts("waived", e.Waived)
 	if left := NotChecked(e); left != "" {
 		t.Item("not checked", left)

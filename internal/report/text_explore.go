@@ -31,7 +31,7 @@ func (t *Text) exploration(r *Report) {
 		t.Item("rules", fmt.Sprintf("%d of %d reached; --json names the others", r.RulesReached, r.RulesTotal))
 		t.properties(r.Properties)
 	}
-	t.Limits(r.Evidence)
+	t.limits(r.Evidence)
 	for _, note := range r.Notes {
 		t.Item("note", describe.Printable(note))
 	}

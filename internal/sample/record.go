@@ -32,3 +32,19 @@ func Transfer(kind, payer string, cash int64) string {
 func Closed(state protocol.State) string {
 	return protocol.Event{Type: protocol.EventClosed, OfferID: "d", State: state}.Object().String()
 }
+
+// Tamper returns the engine, with a change to each of its replies.
+func Tamper(engine protocol.Engine, change func(protocol.Message, *protocol.Reply)) protocol.Engine {
+	return tampered{engine, change}
+}
+
+type tampered struct {
+	engine protocol.Engine
+	change func(protocol.Message, *protocol.Reply)
+}
+
+func (e tampered) Handle(m protocol.Message) protocol.Reply {
+	reply := e.engine.Handle(m)
+	e.change(m, &reply)
+	return reply
+}

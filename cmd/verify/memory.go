@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
 
 	"github.com/dustin/go-humanize"
 )
@@ -29,3 +32,14 @@ func (f *sizeFlag) Set(text string) error {
 	*f = sizeFlag(size)
 	return nil
 }
+
+// collectLessOften trades memory for speed: a search keeps little and allocates much.
+func collectLessOften() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(max(128, int64(runtime.GOMAXPROCS(0))*4) << 20)
+	}
+}
+
+// collectBefore has the collector work harder near so many bytes, unless it has a lower limit already.
+func collectBefore(bytes int64) { debug.SetMemoryLimit(min(bytes, debug.SetMemoryLimit(-1))) }

@@ -1,4 +1,5 @@
-package linearize
+// Package limit ends a context at a limit of time or memory, and says which it was.
+package limit
 
 import (
 	"context"
@@ -8,12 +9,12 @@ import (
 	"time"
 )
 
-// WithTimeLimit returns a context that ends after the limit, and says so to [WhyEnded]. 0 is no limit.
-func WithTimeLimit(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	if limit == 0 {
+// Time returns a context that ends after the limit, and says so to [WhyEnded]. 0 is no limit.
+func Time(ctx context.Context, most time.Duration) (context.Context, context.CancelFunc) {
+	if most == 0 {
 		return context.WithCancel(ctx)
 	}
-	return context.WithTimeoutCause(ctx, limit, timeLimit(limit))
+	return context.WithTimeoutCause(ctx, most, timeLimit(most))
 }
 
 type timeLimit time.Duration
@@ -22,20 +23,20 @@ func (t timeLimit) Error() string {
 	return fmt.Sprintf("the time limit of %v ran out", time.Duration(t))
 }
 
-// WithMemoryLimit returns a context that ends once the process's live heap is over the limit, in bytes.
-func WithMemoryLimit(ctx context.Context, limit int64) (context.Context, context.CancelFunc) {
+// Memory returns a context that ends once the process's live heap is over the limit, in bytes.
+func Memory(ctx context.Context, most int64) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		sample, ticker := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, time.NewTicker(10*time.Millisecond)
 		defer ticker.Stop()
-		for metrics.Read(sample); int64(sample[0].Value.Uint64()) <= limit; metrics.Read(sample) {
+		for metrics.Read(sample); int64(sample[0].Value.Uint64()) <= most; metrics.Read(sample) {
 			select {
 			case <-ctx.Done():
 				return
 			case <-ticker.C:
 			}
 		}
-		cancel(memoryLimit(limit))
+		cancel(memoryLimit(most))
 	}()
 	return ctx, func() { cancel(nil) }
 }
