@@ -3,6 +3,7 @@ package conformance
 import (
 	"cmp"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -90,6 +91,9 @@ func Load(root string) ([]Case, error) {
 			return err
 		case hidden && entry.IsDir():
 			return filepath.SkipDir
+		case !hidden && entry.Type() == fs.ModeSymlink && isFolder(file): // its cases must not go unrun without a word
+			cases = append(cases, Case{ID: entry.Name(), path: file, broken: errors.New("a link to a folder is not followed; link its files, or run it by itself")})
+			return nil
 		case hidden || entry.IsDir() || !slices.Contains([]string{".json", ".yaml", ".yml"}, strings.ToLower(filepath.Ext(file))):
 			return nil
 		}
@@ -102,6 +106,11 @@ func Load(root string) ([]Case, error) {
 		return nil
 	})
 	return cases, err
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func loadFile(file string) Case {

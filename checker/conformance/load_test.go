@@ -51,6 +51,16 @@ func TestCasesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+func TestALinkedFolderIsNotLeftOutInSilence(t *testing.T) {
+	dir := folder(t, map[string]string{"a.json": sixFields})
+	require.NoError(t, os.Symlink(t.TempDir(), filepath.Join(dir, "more")))
+	cases, err := Load(dir)
+	require.NoError(t, err)
+	results := runAll(t, target(nil), cases)
+	assert.Equal(t, []string{"more"}, withStatus(results, Error))
+	assert.Equal(t, "unknown", results.Status)
+}
+
 func TestABrokenFileIsNamedWithItsFieldWhileTheOthersRun(t *testing.T) {
 	with := func(field string) string { return "{" + field + "," + sixFields[1:] }
 	replace := func(old, text string) string { return strings.Replace(sixFields, old, text, 1) }

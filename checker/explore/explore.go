@@ -63,7 +63,7 @@ type Report struct {
 	Lacks   []protocol.Version     // the versions that the target turned down
 }
 
-// DefaultBounds returns the graphs that are explored if c.Bounds is nil.
+// DefaultBounds returns the graphs that are explored if c.Bounds is empty.
 func (c Config) DefaultBounds() []Bounds {
 	small := smallBounds()
 	switch {
@@ -106,11 +106,11 @@ type runner struct {
 
 // plan lists the graphs to explore, with their versions and bounds.
 func (r *runner) plan() (plan []Graph, err error) {
-	if r.Bounds == nil {
+	if len(r.Bounds) == 0 {
 		r.Bounds = r.DefaultBounds()
 	}
 	versions := r.Versions
-	if versions == nil {
+	if len(versions) == 0 {
 		versions = protocol.Versions()
 	}
 	for _, version := range versions {
@@ -121,7 +121,7 @@ func (r *runner) plan() (plan []Graph, err error) {
 		if len(r.Targets) > 0 {
 			profile, err = r.Targets[0].Init(protocol.Init{Version: version})
 		}
-		if errors.Is(err, protocol.ErrUnsupportedVersion) && r.Versions == nil && len(r.Lacks) < len(versions)-1 {
+		if errors.Is(err, protocol.ErrUnsupportedVersion) && len(r.Versions) == 0 && len(r.Lacks) < len(versions)-1 {
 			r.Lacks = append(r.Lacks, version)
 			continue
 		} else if err != nil {

@@ -35,6 +35,14 @@ func types(f explore.Finding) (kinds []string) {
 	return kinds
 }
 
+func TestAnEmptyListIsTheDefaultAndNotNothing(t *testing.T) {
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	report, err := explore.Run(ended, explore.Config{Versions: []protocol.Version{}, Bounds: []explore.Bounds{}})
+	require.NoError(t, err)
+	assert.ErrorIs(t, report.CutShort, context.Canceled)
+}
+
 func TestCounts(t *testing.T) {
 	promela := []protocol.Feature{protocol.FeatureOracle, protocol.FeatureSupersede}
 	for _, c := range []struct {
