@@ -9,11 +9,14 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/dealverify/dealverify/internal/testenv"
 )
 
 // BenchmarkPython sets the time that one Python process takes to answer a search beside the time
 // that it takes to answer the very same lines from a file.
 func BenchmarkPython(b *testing.B) {
+	testenv.Tool(b, "python3")
 	const engine = "../../examples/python/engine.py"
 	fuzz := func(target string) {
 		var output bytes.Buffer

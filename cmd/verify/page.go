@@ -20,7 +20,7 @@ func (f *outputFlags) addHTML(cmd *cobra.Command) {
 }
 
 // checkHTML refuses a hopeless or harmful path before a long run, not after it.
-func (f *outputFlags) checkHTML(cmd *cobra.Command, _ []string) error {
+func (f *outputFlags) checkHTML(*cobra.Command, []string) error {
 	if f.html == "" {
 		return nil
 	}
