@@ -104,7 +104,7 @@ var (
 		"channel", "pool", "deceptive_alt", "expires_steps", "quorum", "Type", "FROM", "Cash_sim", "message", "funds",
 	}
 	strayInnerKeys = []string{"note", "name", "text", "sha256", "text", "name", "ID", "mode"}
-	strayValues    = literal(`["x", 2, "", 0, true, [], {"a": [null]}, -1.5, 1e999, null]`).Items()
+	strayValues    = literal(`["x", "x", "x", "x", 2, "", 0, true, [], {"a": [null]}, -1.5, 1e999, null]`).Items()
 )
 
 // withUnlisted adds a field, at any depth, that is mostly unlisted there.

@@ -49,7 +49,7 @@ func Concurrent[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E
 		default:
 			r := report.New(s.name, &found.Tally, s.options.Known)
 			r.Seed, r.Seconds, r.Moves, r.Concurrency = config.Seed, found.Elapsed.Seconds(), found.Scenes, &found.Counts
-			t.Log(render(r))
+			logPass(t, r)
 			return
 		}
 	}

@@ -93,12 +93,17 @@ func absolute(path string) string {
 func renderFailure(f report.Failure) string {
 	var text report.Text
 	text.Failure(f)
-	return "\n" + text.String()
+	return "\n" + strings.Replace(text.String(), "a --known file", "a file for props.KnownFile", 1)
 }
 
-func render(r *report.Report) string {
+// logPass is only for -v. Without it, go test shows a log just when the test fails for some other reason.
+func logPass(t *testing.T, r *report.Report) {
+	t.Helper()
+	if !testing.Verbose() {
+		return
+	}
 	var text report.Text
 	r.Conclude()
 	text.Report(r)
-	return "\n" + text.String()
+	t.Log("\n" + text.String())
 }

@@ -93,7 +93,9 @@ func TestFromAnotherModule(t *testing.T) {
 		output, passed := run("to", "-test.run FuzzEngine")
 		assert.False(t, passed)
 		assert.Contains(t, output, "Found by fuzzing")
-		assert.FileExists(t, saved)
+		output, _ = run("to", "-test.run FuzzEngine -props.trace=../failing.jsonl")
+		assert.Equal(t, 1, strings.Count(output, "FAIL  to.participants"), output)
+		assert.Contains(t, output, "props.KnownFile")
 	})
 	t.Run("options narrow the check", func(t *testing.T) {
 		output, passed := run("to", "-test.v -test.run TestNarrow")

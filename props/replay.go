@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/dealverify/dealverify/checker"
@@ -77,11 +78,17 @@ func Judge[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E, tra
 	newSubject(t, newEngine, options).judge(t, transcript, nil, "Found")
 }
 
+// replayedBy holds the tests that have replayed -props.trace, which a fuzz target would do for each input.
+var replayedBy sync.Map
+
 // judge takes the model's outcomes if they are at hand.
 func (s *subject) judge(t *testing.T, transcript traces.Transcript, expected []*model.Outcome, story string) {
 	t.Helper()
+	test, _, _ := strings.Cut(t.Name(), "/") // a fuzz target's subtests come and go
 	if *traceFlag != "" {
-		s.replay(t, *traceFlag)
+		if _, replayed := replayedBy.LoadOrStore(test, true); !replayed {
+			s.replay(t, *traceFlag)
+		}
 		return
 	}
 	options := s.options
@@ -90,7 +97,6 @@ func (s *subject) judge(t *testing.T, transcript traces.Transcript, expected []*
 	case err != nil:
 		t.Fatal("props: ", err)
 	case result.Failure != nil:
-		test, _, _ := strings.Cut(t.Name(), "/") // a fuzz target's subtests come and go
 		s.shrinkAndFail(t, test, result, story)
 	case result.Omitted != "":
 		t.Skipf("props: the transcript needs %s, which the engine omits", result.Omitted)

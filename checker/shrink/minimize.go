@@ -28,7 +28,7 @@ type Predicate func(traces.Transcript) (failsAfter int, err error)
 func Minimize(failing traces.Transcript, fails Predicate) (traces.Transcript, error) {
 	s := &shrinker{fails: fails, profile: failing.Profile, tried: map[[sha256.Size]byte]bool{}}
 	s.adopt(candidate{failing.Init, failing.Messages()})
-	for s.settle(); s.err == nil && (s.usePlainItems() || s.rename()); {
+	for s.settle(); s.err == nil && (s.usePlainItems() || s.usePlainTexts() || s.rename()); {
 		s.settle()
 	}
 	s.tidy()

@@ -199,16 +199,6 @@ func plainItems(t *protocol.Terms) {
 	}
 }
 
-// usePlainItems asks for the same file in every item, even where a claim would be shorter.
-func (s *shrinker) usePlainItems() bool {
-	steps, plain := s.steps, true
-	for id, terms := range s.offers {
-		steps = s.edited(steps, id, plainItems)
-		plain = plain && !slices.ContainsFunc(terms.Checklist, func(item protocol.Item) bool { return item.Predicate != plainItem.Predicate })
-	}
-	return !plain && s.tryAnyway(refit(s.best.world, steps))
-}
-
 var lessPlainTerms = []termsEdit{
 	func(t *protocol.Terms) { t.Expires = 1 },
 	func(t *protocol.Terms) { t.Deadline = 1 },

@@ -27,6 +27,7 @@ type Failure struct {
 	Violations  []checker.Violation  `json:"violations,omitempty"`
 	Fault       *protocol.Fault      `json:"fault,omitempty"`
 	Race        *Race                `json:"race,omitempty"`
+	Cause       string               `json:"cause,omitempty"` // an earlier message that may be at fault
 
 	ShrunkFrom int    `json:"shrunk_from,omitzero"`
 	ShrinkRuns int    `json:"shrink_runs,omitzero"`
@@ -61,7 +62,7 @@ func NewFailure(result *checker.Result) Failure {
 		f.Text = faultTexts[found.Fault.Kind]
 		return f
 	case found.Rule != nil:
-		f.Text, f.Origin = found.Rule.Text, found.Rule.Origin()
+		f.Text, f.Origin, f.Cause = found.Rule.Text, found.Rule.Origin(), cause(found, t)
 	default:
 		f.Text = found.Violations[0].Text
 	}

@@ -45,6 +45,9 @@ func (t *Text) run(badge string, f Failure) {
 	if entry := f.KnownEntry(); entry != "" {
 		t.Linef("If this is deliberate, list it in a --known file: %s", entry)
 	}
+	if f.Cause != "" {
+		t.wrap("", f.Cause)
+	}
 }
 
 // Transcript adds a table of the messages. With explained, the last reply is left to the lines that follow.
