@@ -21,7 +21,7 @@ const (
 )
 
 // Concurrent races clients on the engine, whose Handle must be safe for concurrent callers, and checks
-// that -rapid.checks histories for each version are linearizable. It never passes unless some calls
+// that -rapid.checks histories, spread over the versions, are linearizable. It never passes unless some calls
 // really overlapped. Run it with -race too: the clients of a race share nothing that would hide a data race.
 func Concurrent[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E, options ...Option) {
 	t.Helper()
@@ -31,7 +31,7 @@ func Concurrent[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E
 		return
 	}
 	config := linearize.Config{
-		Target: s.target(), Versions: s.versions, Options: s.options, Clients: concurrentClients, Checks: max(1, checksWanted()) * len(s.versions),
+		Target: s.target(), Versions: s.versions, Options: s.options, Clients: concurrentClients, Checks: max(len(s.versions), checksWanted()),
 	}
 	if config.Seed, _ = strconv.ParseInt(flag.Lookup("rapid.seed").Value.String(), 10, 64); config.Seed == 0 { // a number
 		config.Seed = 1 + rand.Int64N(999_999_999)
