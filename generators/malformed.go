@@ -75,6 +75,9 @@ func (g *generator) corrupt(m protocol.Message) protocol.Message {
 	if node < 3 { // type, offer_id and from are in most messages, so they would come up too often
 		node = g.IntN(size)
 	}
+	if m.Type() == protocol.TypeOfferSupersede && g.percent(35) {
+		node = 3 // new_offer_id, the one field that an Offer lacks
+	}
 	return tree.MapNth(m, node, func(n tree.Node) protocol.Value {
 		if n.Key != "sha256" && g.percent(40) || g.percent(5) {
 			return g.wrongType(n.Value)
