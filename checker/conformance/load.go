@@ -108,6 +108,9 @@ func Load(root string) ([]Case, error) {
 	return cases, err
 }
 
+// Path is the file that [Load] read the case from, or "".
+func (c Case) Path() string { return c.path }
+
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -57,6 +58,9 @@ func (c *batchCommand) run(cmd *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
+	if err := c.protect(inputs(cmd, []string{file})); err != nil {
+		return err
+	}
 	status := newProgress(cmd)
 	c.config.Warn = func(warning string) { fmt.Fprintln(cmd.ErrOrStderr(), "verify: warning:", describe.Printable(warning)) }
 	c.config.Progress = func(sofar *batch.Output, next batch.Question) {
@@ -102,12 +106,17 @@ func (c *batchCommand) load(file string) (*batch.Batch, error) {
 	}
 	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 	c.config.Output = cmp.Or(c.config.Output, b.OutputFile, filepath.Join("results", "batches", name+".json"))
-	for _, input := range []string{file, c.policy, c.config.StateFile} {
-		if replaces(c.config.Output, input) {
-			return nil, fmt.Errorf("the output would overwrite %s, which this run reads; give another --output", input)
-		}
-	}
 	return b, nil
+}
+
+// protect covers what a batch writes and [protectFiles] can't see: an output that no flag names, and the state.
+func (c *batchCommand) protect(read []usedFile) error {
+	if err := spare(read, "the output", c.config.Output); err != nil {
+		return fmt.Errorf("%w; give another --output", err)
+	}
+	// A command may well be told where the state is.
+	read = slices.DeleteFunc(read, func(f usedFile) bool { return f.flag == "state" || slices.Contains(commandFlags, f.flag) })
+	return spare(read, "--state", c.config.StateFile)
 }
 
 // checkOutputFile keeps a batch, which may come from anyone, from writing where it likes.

@@ -57,6 +57,7 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	if c.jobs < 1 {
 		return nil, errors.New("--jobs must be at least 1")
 	}
+	c.output.series = c.keepGoing
 	collectLessOften()
 	defer c.target.close()
 	status := newProgress(cmd)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -22,6 +23,8 @@ type outputFlags struct {
 	json bool
 	out  string
 	html string
+
+	series bool // the run is to collect its failures in the numbered files of out
 }
 
 func (f *outputFlags) add(cmd *cobra.Command) {
@@ -51,11 +54,29 @@ func (f *outputFlags) print(cmd *cobra.Command, result any, write func(*report.T
 
 // conclude prints a report, and returns the error that gives its exit code.
 func (f *outputFlags) conclude(cmd *cobra.Command, r *report.Report) error {
+	f.noteLeftovers(r)
 	status := r.Conclude()
 	if err := f.print(cmd, r, func(text *report.Text) { text.Report(r) }); err != nil {
 		return err
 	}
 	return f.finish(cmd, status, func() *page.Page { return page.New(r) })
+}
+
+// noteLeftovers names the files of --out's series that this run did not write, and that would pass for its findings.
+func (f *outputFlags) noteLeftovers(r *report.Report) {
+	written := func(path string) bool {
+		return slices.ContainsFunc(r.Failures, func(failure report.Failure) bool { return failure.Trace == path })
+	}
+	if !written(f.out) && !f.series {
+		return
+	}
+	left := textfile.NumberedAfter(f.out)
+	if info, err := os.Stat(f.out); err == nil && info.Mode().IsRegular() {
+		left = slices.Insert(left, 0, f.out)
+	}
+	if left = slices.DeleteFunc(left, written); len(left) > 0 {
+		r.Notes = append(r.Notes, "left from an earlier run, and not written by this one: "+strings.Join(left, ", "))
+	}
 }
 
 // addShrunk saves a counterexample and adds it to the report. found says how it was found.

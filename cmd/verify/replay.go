@@ -139,6 +139,9 @@ func (r *replay) conclude(elapsed time.Duration) error {
 	if r.skipped > 0 {
 		summary.Notes = append(summary.Notes, describe.Count(r.skipped, "message")+" came after a known difference, and went unjudged")
 	}
+	if r.saves() {
+		r.output.noteLeftovers(summary)
+	}
 	status := summary.Conclude()
 	if err := r.print(summary); err != nil {
 		return err
@@ -168,9 +171,11 @@ func (r *replay) present(summary *report.Report, result *checker.Result) report.
 	return r.locate(summary, failure)
 }
 
+func (r *replay) saves() bool { return r.path == "-" || r.cmd.Flags().Changed("out") }
+
 // locate points to the trace itself, and saves a copy only if asked to or if it can't be read again.
 func (r *replay) locate(summary *report.Report, failure report.Failure) report.Failure {
-	if r.path == "-" || r.cmd.Flags().Changed("out") {
+	if r.saves() {
 		r.save(summary, &failure, failure.Transcript)
 		failure.Reproduce = []string{r.reproduce(failure.Trace, r.rerun.args()...)}
 		return failure

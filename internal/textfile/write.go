@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/google/renameio/v2/maybe"
@@ -41,6 +43,27 @@ func Numbered(path string, n int) string {
 	}
 	extension := filepath.Ext(path)
 	return fmt.Sprint(strings.TrimSuffix(path, extension), "-", n, extension)
+}
+
+// NumberedAfter lists, in order, the files that exist of the series that starts with the path, from the second on.
+func NumberedAfter(path string) (files []string) {
+	if path == "" {
+		return nil
+	}
+	entries, _ := os.ReadDir(filepath.Dir(path)) // a folder that is yet to be made has none
+	var numbers []int
+	for _, entry := range entries {
+		stem := strings.TrimSuffix(entry.Name(), filepath.Ext(path))
+		n, err := strconv.Atoi(stem[strings.LastIndexByte(stem, '-')+1:])
+		if err == nil && n > 1 && entry.Name() == filepath.Base(Numbered(path, n)) {
+			numbers = append(numbers, n)
+		}
+	}
+	slices.Sort(numbers)
+	for _, n := range numbers {
+		files = append(files, Numbered(path, n))
+	}
+	return files
 }
 
 // Claim creates the first of stem, stem-2, stem-3 and so on, with the extension, that is free. create must fail on a path that exists.
