@@ -1,6 +1,7 @@
 package generators
 
 import (
+	"math/bits"
 	"math/rand/v2"
 
 	"pgregory.net/rapid"
@@ -18,7 +19,15 @@ func Seeded(keys ...uint64) Choices {
 	for _, key := range keys {
 		state = mix(state, key)
 	}
-	return rand.New(rand.NewPCG(state, mix(state, 1)))
+	return &seededChoices{*rand.NewPCG(state, mix(state, 1))}
+}
+
+// seededChoices skips the two interfaces of a rand.Rand, and its care for a bias of one in 2^40.
+type seededChoices struct{ rand.PCG }
+
+func (c *seededChoices) IntN(n int) int {
+	high, _ := bits.Mul64(c.Uint64(), uint64(n))
+	return int(high)
 }
 
 // Bytes returns the choices that a fuzzer's input spells, about one byte each. After its end, all are 0.

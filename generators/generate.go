@@ -62,7 +62,7 @@ type generator struct {
 }
 
 func (g *generator) begin(s style) {
-	room := s.length + 56
+	room := 2*s.length + 48
 	g.style = s
 	g.run = &Run{style: s, Messages: make([]protocol.Message, 0, room), Outcomes: make([]*model.Outcome, 0, room), marks: make([]mark, 0, room)}
 }

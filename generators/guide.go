@@ -37,8 +37,9 @@ func (guide *Guide) Learn(run *Run, judged int, waived *model.Rule) {
 	}
 	newest := -1
 	for i, k := range run.marks[:judged] {
+		deals := run.Outcomes[i].Deals
 		for _, feature := range k.features {
-			if !guide.seen[feature] && len(run.Outcomes[i].Deals) > 0 {
+			if !guide.seen[feature] && len(deals) > 0 && len(deals[0].Checklist) <= longChecklist {
 				newest, guide.seen[feature] = i, true
 			}
 		}

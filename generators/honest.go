@@ -90,6 +90,9 @@ func (g *generator) newOffer(*model.Deal) protocol.Message {
 
 // sameOfferAgain opens another deal on the very same terms, so that messages fit both.
 func (g *generator) sameOfferAgain(d *model.Deal) protocol.Message {
+	if len(d.Checklist) > longChecklist {
+		return nil // one such deal is slow enough
+	}
 	m := g.member(d, hasOffered)
 	return protocol.Offer(g.unusedID(), m.Name, *m.Terms)
 }

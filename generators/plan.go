@@ -7,6 +7,9 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
+// Past this length a checklist makes each message about it slow, so such deals are kept few and short.
+const longChecklist = 50
+
 // plan is what the generator means to do with a deal, and what it has done.
 type plan struct {
 	deal     *model.Deal // as it is now
@@ -87,6 +90,8 @@ func (g *generator) adopt(d *model.Deal, flagged bool) {
 	p.supersedes = d.State == protocol.Offered && g.percent(g.style.supersede)
 	switch route := 2*len(d.Members) + d.Stages()*(2+max(1, d.Terms.Quorum)+p.stumble/25); {
 	case g.style.baits, route > 100: // it would use up the run
+	case len(d.Checklist) > longChecklist && g.percent(70):
+		p.patience = len(d.Members) - 1
 	case g.percent(55):
 		p.patience = g.IntN(route)
 	default:

@@ -52,9 +52,7 @@ func (g *generator) end(p *plan) {
 }
 
 func (g *generator) startDeal() {
-	if len(g.plans) > 0 && g.percent(g.style.twins) {
-		g.play(moveSameOffer, g.anyDeal())
-	} else {
+	if len(g.plans) == 0 || !g.percent(g.style.twins) || g.play(moveSameOffer, g.anyDeal()) == nil {
 		g.play(moveOffer, nil)
 	}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestEngine(t *testing.T) {
-	defer debug.SetGCPercent(debug.SetGCPercent(400)) // a search keeps little and allocates much
+	defer debug.SetGCPercent(debug.SetGCPercent(1500)) // a search keeps little and allocates much
 	props.Check(t, impl.New, props.Parallel())
 }
 

@@ -36,8 +36,8 @@ func (f *sizeFlag) Set(text string) error {
 // collectLessOften trades memory for speed: a search keeps little and allocates much.
 func collectLessOften() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(max(128, int64(runtime.GOMAXPROCS(0))*4) << 20)
+		debug.SetGCPercent(2000)
+		debug.SetMemoryLimit(max(144, int64(runtime.GOMAXPROCS(0))*4) << 20)
 	}
 }
 
