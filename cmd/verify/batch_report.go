@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -18,6 +19,7 @@ type batchReport struct {
 	Transcripts int            `json:"transcripts"` // one a question
 	Messages    int            `json:"messages"`
 	File        string         `json:"output_file"`
+	Notes       []string       `json:"notes,omitempty"`
 	*batch.Output
 }
 
@@ -45,7 +47,14 @@ func newBatchReport(o *batch.Output, file string) *batchReport {
 	} else if o.Summary.Passed < o.Summary.Total {
 		r.Status = report.Fail
 	}
+	if errAlike(o.Results) {
+		r.Notes = append(r.Notes, "every question ended in the same error, so look at the set-up, not at the answers: try the command of --agent, and of --judge if any, by hand from this folder")
+	}
 	return r
+}
+
+func errAlike(results []batch.Result) bool {
+	return len(results) > 1 && !slices.ContainsFunc(results, func(r batch.Result) bool { return r.Status != batch.Error || r.Error != results[0].Error })
 }
 
 func (r *batchReport) write(t *report.Text) {
@@ -70,6 +79,9 @@ func (r *batchReport) write(t *report.Text) {
 	}
 	for _, worse := range r.Regressions {
 		t.Item("regression", describe.Printable(fmt.Sprintf("%s: %s was %s, is %s", describe.Name(worse.QuestionID), cmp.Or(worse.Metric, "the question"), worse.Was, worse.Now)))
+	}
+	for _, note := range r.Notes {
+		t.Item("note", note)
 	}
 	t.Item("output", describe.Printable(r.File))
 }

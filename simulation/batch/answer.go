@@ -32,6 +32,15 @@ func answerOf(response string) string {
 	return strings.TrimSpace(response)
 }
 
+// explainEmptyAnswer adds the cause to a failure whose answer went into the memory block.
+func explainEmptyAnswer(m Metric, r *Result) Metric {
+	block := openBlock.FindStringSubmatch(r.Response)
+	if m.Status == Fail && r.Answer == "" && block != nil && block[1] == "" && !closedBlock.MatchString(r.Response) {
+		m.Reason += "; the answer is empty because the [MEMORY] block never ended: end it with [/MEMORY] or a blank line"
+	}
+	return m
+}
+
 func checkKeywords(r *Result) Metric {
 	if len(r.ExpectedKeywords) == 0 {
 		return Skip.because("there is no judge, and the question has no expected_keywords")

@@ -95,14 +95,14 @@ func (c *Config) measure(ctx context.Context, name string, r *Result, agentErr e
 	case name == responseTime:
 		return c.Policy.checkTime(r)
 	case c.Judge == "":
-		return checkKeywords(r)
+		return explainEmptyAnswer(checkKeywords(r), r)
 	}
 	m, err := c.askJudge(ctx, r)
 	if err != nil {
 		r.spoil("", err)
 		return Skip.because("the judge gave no verdict")
 	}
-	return m
+	return explainEmptyAnswer(m, r)
 }
 
 // spoil makes the question an ERROR if there is an error, and keeps the first cause.

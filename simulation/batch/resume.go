@@ -14,7 +14,7 @@ import (
 // earlierResults returns the results that need not be made again, in the batch's order.
 func (c *Config) earlierResults(b *Batch) ([]Result, error) {
 	if !c.Resume {
-		return nil, c.setAsideUnfinished()
+		return nil, c.setAsideEarlier()
 	}
 	earlier, err := LoadOutput(c.Output)
 	if errors.Is(err, os.ErrNotExist) {
@@ -45,18 +45,22 @@ func (c *Config) earlierResults(b *Batch) ([]Result, error) {
 	return kept, nil
 }
 
-// setAsideUnfinished keeps the answers of someone who forgot to resume.
-func (c *Config) setAsideUnfinished() error {
+// setAsideEarlier keeps the answers that a fresh run is about to replace, since they may have cost hours or money.
+func (c *Config) setAsideEarlier() error {
 	if info, err := os.Stat(c.Output); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
 	earlier, err := LoadOutput(c.Output)
-	if err != nil || earlier.Complete || len(earlier.Results) == 0 {
+	if err != nil || !slices.ContainsFunc(earlier.Results, func(r Result) bool { return r.Status != Error || r.Response != "" }) {
 		return nil
 	}
-	aside, err := textfile.BackUp(c.Output, c.Output+".unfinished", "")
+	suffix, held := ".earlier", "an earlier run"
+	if !earlier.Complete {
+		suffix, held = ".unfinished", "an unfinished run, which --resume would have continued"
+	}
+	aside, err := textfile.BackUp(c.Output, c.Output+suffix, "")
 	if err == nil {
-		c.warn("%s held an unfinished run, which --resume would have continued; it is now %s", c.Output, aside)
+		c.warn("%s held %s; it is now %s", c.Output, held, aside)
 	}
 	return err
 }
