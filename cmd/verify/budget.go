@@ -2,9 +2,12 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/report"
 	"github.com/spf13/cobra"
 )
 
@@ -36,4 +39,22 @@ func (f *budgetFlags) prepare(cmd *cobra.Command) error {
 		f.duration = defaultSearchTime
 	}
 	return nil
+}
+
+// noteThin warns when time ran out on a search that had got through too little for its pass to mean much.
+func (f *budgetFlags) noteThin(r *report.Report, overHTTP bool) {
+	const (
+		fewMessages = 5000
+		stalledRate = 200 // a second; a delayed acknowledgement holds a connection to about 25
+	)
+	timedOut := f.duration > 0 && (f.checks == 0 || r.Transcripts < f.checks)
+	if !timedOut || len(r.Failures) > 0 || r.Incomplete != "" || r.Messages >= fewMessages {
+		return
+	}
+	rate := float64(r.Messages) / max(r.Seconds, f.duration.Seconds())
+	note := fmt.Sprintf("this is a thin check: only %s, at %.0f a second. Give it a longer --duration", describe.Count(r.Messages, "message"), rate)
+	if overHTTP && rate < stalledRate {
+		note += ". If the server takes about 40 ms a reply, turn off Nagle's algorithm (TCP_NODELAY); in Python's http.server, set disable_nagle_algorithm = True on the handler"
+	}
+	r.Notes = append(r.Notes, note)
 }

@@ -88,6 +88,7 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	} else if found.Interrupted {
 		r.Incomplete = "interrupted"
 	}
+	c.budget.noteThin(r, c.target.server != nil)
 	return r, nil
 }
 

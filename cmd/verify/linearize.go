@@ -93,6 +93,9 @@ func (c *linearizeCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	if err != nil {
 		r.Incomplete = err.Error()
 	}
+	if !c.crash { // restarts take most of that time
+		c.budget.noteThin(r, c.target.server != nil)
+	}
 	return r, nil
 }
 
