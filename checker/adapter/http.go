@@ -19,6 +19,8 @@ import (
 // maxConnections is how many connections stay open between calls: one for each concurrent client.
 const maxConnections = 1024
 
+const messagesPath = "/v1/messages"
+
 // HTTP is a target behind POST /v1/messages. Send is safe for concurrent callers.
 // The server holds one world, which every Init wipes.
 type HTTP struct {
@@ -52,7 +54,7 @@ func NewHTTP(ctx context.Context, address string, headers []string, timeout time
 	if err != nil {
 		return nil, err
 	}
-	t := &HTTP{ctx: ctx, endpoint: u.JoinPath("v1", "messages").String(), header: header, secrets: secretsIn(header), timeout: timeout}
+	t := &HTTP{ctx: ctx, endpoint: u.JoinPath(messagesPath).String(), header: header, secrets: secretsIn(header), timeout: timeout}
 	if header.Get("Content-Type") == "" {
 		header.Set("Content-Type", "application/json")
 	}
@@ -68,6 +70,14 @@ func (t *HTTP) Close() error {
 
 // Init implements [protocol.Target].
 func (t *HTTP) Init(world protocol.Init) (protocol.Profile, error) {
+	profile, err := t.greet(world)
+	if err != nil && t.ctx.Err() == nil && strings.HasSuffix(t.endpoint, messagesPath+messagesPath) {
+		err = fmt.Errorf("%w\n%s is added to the target's URL, so leave it out: %s", err, messagesPath, strings.TrimSuffix(t.endpoint, messagesPath+messagesPath))
+	}
+	return profile, err
+}
+
+func (t *HTTP) greet(world protocol.Init) (protocol.Profile, error) {
 	reply, fault := t.post(world.Object())
 	switch {
 	case t.ctx.Err() != nil:

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -135,5 +136,17 @@ func TestHTTPRefusesBadSettingsWithoutRepeatingThem(t *testing.T) {
 		_, err := adapter.NewHTTP(t.Context(), c[0], c[1:], time.Second)
 		require.Error(t, err, c)
 		assert.NotContains(t, err.Error(), "s3cret")
+	}
+}
+
+func TestHTTPPointsOutAPathGivenTwice(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	for path, hinted := range map[string]bool{"/v1/messages": true, "/v1/messages/": true, "/v1": false} {
+		target, err := adapter.NewHTTP(t.Context(), server.URL+path, nil, time.Minute)
+		require.NoError(t, err)
+		_, err = target.Init(protocol.Init{Version: protocol.V03})
+		require.Error(t, err)
+		assert.Equal(t, hinted, strings.HasSuffix(err.Error(), "leave it out: "+server.URL), err)
 	}
 }

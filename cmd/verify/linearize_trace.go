@@ -89,11 +89,20 @@ func (c *traceCommand) judgeHistory(ctx context.Context, t traces.Transcript, op
 	return linearize.Rerun(ctx, config, t, add)
 }
 
+// countHistory counts every call of a race, though the order that gets furthest stops short of some.
+func countHistory(tally *checker.Tally, counts *linearize.Counts, result *linearize.Result) {
+	before := tally.Messages
+	tally.Add(result.Ordered)
+	counts.Add(result)
+	if result.Conflict != nil {
+		tally.Messages = before + len(result.History.Steps)
+	}
+}
+
 // judgeConcurrent is [replay.judge] for a concurrent history.
 func (r *replay) judgeConcurrent(t traces.Transcript) error {
 	result, err := r.judgeHistory(r.cmd.Context(), t, r.options, func(result *linearize.Result) {
-		r.tally.Add(result.Ordered)
-		r.counts.Add(result)
+		countHistory(&r.tally, &r.counts, result)
 	})
 	if err != nil {
 		return err
@@ -133,8 +142,7 @@ func (r *replay) concludeConcurrent(summary *report.Report) {
 // shrinkHistory sets c.race if a concurrent history fails.
 func (c *shrinkCommand) shrinkHistory(cmd *cobra.Command, t traces.Transcript, options checker.Options) (incomplete string, err error) {
 	result, err := c.judgeHistory(cmd.Context(), t, options, func(result *linearize.Result) {
-		c.tally.Add(result.Ordered)
-		c.counts.Add(result)
+		countHistory(&c.tally, &c.counts, result)
 	})
 	switch {
 	case err != nil:

@@ -10,6 +10,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/compliance"
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/internal/textfile"
 )
 
@@ -88,6 +89,8 @@ func (c *reportCommand) confirm(cmd *cobra.Command, name string, results []byte)
 	}
 	difference, err := compliance.Check(string(text), results)
 	switch {
+	case err != nil && swapped(results, text):
+		return fmt.Errorf("%s is the report and %s the results, so the arguments are swapped: try %s", name, c.check, report.Command("verify", "report", c.check, "--check", name))
 	case err != nil:
 		return fmt.Errorf("checking the report %s against the results %s: %w", c.check, name, err)
 	case difference != "":
@@ -96,4 +99,10 @@ func (c *reportCommand) confirm(cmd *cobra.Command, name string, results []byte)
 	}
 	_, err = fmt.Fprintln(cmd.OutOrStdout(), describe.Printable(fmt.Sprintf("PASS  %s matches %s", c.check, name)))
 	return err
+}
+
+// swapped reports whether the files can be compared the other way round.
+func swapped(givenAsResults, givenAsReport []byte) bool {
+	_, err := compliance.Check(string(givenAsResults), givenAsReport)
+	return err == nil
 }

@@ -27,11 +27,12 @@ type simulationReport struct {
 	Analysis   string             `json:"analysis,omitempty"`
 
 	results string
+	outside bool             // an outside agent played
 	broken  []report.Failure // the first for each rule that the target breaks
 }
 
 func (c *simulator) summarise(battery *simulation.Battery, elapsed time.Duration) *simulationReport {
-	r := &simulationReport{Status: report.Pass, Seconds: elapsed.Seconds(), Battery: battery, Rates: battery.Tallies(), NotChecked: battery.Unchecked(), results: c.results}
+	r := &simulationReport{Status: report.Pass, Seconds: elapsed.Seconds(), Battery: battery, Rates: battery.Tallies(), NotChecked: battery.Unchecked(), results: c.results, outside: c.agent != ""}
 	for _, result := range battery.Results {
 		for _, t := range result.Transcripts() {
 			r.Transcripts, r.Messages = r.Transcripts+1, r.Messages+len(t.Steps)
@@ -87,7 +88,11 @@ func (r *simulationReport) write(t *report.Text) {
 		r.writeRates(t)
 	}
 	r.writeProblems(t)
-	t.Linef("\n%s  %s", t.Badge(r.Status), r.summary())
+	badge := t.Badge(r.Status)
+	if r.outside && r.Status == report.Pass {
+		badge = "MEASURED"
+	}
+	t.Linef("\n%s  %s", badge, r.summary())
 	for _, item := range r.items() {
 		if item[1] != "" {
 			t.Item(item[0], describe.Printable(item[1]))
@@ -113,6 +118,9 @@ func (r *simulationReport) items() [][2]string {
 		receipts = r.Results[0].Receipt
 	}
 	items := [][2]string{{"cut short", r.Incomplete}, {"receipts", receipts}, {"report", r.Analysis}}
+	if r.outside && r.count(simulation.Measured) > 0 {
+		items = append(items, [2]string{"note", "this is a measurement: what --agent chooses fails nothing, even where the outcome is not the one expected of the scenario's own agent"})
+	}
 	for _, note := range r.NotChecked {
 		items = append(items, [2]string{"not checked", note})
 	}

@@ -3,13 +3,16 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"regexp"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/internal/child"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -43,10 +46,22 @@ func (f *targetFlags) validate(cmd *cobra.Command) (err error) {
 		if f.server, err = adapter.NewHTTP(cmd.Context(), f.command, f.headers, f.timeout); err == nil {
 			f.started = append(f.started, f.server)
 		}
+	case bareAddress.MatchString(f.command) && child.Find(f.command) != nil:
+		return fmt.Errorf("--target %s is no command; for a server, add the scheme: --target http://%s", f.command, withHost(f.command))
 	case len(f.headers) > 0:
 		return errors.New("--header needs a --target that is a URL")
 	}
 	return err
+}
+
+// bareAddress matches HOST:PORT[/PREFIX].
+var bareAddress = regexp.MustCompile(`^([\w.-]*|\[[[:xdigit:]:]+\]):\d+(/[\w./-]*)?$`)
+
+func withHost(address string) string {
+	if address[0] == ':' {
+		return "localhost" + address
+	}
+	return address
 }
 
 func (f *targetFlags) given() bool { return f.command != "" }
