@@ -15,7 +15,8 @@ import (
 // without an Init has the given version, or v0.3 given "". The trace may be
 // gzipped, and is YAML if its name says so. An error names the file and the
 // line, and is the last thing yielded; if it wraps [ErrTorn], the steps before
-// the torn line have been yielded too.
+// the torn line have been yielded too. A file in another of the toolkit's
+// formats is an error.
 func Read(name string, r io.Reader, version protocol.Version) iter.Seq2[Transcript, error] {
 	return func(yield func(Transcript, error) bool) {
 		version = cmp.Or(version, protocol.V03)
@@ -26,8 +27,15 @@ func Read(name string, r io.Reader, version protocol.Version) iter.Seq2[Transcri
 		}
 		lines := newScanner(r)
 		current, started := Transcript{Init: protocol.Init{Version: version}}, false
+		var other lookalike
 		for {
 			o, line, err := lines.next()
+			if err == nil {
+				other.see(o)
+			} else if foreign := other.err(); foreign != nil {
+				yield(Transcript{}, fmt.Errorf("%s: %w", name, foreign))
+				return
+			}
 			ends := errors.Is(err, io.EOF) || errors.Is(err, ErrTorn) || o.Type() == protocol.TypeInit || isCase(o)
 			if ends && started && !yield(current, nil) || errors.Is(err, io.EOF) {
 				return

@@ -1,7 +1,9 @@
 package conformance
 
 import (
+	"os"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -46,15 +48,24 @@ func TestOmitting(t *testing.T) {
 }
 `
 
+// manualTest is the manual's snippet, with the built-in engine as the reader's.
+func manualTest(t *testing.T) string {
+	manual, err := os.ReadFile("../../docs/conformance.md")
+	require.NoError(t, err)
+	_, snippet, _ := strings.Cut(string(manual), "```go")
+	snippet, _, _ = strings.Cut(snippet, "```")
+	return strings.ReplaceAll(snippet, "myengine.", "impl.")
+}
+
 func TestFromAnotherModule(t *testing.T) {
 	command := exec.CommandContext(t.Context(), "go", "test", "-v", "-vet=off", ".")
-	command.Dir = folder(t, map[string]string{"mine_test.go": otherModuleTest})
+	command.Dir = folder(t, map[string]string{"mine_test.go": otherModuleTest + manualTest(t)})
 	testenv.OtherModule(t, command.Dir)
 	output, err := command.CombinedOutput()
 	require.Error(t, err)
 	for _, want := range []string{
 		"--- PASS: TestFaulty/SM-01", "--- FAIL: TestFaulty/MP-01", "message 4, to: expected", "rule to.participants: ",
-		"--- PASS: TestKnown ", "--- SKIP: TestKnown/MP-01", "--- FAIL: TestStale ", "--- FAIL: TestOmitting/MP-02",
+		"--- PASS: TestConformance ", "--- PASS: TestKnown ", "--- SKIP: TestKnown/MP-01", "--- FAIL: TestStale ", "--- FAIL: TestOmitting/MP-02",
 	} {
 		assert.Contains(t, string(output), want)
 	}

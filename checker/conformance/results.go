@@ -59,9 +59,13 @@ type Implementation struct {
 
 // Failure points to a case that fails and is no known difference.
 type Failure struct {
-	ID    string `json:"test_id"`
-	Rule  string `json:"rule"`            // as in [Result], or case.expectation if the replies follow the rules
-	Trace string `json:"trace,omitempty"` // for a caller that saves the transcript to fill in
+	ID   string `json:"test_id"`
+	Rule string `json:"rule"` // as in [Result], or case.expectation if the replies follow the rules
+
+	// The rest is for a caller that saves the transcript to fill in.
+	Trace       string   `json:"trace,omitempty"`
+	TracePasses bool     `json:"trace_passes,omitzero"` // a replay judges by the model, and misses this failure
+	Reproduce   []string `json:"reproduce,omitempty"`   // commands that run the case again
 }
 
 // Result is what came of one case.

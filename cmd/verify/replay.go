@@ -130,6 +130,7 @@ func (r *replay) conclude(elapsed time.Duration) error {
 		summary.Failures = append(summary.Failures, r.present(summary, result))
 	}
 	r.concludeConcurrent(summary)
+	summary.Notes = append(summary.Notes, r.caveats()...)
 	if r.failing > 1 {
 		summary.Notes = append(summary.Notes, fmt.Sprintf("%d transcripts fail; the first for each rule is shown", r.failing))
 	}

@@ -66,6 +66,7 @@ func (c *shrinkCommand) run(cmd *cobra.Command) error {
 	}
 	if shrunk == nil && c.race == nil {
 		r.Notes = append(r.Notes, "nothing fails, so there is nothing to shrink")
+		r.Notes = append(r.Notes, c.caveats()...)
 		return c.output.conclude(cmd, r)
 	}
 	if c.race != nil {

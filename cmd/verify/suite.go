@@ -76,7 +76,7 @@ func (c *suiteCommand) run(cmd *cobra.Command) error {
 	}
 	results.Command = c.command(c.pattern, "--output", c.resultsPath, "--junit", c.junit)
 	// The verdict is printed even if a file can't be written.
-	unwritten := errors.Join(c.saveFailures(results), c.writeFiles(results))
+	unwritten := errors.Join(c.saveFailures(results, options), c.writeFiles(results))
 	err = c.output.print(cmd, results, func(text *report.Text) {
 		text.Suite(results, c.target.judged(), c.reproduceCase)
 		c.notes(text, results, strays(options.Known, all))
@@ -144,14 +144,25 @@ func (c *suiteCommand) command(pattern string, more ...string) string {
 	return report.Command(words...)
 }
 
-// saveFailures writes the transcripts of the cases that fail, all to one trace file.
-func (c *suiteCommand) saveFailures(results *conformance.Results) error {
+// caseExpectation stands in for the rule where a case fails on something that the model does not compare.
+const caseExpectation = "case.expectation"
+
+// saveFailures writes the transcripts of the cases that fail, all to one trace file, and finds out which of them would pass on replay.
+func (c *suiteCommand) saveFailures(results *conformance.Results, options checker.Options) error {
 	var failing []traces.Transcript
 	for _, result := range results.Results {
-		if result.Status == conformance.Fail && len(result.Known) == 0 {
-			result.Transcript.Meta.Target = c.target.name()
-			failing = append(failing, result.Transcript)
+		if result.Status != conformance.Fail || len(result.Known) > 0 {
+			continue
 		}
+		t, failure := result.Transcript, &results.Failures[len(failing)]
+		if t.Meta.Target = c.target.name(); checker.ValidateProperty(result.Rule) == nil {
+			t.Meta.Property = result.Rule // so that a weakness of v0.2 fails on replay too
+		}
+		failure.Reproduce = []string{c.reproduceCase(result.ID)}
+		if failure.TracePasses = checker.Judge(t, options).Failure == nil; failure.TracePasses {
+			t.Meta.Rule = caseExpectation
+		}
+		failing = append(failing, t)
 	}
 	if failing == nil {
 		return nil
@@ -204,5 +215,14 @@ func (c *suiteCommand) notes(text *report.Text, results *conformance.Results, st
 			text.Item("problem", describe.Printable(problem))
 		}
 		text.Item("trace", describe.Printable(cmp.Or(results.Failures[0].Trace, "not saved")))
+	}
+	var caseOnly []string
+	for _, failure := range results.Failures {
+		if failure.TracePasses {
+			caseOnly = append(caseOnly, failure.ID)
+		}
+	}
+	if caseOnly != nil {
+		text.Item("note", "the trace does not reproduce "+describe.Names(caseOnly)+": verify --trace judges by the model, and passes what only a case checks. Use run-test-suite, as under Reproduce")
 	}
 }

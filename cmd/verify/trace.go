@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,9 @@ type traceCommand struct {
 	path   string
 	format formatFlag
 	rerun  rerunFlags
+
+	messages, typed bool // some were read, and one of them has a type
+	fromCase        bool // a transcript was saved for what only its conformance case checks
 }
 
 func newTraceCommand() *cobra.Command {
@@ -94,8 +98,29 @@ func (c *traceCommand) read(cmd *cobra.Command) iter.Seq2[traces.Transcript, err
 		if f, ok := in.(*os.File); ok {
 			c.source, _ = f.Stat() // an open file has one
 		}
-		traces.Read(c.name(), interruptible(cmd.Context(), in), c.version.Version)(yield)
+		for t, err := range traces.Read(c.name(), interruptible(cmd.Context(), in), c.version.Version) {
+			if c.observe(t); !yield(t, err) {
+				return
+			}
+		}
 	}
+}
+
+func (c *traceCommand) observe(t traces.Transcript) {
+	c.fromCase = c.fromCase || t.Meta.Rule == caseExpectation
+	c.messages = c.messages || len(t.Steps) > 0
+	c.typed = c.typed || slices.ContainsFunc(t.Steps, func(s traces.Step) bool { return s.Message.Has("type") })
+}
+
+// caveats say why a pass of the trace that was read means less than it seems to.
+func (c *traceCommand) caveats() (notes []string) {
+	if c.messages && !c.typed {
+		notes = append(notes, fmt.Sprintf(`no message in %s has a "type", so all that was checked is that each is rejected as malformed; is it a trace?`, c.name()))
+	}
+	if c.fromCase {
+		notes = append(notes, "this trace was saved for a conformance case that fails on what a replay does not check, such as an error's words; only verify run-test-suite shows whether that is fixed")
+	}
+	return notes
 }
 
 // interruptible lets Ctrl-C end a read that is waiting for input.
