@@ -54,6 +54,7 @@ type menu struct {
 
 type edge struct {
 	letter      uint16
+	accepted    bool
 	broken      monitor.Set
 	to, created local
 }
@@ -148,7 +149,7 @@ func (m *machine) tryAll(e *entry) (results []result) {
 			if menu.edges == nil {
 				menu.edges = make([]edge, 0, m.count(l.scope)) // never moved, since results point into it
 			}
-			menu.edges = append(menu.edges, edge{letter: uint16(i), broken: effect.broken, to: self})
+			menu.edges = append(menu.edges, edge{letter: uint16(i), accepted: effect.outcome.Reply.OK, broken: effect.broken, to: self})
 			menu.broken, menu.exercised = menu.broken|effect.broken, menu.exercised|effect.exercised
 			menu.rules.Merge(effect.outcome.Rules)
 			if edge := &menu.edges[len(menu.edges)-1]; effect.broken&m.fatal != 0 {

@@ -91,6 +91,7 @@ func (sp *space) shared(rows *[maxDeals]*row, k int) (next state, broken monitor
 type move struct {
 	next        state // not yet canonical; meaningless if broken has a fatal property
 	letter      uint16
+	accepted    bool
 	broken      monitor.Set
 	slot, other uint8
 }
@@ -106,20 +107,20 @@ func (sp *space) moves(s state) iter.Seq[move] {
 				continue
 			}
 			for _, e := range rows[i][oneDeal].edges {
-				if !yield(move{sp.with(s, i, e.to), e.letter, e.broken, uint8(i), 0}) {
+				if !yield(move{sp.with(s, i, e.to), e.letter, e.accepted, e.broken, uint8(i), 0}) {
 					return
 				}
 			}
 			for _, e := range rows[i][twoDeals].edges {
 				for j := range sp.deals {
-					if sp.vacant(&locals, i, j) && !yield(move{sp.with(sp.with(s, i, e.to), j, e.created), e.letter, e.broken, uint8(i), uint8(j)}) {
+					if sp.vacant(&locals, i, j) && !yield(move{sp.with(sp.with(s, i, e.to), j, e.created), e.letter, e.accepted, e.broken, uint8(i), uint8(j)}) {
 						return
 					}
 				}
 			}
 		}
 		for k, e := range rows[0][everyDeal].edges {
-			if next, broken := sp.shared(&rows, k); !yield(move{next: next, letter: e.letter, broken: broken}) {
+			if next, broken := sp.shared(&rows, k); !yield(move{next: next, letter: e.letter, accepted: e.accepted, broken: broken}) {
 				return
 			}
 		}

@@ -3,8 +3,6 @@ package explore
 import (
 	"iter"
 	"slices"
-
-	"github.com/dealverify/dealverify/protocol"
 )
 
 // tour plans runs from the start that together take every transition of a graph.
@@ -14,8 +12,8 @@ import (
 // change nothing, and goes on for as long as it can find more within a few messages.
 type tour struct {
 	*space
-	nodes []*node // nearest first
-	probe bool    // a run ends by looking at what its last message did
+	nodes     []*node // nearest first
+	followUps [][]*arc
 }
 
 type node struct {
@@ -25,6 +23,7 @@ type node struct {
 	swept  bool  // the other moves have been taken
 	parent *node
 	via    *arc
+	way    *way // the longest way on, once it is known
 }
 
 type arc struct {
@@ -33,23 +32,8 @@ type arc struct {
 	taken bool
 }
 
-// leg is one run of a tour.
-type leg struct {
-	messages []protocol.Message
-	roles    []role
-}
-
-// role says what a message of a leg is for.
-type role uint8
-
-const (
-	passing role = iota // an earlier leg took this transition
-	moving              // it takes a new transition to another state
-	staying             // it takes a new transition that changes nothing
-)
-
 func newTour(s *search) (*tour, error) {
-	t := &tour{space: &s.space, nodes: []*node{{}}, probe: !s.bounds.omits(protocol.FeatureQuery)}
+	t := &tour{space: &s.space, nodes: []*node{{}}}
 	index := map[state]*node{0: t.nodes[0]}
 	for i := 0; i < len(t.nodes); i++ {
 		if err := s.crew.limit(); err != nil {
@@ -70,11 +54,13 @@ func newTour(s *search) (*tour, error) {
 			}
 		}
 	}
+	t.followUps = t.planFollowUps()
 	return t, nil
 }
 
 func (n *node) pending() bool { return n.left > 0 || !n.swept }
 
+// legs yields the runs that take every transition, and then the follow-ups.
 func (t *tour) legs() iter.Seq[leg] {
 	return func(yield func(leg) bool) {
 		for _, n := range t.nodes {
@@ -84,44 +70,44 @@ func (t *tour) legs() iter.Seq[leg] {
 				}
 			}
 		}
+		for _, route := range t.followUps {
+			if !yield(t.followUp(route)) {
+				return
+			}
+		}
 	}
 }
 
-func (t *tour) legThrough(first *node) leg {
-	var route []*arc
-	for n := first; n.parent != nil; n = n.parent {
+// route is a shortest way from the start to the node.
+func (n *node) route() (route []*arc) {
+	for ; n.parent != nil; n = n.parent {
 		route = append(route, n.via)
 	}
 	slices.Reverse(route)
-	trail, at := t.newTrail(), t.nodes[0]
-	var roles []role
-	for {
+	return route
+}
+
+func (t *tour) legThrough(first *node) leg {
+	w := t.newWalker()
+	for route := first.route(); ; {
 		for _, a := range route {
-			role := passing
-			if !a.taken {
-				role, a.taken = moving, true
-				at.left--
+			if a.taken {
+				w.follow(a, passing)
+				continue
 			}
-			trail.take(a.move)
-			at, roles = a.to, append(roles, role)
+			a.taken = true
+			w.at.left--
+			w.follow(a, moving)
+			w.lookAtDeals()
 		}
-		if !at.swept {
-			for mv := range t.moves(at.state) {
-				if mv.next == at.state {
-					trail.take(mv)
-					roles = append(roles, staying)
-				}
-			}
-			at.swept = true
+		if !w.at.swept {
+			w.at.swept = true
+			w.sweep()
 		}
-		if route = at.onward(); route == nil {
-			break
+		if route = w.at.onward(); route == nil {
+			return w.finish()
 		}
 	}
-	if last := len(roles) - 1; t.probe && roles[last] == moving {
-		return leg{append(trail.messages, protocol.Query(trail.messages[last].OfferID())), append(roles, passing)}
-	}
-	return leg{trail.messages, roles}
 }
 
 // onward returns a short route to a new transition, or nil. It prefers to end where the most is left.

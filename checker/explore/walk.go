@@ -17,7 +17,12 @@ import (
 type Walk struct {
 	// Agreed counts the transitions at which the target's reply passed. The rest differ in a way
 	// that is waived, lie beyond one that does, or were not reached before the walk ended.
-	Agreed   int     `json:"agreed"`
+	Agreed int `json:"agreed"`
+	// FollowUps counts the runs that take a transition and go on to the deal's end, to bring out
+	// state that no Query shows. FollowUpsAgreed counts those in which every reply passed.
+	FollowUps       int `json:"follow_ups"`
+	FollowUpsAgreed int `json:"follow_ups_agreed"`
+
 	Messages int     `json:"messages"`
 	Seconds  float64 `json:"seconds"`
 }
@@ -30,12 +35,13 @@ const (
 
 // walked is what came of one leg.
 type walked struct {
-	results []*checker.Result // only the last can fail
-	agreed  int
-	err     error
+	results    []*checker.Result // only the last can fail
+	agreed     int
+	followedUp bool // it is a follow-up, and every reply passed
+	err        error
 }
 
-// walk sends the targets every transition of a graph, and shrinks the first failure in the tour's order.
+// walk sends the targets every transition of a graph and the follow-ups, and shrinks the first failure in the tour's order.
 func (r *runner) walk(x *exploration, progress func()) error {
 	x.Walk = new(Walk)
 	start, before := time.Now(), r.Tally.Messages
@@ -44,6 +50,7 @@ func (r *runner) walk(x *exploration, progress func()) error {
 	if tour, r.CutShort = newTour(x.search); r.CutShort != nil {
 		return nil
 	}
+	x.Walk.FollowUps = len(tour.followUps)
 	next, stop := iter.Pull(tour.legs())
 	defer stop()
 	for {
@@ -98,20 +105,22 @@ func play(target protocol.Target, init protocol.Init, l leg, options checker.Opt
 			return w
 		}
 		w.results = append(w.results, result)
+		w.followedUp = l.followUp && result.Failure == nil && result.Judged == len(l.roles) &&
+			!slices.ContainsFunc(result.Excused, func(e checker.Excused) bool { return e.Rule != nil })
 		var rest leg
 		for i, role := range l.roles {
 			judged := i < result.Judged
 			waived := slices.ContainsFunc(result.Excused, func(e checker.Excused) bool { return e.Step == i && e.Rule != nil })
-			if judged && role != passing && !waived && (result.Failure == nil || i < result.Failure.Step) {
+			if judged && role.counts() && !waived && (result.Failure == nil || i < result.Failure.Step) {
 				w.agreed++
 			}
 			if !judged {
 				rest.messages, rest.roles = append(rest.messages, l.messages[i]), append(rest.roles, role)
-			} else if role != staying {
+			} else if role.changesState() {
 				rest.messages, rest.roles = append(rest.messages, l.messages[i]), append(rest.roles, passing)
 			}
 		}
-		if result.Failure != nil || result.EndedBy() == nil || result.Judged == len(l.roles) || l.roles[result.Judged-1] != staying {
+		if result.Failure != nil || result.EndedBy() == nil || result.Judged == len(l.roles) || l.roles[result.Judged-1].changesState() {
 			return w
 		}
 		l = rest
@@ -129,7 +138,9 @@ func (r *runner) absorbRound(x *exploration, round []walked) error {
 			return w.err
 		}
 		if r.Failure == nil {
-			x.Walk.Agreed += w.agreed
+			if x.Walk.Agreed += w.agreed; w.followedUp {
+				x.Walk.FollowUpsAgreed++
+			}
 			for _, result := range w.results {
 				r.Tally.Add(result)
 			}

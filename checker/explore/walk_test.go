@@ -11,6 +11,7 @@ import (
 	"github.com/dealverify/dealverify/checker/explore"
 	"github.com/dealverify/dealverify/impl"
 	"github.com/dealverify/dealverify/internal/sample"
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -69,4 +70,78 @@ func TestAWaivedTransitionHidesNoOther(t *testing.T) {
 	g := report.Graphs[0]
 	const openStates = 36
 	assert.Equal(t, g.Transitions-g.States-openStates, g.Walk.Agreed)
+}
+
+// forgetful is the model with a slip after some messages, which their replies do not show.
+type forgetful struct {
+	*model.World
+	init protocol.Init
+	slip func(before model.Deal, after *model.Deal)
+}
+
+func (f *forgetful) Handle(m protocol.Message) protocol.Reply {
+	before := f.Deal("d1")
+	outcome := f.Apply(m)
+	if before != nil && len(outcome.Deals) > 0 {
+		after := *outcome.Deals[0]
+		f.slip(*before, &after)
+		f.World = model.Resume(f.init, f.Now(), f.Net(), &after)
+	}
+	return outcome.Reply
+}
+
+func TestAWalkFindsStateThatNoReplyShows(t *testing.T) {
+	for name, slip := range map[string]func(before model.Deal, after *model.Deal){
+		"Settling keeps the old due": func(before model.Deal, after *model.Deal) {
+			if after.State == protocol.Settling {
+				after.Due = before.Due
+			}
+		},
+		"tries carry over to the next stage": func(before model.Deal, after *model.Deal) {
+			after.Tries = max(before.Tries, after.Tries)
+		},
+		"a retry in stage 1 earns one more in stage 2": func(before model.Deal, after *model.Deal) {
+			if after.Stage > before.Stage && before.Tries > 0 {
+				after.Tries = -1
+			}
+		},
+		"a late pass drops the evidence": func(before model.Deal, after *model.Deal) {
+			if after.State == protocol.Settling && after.Due > before.Due {
+				after.Evidence = model.Evidence{}
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := within(protocol.V03, 1, 1, 2, protocol.FeatureOracle)
+			config.Targets = []protocol.Target{&adapter.InProcess{New: func(world protocol.Init) protocol.Engine {
+				return &forgetful{model.New(world), world, slip}
+			}}}
+			report := run(t, config)
+			require.NotNil(t, report.Failure)
+			walk := report.Graphs[0].Walk
+			assert.Less(t, walk.FollowUpsAgreed, walk.FollowUps)
+		})
+	}
+}
+
+func TestAWalkSendsNothingThatTheTargetOmits(t *testing.T) {
+	omits := []protocol.Feature{protocol.FeatureQuery, protocol.FeatureOracle, protocol.FeatureTick}
+	g := run(t, against(within(protocol.V03, 1, 1, 1), protocol.Profile{Omits: omits}, faithful)).Graphs[0]
+	assert.Equal(t, g.Transitions, g.Walk.Agreed)
+	assert.Positive(t, g.Walk.FollowUps)
+	assert.Equal(t, g.Walk.FollowUps, g.Walk.FollowUpsAgreed)
+}
+
+func TestAWaivedViewHidesNoTransition(t *testing.T) {
+	config := against(within(protocol.V03, 1, 1, 1), protocol.Profile{}, func(_ protocol.Message, r *protocol.Reply) {
+		if r.View != nil && r.State == protocol.Held {
+			r.View.Stages++
+		}
+	})
+	config.Options.Known = checker.Known{{Rule: "query.open_deal"}}
+	report := run(t, config)
+	require.Nil(t, report.Failure)
+	g := report.Graphs[0]
+	const heldStates = 3 * 2 * 2 // tries, time left, deceptive or not
+	assert.Equal(t, g.Transitions-heldStates, g.Walk.Agreed)
 }

@@ -34,7 +34,8 @@ func newExploreCommand() *cobra.Command {
 		Use:   "explore",
 		Short: "Check every run of the model within bounds, or walk a target through them",
 		Long: `Searches every run of the model within the bounds, and gives the shortest that breaks each property.
-With --target, it then sends that implementation every transition of the graph.
+With --target, it then sends that implementation every transition of the graph, and runs that
+follow them to the deal's end. That is a test of the target, not a proof.
 
 The default bounds are 2 deals, 2 parties and 2 stages. With --target or --properties there are two
 smaller graphs instead: 1 deal with 2 parties and 2 stages, and 2 deals with 1 of each (and, for a
@@ -117,7 +118,8 @@ func (c *exploreCommand) run(cmd *cobra.Command) error {
 	collectBefore(config.MaxMemory)
 	config.Progress = func(g *explore.Graph) {
 		if g.Walk != nil {
-			status.show("%s: %s of %s", g.Version, describe.Number(g.Walk.Agreed), describe.Count(g.Transitions, "transition"))
+			status.show("%s: %s of %s, %s of %s", g.Version, describe.Number(g.Walk.Agreed), describe.Count(g.Transitions, "transition"),
+				describe.Number(g.Walk.FollowUpsAgreed), describe.Count(g.Walk.FollowUps, "follow-up"))
 		} else {
 			status.show("%s: depth %d, %s", g.Version, g.Depth, describe.Count(g.States, "state"))
 		}
@@ -162,8 +164,8 @@ func (c *exploreCommand) report(cmd *cobra.Command, found *explore.Report, confi
 	}
 	c.examples.save(r, &c.judging)
 	r.NoteLacks(found.Lacks)
-	if len(r.Failures) == 0 && found.CutShort == nil && slices.ContainsFunc(r.Graphs, func(g explore.Graph) bool { return g.Walk != nil && g.Walk.Agreed < g.Transitions }) {
-		r.Notes = append(r.Notes, "the other transitions differ in a way that is waived, or were to be reached through one that does")
+	if c.target.given() && len(r.Failures) == 0 && found.CutShort == nil {
+		r.Notes = append(r.Notes, walkNotes(r.Graphs)...)
 	}
 	switch {
 	case found.CutShort == nil:
@@ -175,4 +177,15 @@ func (c *exploreCommand) report(cmd *cobra.Command, found *explore.Report, confi
 		r.Incomplete = found.CutShort.Error()
 	}
 	return r
+}
+
+// walkNotes say what a walk without a failure has left unchecked.
+func walkNotes(graphs []explore.Graph) (notes []string) {
+	if slices.ContainsFunc(graphs, func(g explore.Graph) bool {
+		return g.Walk != nil && (g.Walk.Agreed < g.Transitions || g.Walk.FollowUpsAgreed < g.Walk.FollowUps)
+	}) {
+		notes = append(notes, "the other transitions and follow-ups differ in a way that is waived, or were to be reached through one that does")
+	}
+	return append(notes, "a walk is a test, not a proof: it reaches each state by only some of its routes, "+
+		"and sends only the alphabet, which has no claims, one predicate and few names and amounts; verify fuzz tries others")
 }

@@ -45,6 +45,8 @@ func (r *Report) exploredSummary() string {
 	for _, g := range r.Graphs {
 		if g.Walk != nil {
 			all.Walk.Agreed += g.Walk.Agreed
+			all.Walk.FollowUps += g.Walk.FollowUps
+			all.Walk.FollowUpsAgreed += g.Walk.FollowUpsAgreed
 		}
 	}
 	return r.Walked(all)
@@ -74,7 +76,8 @@ func (r *Report) Walked(g explore.Graph) string {
 	if !r.Compared {
 		verb = "keep the properties"
 	}
-	return fmt.Sprintf("%s of %s %s; %s in %s", describe.Number(g.Walk.Agreed), describe.Count(g.Transitions, "transition"), verb,
+	return fmt.Sprintf("%s of %s and %s of %s %s; %s in %s", describe.Number(g.Walk.Agreed), describe.Count(g.Transitions, "transition"),
+		describe.Number(g.Walk.FollowUpsAgreed), describe.Count(g.Walk.FollowUps, "follow-up"), verb,
 		describe.Count(g.Walk.Messages, "message"), Seconds(g.Walk.Seconds))
 }
 

@@ -29,7 +29,9 @@ type settings struct {
 // A mode is one thing to measure. It reports whether the mutants met its mark.
 type mode func(ctx context.Context, p *program, s settings, out io.Writer) (bool, error)
 
-var modes = map[string]mode{"search": measureSearch, "baseline": measureBaseline, "witness": checkWitnesses, "conformance": measureConformance}
+var modes = map[string]mode{
+	"search": measureSearch, "baseline": measureBaseline, "witness": checkWitnesses, "conformance": measureConformance, "walk": measureWalk,
+}
 
 func main() {
 	if serveTrial() {

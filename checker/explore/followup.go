@@ -1,0 +1,124 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// A view does not show a deal's tries, its evidence, its audit or who has settled, so a target may
+// reach two states where the model has one. A follow-up takes a transition, and then runs on to an
+// end at which such a difference shows.
+
+// An ending chooses the next step from a node, or nil to stop.
+type ending func(*node) *arc
+
+// change is what a letter does to one deal, whatever the others are doing.
+type change struct {
+	from, to local
+	letter   uint16
+}
+
+// planFollowUps returns a route for each ending of each change that leaves a deal open.
+func (t *tour) planFollowUps() (routes [][]*arc) {
+	seen := map[change]bool{}
+	for _, n := range t.nodes {
+		for k := range n.arcs {
+			if a := &n.arcs[k]; t.noteChanges(seen, n, a) {
+				routes = append(routes, t.endingsAfter(append(n.route(), a))...)
+			}
+		}
+	}
+	return routes
+}
+
+// endingsAfter continues a route in each way that differs.
+func (t *tour) endingsAfter(start []*arc) (routes [][]*arc) {
+	for _, next := range []ending{t.dawdle, t.stall, t.timeOut} {
+		route := slices.Clone(start)
+		for a := next(route[len(route)-1].to); a != nil && !slices.Contains(route, a); a = next(a.to) {
+			route = append(route, a)
+		}
+		if !slices.ContainsFunc(routes, func(r []*arc) bool { return slices.Equal(r, route) }) {
+			routes = append(routes, route)
+		}
+	}
+	return routes
+}
+
+// noteChanges reports whether the arc makes a new change that leaves a deal open.
+func (t *tour) noteChanges(seen map[change]bool, from *node, a *arc) (isNew bool) {
+	for i := range t.deals {
+		c := change{t.slot(from.state, i), t.slot(a.next, i), a.letter}
+		if c.from != c.to && !seen[c] && !t.locals[c.to].model.State.Closed() {
+			seen[c], isNew = true, true
+		}
+	}
+	return isNew
+}
+
+func (t *tour) followUp(route []*arc) leg {
+	w := t.newWalker()
+	for _, a := range route {
+		w.follow(a, passing)
+	}
+	w.lookAtDeals()
+	l := w.finish()
+	l.followUp = true
+	return l
+}
+
+// way is the longest run of accepted messages from a node.
+type way struct {
+	first  *arc
+	length int
+}
+
+// longest is exact because deals only move forward.
+func (n *node) longest() *way {
+	if n.way == nil {
+		n.way = new(way)
+		for k := range n.arcs {
+			if a := &n.arcs[k]; a.accepted && a.to.longest().length >= n.way.length {
+				*n.way = way{a, a.to.way.length + 1}
+			}
+		}
+	}
+	return n.way
+}
+
+// dawdle takes the longest way, which uses every try and lets time pass before each turn.
+// It shows a target that has less of either left than the model.
+func (t *tour) dawdle(n *node) *arc { return n.longest().first }
+
+// stall discloses nothing more. It shows what evidence a target has kept, and that its tries run out.
+func (t *tour) stall(n *node) *arc {
+	for _, wanted := range []func(protocol.Message) bool{
+		func(m protocol.Message) bool { return m.Get("result").Text() == protocol.Inconclusive },
+		func(m protocol.Message) bool {
+			return m.Type() == protocol.TypeDisclosure && len(m.Get("artifacts").Items()) == 0
+		},
+		func(m protocol.Message) bool { return m.Type() != protocol.TypeTick && m.Type() != protocol.TypeOffer },
+	} {
+		if a := t.furthest(n, wanted); a != nil {
+			return a
+		}
+	}
+	return t.dawdle(n)
+}
+
+// timeOut lets the deadlines pass. It shows what a target holds to be earned, and whom it blames.
+func (t *tour) timeOut(n *node) *arc {
+	return t.furthest(n, func(m protocol.Message) bool { return m.Get("steps").IntOr(0) > deadline })
+}
+
+// furthest returns the wanted, accepted step that leaves the longest way on, or nil.
+func (t *tour) furthest(n *node, wanted func(protocol.Message) bool) (best *arc) {
+	for k := range n.arcs {
+		a := &n.arcs[k]
+		if a.accepted && wanted(t.letters[a.letter].message) && (best == nil || a.to.longest().length > best.to.longest().length) {
+			best = a
+		}
+	}
+	return best
+}
