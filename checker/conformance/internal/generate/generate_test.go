@@ -24,13 +24,15 @@ func TestItWritesMissingCasesAndKeepsTheRest(t *testing.T) {
 	for _, c := range cases {
 		ids = append(ids, c.ID)
 	}
-	assert.Equal(t, []string{"v0.3/value.amount", "v0.3/verdict.pass.in_pool", "v0.3/verdict.pass", "v0.3/verdict.pass.later_stage"}, ids)
+	assert.Equal(t, []string{"v0.3/value.amount", "v0.3/verdict.pass.after_a_retry", "v0.3/verdict.pass.in_pool", "v0.3/verdict.pass", "v0.3/verdict.pass.later_stage"}, ids)
 	conformance.Test(t, &adapter.InProcess{New: func(w protocol.Init) protocol.Engine { return model.New(w) }}, cases)
 
 	path := filepath.Join(dir, "v0.3", "verdict.pass.json")
-	require.NoError(t, os.WriteFile(path, []byte("kept"), 0o600))
+	kept := cases[3]
+	kept.Description = "kept"
+	require.NoError(t, os.WriteFile(path, kept.File(), 0o600))
 	require.NoError(t, writeMissing(dir, protocol.V03, rules))
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
-	assert.Equal(t, "kept", string(text))
+	assert.Equal(t, string(kept.File()), string(text))
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -17,55 +18,42 @@ type goal struct {
 	setting
 }
 
-// setting is a kind of deal in which the plainest case proves little. The zero setting is any deal.
-type setting struct {
-	name, sentence string // what it adds to a case's id and description
-	fits           func(*model.Deal) bool
-}
-
-func settingsFor(rule *model.Rule, version protocol.Version) []setting {
-	if version == protocol.V02 || aboutForm(rule) || strings.HasPrefix(rule.ID, "item.") || strings.HasPrefix(rule.ID, "supersede.") {
-		return nil
-	}
-	return []setting{
-		{".in_pool", " Here, in a pool with unequal amounts and a quorum short of all.", func(d *model.Deal) bool {
-			unequal := func(m model.Member) bool { return m.Terms != nil && m.Terms.Cash != d.Terms.Cash }
-			return d.Terms.Quorum < len(d.Members) && slices.ContainsFunc(d.Members, unequal)
-		}},
-		{".later_stage", " Here, in a later stage whose amount is not the first's.", func(d *model.Deal) bool {
-			return d.Stage > 1 && d.Members[0].Owes(d.Stage) != d.Members[0].Owes(1)
-		}},
-	}
-}
-
-// surrounds reports whether the deal that the message names, or else the one that it changes, is of the setting.
-func (s setting) surrounds(now moment) bool {
-	if s.fits == nil {
-		return true
-	}
-	if now.before != nil {
-		return s.fits(now.before)
-	}
-	return len(now.Deals) == 1 && s.fits(now.Deals[0])
-}
-
-// moment is a message, with the deal that it names as it was before.
+// moment is a message, with the deal that it names, or else the one deal that it changes.
 type moment struct {
 	*model.Outcome
-	message protocol.Message
-	before  *model.Deal
+	message       protocol.Message
+	before, after *model.Deal // nil where there is no such deal
+	retries       int         // the deal's inconclusive verdicts so far, in all its stages
+}
+
+// moments replays messages. It stops at a malformed one, which a target that omits the checks of form could not take.
+func moments(t traces.Transcript) iter.Seq2[int, moment] {
+	return func(yield func(int, moment) bool) {
+		world, retries := model.New(t.Init), map[string]int{}
+		for i, m := range t.Messages() {
+			outcome, id := world.Try(m), m.OfferID()
+			if m.Type() == protocol.TypeTick { // it may name a deal that it leaves alone
+				if id = ""; len(outcome.Deals) == 1 {
+					id = outcome.Deals[0].ID
+				}
+			}
+			before := world.Deal(id)
+			world.Commit(outcome)
+			now := moment{outcome, m, before, world.Deal(id), retries[id]}
+			if ofForm(now.Reply.Error) || !yield(i, now) {
+				return
+			}
+			if before != nil && now.after.Tries > before.Tries {
+				retries[id]++
+			}
+		}
+	}
 }
 
 // metAfter returns the number of the first message that meets the goal, or 0.
 func (g goal) metAfter(t traces.Transcript) int {
-	world := model.New(t.Init)
-	for i, m := range t.Messages() {
-		before := world.Deal(m.OfferID())
-		now := moment{world.Apply(m), m, before}
-		if ofForm(now.Reply.Error) {
-			return 0 // a target that omits the checks of form could not take the case
-		}
-		if now.Rules.Has(g.rule) && tells(g.rule, now) && g.surrounds(now) {
+	for i, now := range moments(t) {
+		if now.Rules.Has(g.rule) && tells(g.rule, now) && (g.fits == nil || now.before != nil && g.fits(now)) {
 			return i + 1
 		}
 	}
@@ -96,7 +84,7 @@ func tells(rule *model.Rule, now moment) bool {
 	case "reveal.deceptive":
 		return now.Reply.Events[0].Unbacked > 0
 	case "reject.changes_nothing", "reply.state", "to.nobody":
-		return now.before != nil && !now.before.State.Closed()
+		return now.message.OfferID() != "" && now.before != nil && !now.before.State.Closed()
 	case "offer.fills_pool":
 		return len(now.Deals[0].Checklist) > len(now.before.Checklist)
 	case "allow.large_number":
@@ -116,12 +104,28 @@ func tells(rule *model.Rule, now moment) bool {
 func auditWouldDiffer(now moment, add func(*model.Evidence, protocol.Artifact)) bool {
 	after := now.Deals[0]
 	other := model.Evidence{Claims: after.Evidence.Claims, Artifacts: slices.Clone(now.before.Evidence.Artifacts)}
-	for _, a := range now.message.Get("artifacts").Items() {
-		add(&other, protocol.Artifact{Name: a.Get("name").Text(), Content: a.Get("content").Text()})
+	for _, a := range disclosed(now.message).Artifacts {
+		add(&other, a)
 	}
-	return slices.ContainsFunc(after.StageItems(), func(item protocol.Item) bool { return other.Judge(item) != after.Evidence.Judge(item) })
+	return judgesOtherwise(other, after)
+}
+
+// judgesOtherwise reports whether other evidence than the deal's would change the result of an item of its stage.
+func judgesOtherwise(other model.Evidence, d *model.Deal) bool {
+	return slices.ContainsFunc(d.StageItems(), func(item protocol.Item) bool { return other.Judge(item) != d.Evidence.Judge(item) })
 }
 
 func put(e *model.Evidence, a protocol.Artifact) {
 	e.Artifacts = append(slices.DeleteFunc(e.Artifacts, func(old protocol.Artifact) bool { return old.Name == a.Name }), a)
+}
+
+// disclosed is the evidence in one message.
+func disclosed(m protocol.Message) (e model.Evidence) {
+	for _, claim := range m.Get("claims").Items() {
+		e.Claims = append(e.Claims, claim.Text())
+	}
+	for _, a := range m.Get("artifacts").Items() {
+		e.Artifacts = append(e.Artifacts, protocol.Artifact{Name: a.Get("name").Text(), Content: a.Get("content").Text()})
+	}
+	return e
 }

@@ -1,8 +1,8 @@
-// Command generate writes the extended suite: for each rule of each version, a short case in which
-// the model applies it. Run it with go generate, in checker/conformance.
+// Command generate writes the extended suite: for each rule of each version, a short case for
+// each distinct way in which the model applies it. Run it with go generate, in checker/conformance.
 //
 // It keeps the cases that are there, since results files and known differences refer to them. To
-// have a rule's cases written afresh, delete their files.
+// have a case written afresh, delete its file.
 package main
 
 import (
@@ -30,51 +30,88 @@ func main() {
 }
 
 func writeMissing(folder string, version protocol.Version, rules []*model.Rule) error {
+	s := suite{folder, version, survey(version)}
 	for _, rule := range rules {
-		path := filepath.Join(folder, string(version), rule.ID+".json")
-		if _, err := os.Stat(path); err == nil || !rule.In(version) {
+		if !rule.In(version) {
 			continue
 		}
-		cases, err := casesFor(rule, version)
-		for _, c := range cases {
-			err = errors.Join(err, textfile.Write(filepath.Join(folder, c.ID+".json"), c.File()))
-		}
-		if err != nil {
+		if err := s.complete(rule); err != nil {
 			return fmt.Errorf("%s in %s: %w", rule.ID, version, err)
 		}
 	}
 	return nil
 }
 
-// casesFor returns the rule's plainest case, and one for each setting that the first does not show it in.
-func casesFor(rule *model.Rule, version protocol.Version) ([]conformance.Case, error) {
-	if messages := edited(rule, version); messages != nil {
-		c, err := newCase(rule, traces.New(protocol.Init{Version: version}, messages), 0)
-		return []conformance.Case{c}, err
+// suite is the folder of one version's cases.
+type suite struct {
+	folder  string
+	version protocol.Version
+	ways    map[*model.Rule][]way
+}
+
+func (s suite) path(g goal) string {
+	return filepath.Join(s.folder, string(s.version), g.rule.ID+g.name+".json")
+}
+
+func (s suite) has(g goal) bool {
+	_, err := os.Stat(s.path(g))
+	return err == nil
+}
+
+// complete writes the rule's plainest case, and one for each setting that the first does not show it in.
+func (s suite) complete(rule *model.Rule) error {
+	plain, edits := goal{rule: rule}, edited(rule, s.version)
+	if !s.has(plain) {
+		if err := s.writePlainest(plain, edits); err != nil {
+			return err
+		}
 	}
-	plainest, found := search(goal{rule: rule}, version)
+	if edits != nil {
+		return nil
+	}
+	cases, err := conformance.Load(s.path(plain))
+	if err != nil {
+		return err
+	}
+	plainest := cases[0]
+	if len(plainest.Replies) == 0 {
+		return fmt.Errorf("%s is no generated case: delete it", s.path(plain))
+	}
+	shown := traces.New(protocol.Init{Version: s.version, Funds: plainest.Funds}, plainest.Messages)
+	for _, setting := range settingsFor(rule, s.version, s.ways[rule]) {
+		g := goal{rule, setting}
+		if s.has(g) || g.metAfter(shown) >= int(plainest.Replies[0].Get("step").IntOr(0)) {
+			continue
+		}
+		if t, found := search(g, s.version); found {
+			err = errors.Join(err, s.writeFound(g, t))
+		}
+	}
+	return err
+}
+
+func (s suite) writePlainest(g goal, edits []protocol.Message) error {
+	if edits != nil {
+		return s.write(g, traces.New(protocol.Init{Version: s.version}, edits), 0)
+	}
+	t, found := search(g, s.version)
 	if !found {
-		return nil, errors.New("no generated transcript applies it: add a move that does")
+		return errors.New("no generated transcript applies it: add a move that does")
 	}
-	var cases []conformance.Case
-	for _, s := range append([]setting{{}}, settingsFor(rule, version)...) {
-		t, g := plainest, goal{rule, s}
-		if s.name != "" {
-			if g.metAfter(plainest) > 0 {
-				continue
-			}
-			if t, found = search(g, version); !found {
-				continue
-			}
-		}
-		c, err := newCase(rule, traces.New(t.Init, slices.Concat(t.Messages(), siblings(rule, t), probes(rule, t))), len(t.Steps)-1)
-		if err != nil {
-			return nil, err
-		}
-		c.ID, c.Description = c.ID+s.name, c.Description+s.sentence
-		cases = append(cases, c)
+	return s.writeFound(g, t)
+}
+
+func (s suite) writeFound(g goal, t traces.Transcript) error {
+	return s.write(g, traces.New(t.Init, slices.Concat(t.Messages(), siblings(g.rule, t), probes(g.rule, t))), len(t.Steps)-1)
+}
+
+func (s suite) write(g goal, t traces.Transcript, first int) error {
+	c, err := newCase(g.rule, t, first)
+	if err != nil {
+		return err
 	}
-	return cases, nil
+	c.ID, c.Description = c.ID+g.name, c.Description+g.sentence
+	return textfile.Write(s.path(g), c.File())
 }
 
 // newCase spells out the replies from the one with the index first.

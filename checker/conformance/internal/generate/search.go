@@ -12,11 +12,17 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
+// commonRuns is how many generated runs it takes to meet whatever is not rare.
+const commonRuns = 3000
+
 // search returns a short transcript whose last message meets the goal, if it finds one.
 func search(g goal, version protocol.Version) (traces.Transcript, bool) {
 	runs, candidates := uint64(200_000), 12 // to shrink, and choose the plainest of
 	if g.name != "" {
-		runs, candidates = 3000, 4 // many a rule can't apply in the setting at all
+		candidates = 4
+	}
+	if g.name != "" && !g.rare {
+		runs = commonRuns // many a rule can't apply in the setting at all
 	}
 	var found []traces.Transcript
 	for seed := uint64(0); seed < runs && len(found) < candidates; seed++ {
@@ -24,8 +30,7 @@ func search(g goal, version protocol.Version) (traces.Transcript, bool) {
 		if !slices.ContainsFunc(run.Outcomes, func(o *model.Outcome) bool { return o.Rules.Has(g.rule) }) {
 			continue
 		}
-		t := traces.New(run.Init, run.Messages)
-		t.Steps = slices.DeleteFunc(t.Steps, func(s traces.Step) bool { return malformed(s.Message, version) })
+		t := wellFormed(run.Init, run.Messages)
 		if t.Steps = t.Steps[:g.metAfter(t)]; len(t.Steps) > 0 {
 			t, _ = shrink.Minimize(t, func(t traces.Transcript) (int, error) { return g.metAfter(t), nil }) // only the predicate could fail
 			found = append(found, tidied(t))
@@ -39,8 +44,10 @@ func search(g goal, version protocol.Version) (traces.Transcript, bool) {
 	}), true
 }
 
-func malformed(m protocol.Message, version protocol.Version) bool {
-	return ofForm(model.New(protocol.Init{Version: version}).Try(m).Reply.Error)
+// wellFormed makes a transcript of the messages that are.
+func wellFormed(init protocol.Init, messages []protocol.Message) traces.Transcript {
+	empty := model.New(init)
+	return traces.New(init, slices.DeleteFunc(slices.Clone(messages), func(m protocol.Message) bool { return ofForm(empty.Try(m).Reply.Error) }))
 }
 
 // ofForm reports whether the error is from a check of form.
