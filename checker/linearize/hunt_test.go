@@ -105,7 +105,8 @@ func (e lenient) Handle(m protocol.Message) protocol.Reply {
 }
 
 func TestASequentialBugIsReportedAsOneAndCanBeWaived(t *testing.T) {
-	config := linearize.Config{Checks: 600, Versions: []protocol.Version{protocol.V03}}
+	// The Refuse has to lose a race, which is up to the scheduler, so both searches may go on for long.
+	config := linearize.Config{Checks: 100_000, Versions: []protocol.Version{protocol.V03}}
 	config.Target = &adapter.InProcess{New: func(world protocol.Init) protocol.Engine { return lenient{impl.New(world)} }}
 	found := search(t, config).Found
 	require.NotNil(t, found)
@@ -113,9 +114,13 @@ func TestASequentialBugIsReportedAsOneAndCanBeWaived(t *testing.T) {
 	assert.Equal(t, "refuse.needs_state", found.Sequential.Failure.Name())
 
 	config.Options.Known = checker.Known{{Rule: "refuse.needs_state"}}
-	waived := search(t, config)
-	assert.Nil(t, waived.Found)
-	assert.Positive(t, waived.Evidence(config.Options.Known).Waived["refuse.needs_state"])
+	waived := 0
+	for config.Checks = 600; waived == 0 && config.Checks < 100_000; config.Checks *= 2 {
+		report := search(t, config)
+		require.Nil(t, report.Found)
+		waived = report.Evidence(config.Options.Known).Waived["refuse.needs_state"]
+	}
+	assert.Positive(t, waived)
 }
 
 func TestWhatATargetOmitsIsNeverSent(t *testing.T) {
