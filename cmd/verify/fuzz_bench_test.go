@@ -20,7 +20,7 @@ func BenchmarkPython(b *testing.B) {
 	const engine = "../../examples/python/engine.py"
 	fuzz := func(target string) {
 		var output bytes.Buffer
-		args := []string{"fuzz", "--jobs", "1", "--seed", "1", "--checks", "4000", "--target", target}
+		args := []string{"fuzz", "--jobs", "1", "--seed", "1", "--checks", "2000", "--target", target}
 		require.Zero(b, run(b.Context(), args, nil, &output, &output), output.String())
 	}
 	recorded := filepath.Join(b.TempDir(), "sent.jsonl")

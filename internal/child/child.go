@@ -4,6 +4,7 @@ package child
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -15,12 +16,19 @@ import (
 
 // Process is a running command, in a process group of its own.
 type Process struct {
-	Stdin, Stdout *os.File
+	Stdin  *os.File
+	Stdout Output
 
 	cmd    *exec.Cmd
 	log    tail
 	exited chan struct{}
 	killed sync.Once // later, the group's id may be somebody else's
+}
+
+// Output is our end of a child's standard output, for one reader. Close ends a Read that is waiting.
+type Output interface {
+	io.ReadCloser
+	SetReadDeadline(time.Time) error
 }
 
 // Start splits the command as a shell splits words, and runs it with no shell.
@@ -36,7 +44,7 @@ func Start(command string, env ...string) (*Process, error) {
 		return nil, err
 	}
 	defer theirInput.Close()
-	output, theirOutput, err := os.Pipe()
+	output, theirOutput, err := outputPipe()
 	if err != nil {
 		return nil, errors.Join(err, input.Close())
 	}

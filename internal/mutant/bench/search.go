@@ -78,7 +78,7 @@ func measureSearch(ctx context.Context, p *program, s settings, out io.Writer) (
 				continue
 			}
 			witnessed, witness = witnessed+1, fmt.Sprint(len(m.Witness.Steps))
-			if a.Found && a.Length <= len(m.Witness.Steps) {
+			if a.Length > 0 && a.Length <= len(m.Witness.Steps) {
 				shortest++
 			}
 			if a.Found && a.Length != len(m.Witness.Steps) && s.Verbose {

@@ -15,6 +15,9 @@ import (
 )
 
 func TestItWritesMissingCasesAndKeepsTheRest(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it searches for cases")
+	}
 	dir := t.TempDir()
 	rules := []*model.Rule{model.Lookup("value.amount"), model.Lookup("verdict.pass"), model.Lookup("terms.no_pool")}
 	require.NoError(t, writeMissing(dir, protocol.V03, rules))
