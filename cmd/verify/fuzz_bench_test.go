@@ -14,7 +14,7 @@ import (
 )
 
 // BenchmarkPython sets the time that one Python process takes to answer a search beside the time
-// that it takes to answer the very same lines from a file.
+// that it takes to answer the very same lines from a file, and from cat, which shows what pipes alone cost.
 func BenchmarkPython(b *testing.B) {
 	testenv.Tool(b, "python3")
 	const engine = "../../examples/python/engine.py"
@@ -28,15 +28,19 @@ func BenchmarkPython(b *testing.B) {
 	sent, err := os.ReadFile(recorded)
 	require.NoError(b, err)
 
-	var alone, driven time.Duration
-	for b.Loop() {
+	timed := func(total *time.Duration, work func()) {
 		start := time.Now()
-		require.NoError(b, exec.Command("sh", "-c", "python3 "+engine+" <"+recorded+" >/dev/null").Run())
-		alone += time.Since(start)
-		start = time.Now()
-		fuzz("python3 " + engine)
-		driven += time.Since(start)
+		work()
+		*total += time.Since(start)
+	}
+	shell := func(line string) func() { return func() { require.NoError(b, exec.Command("sh", "-c", line).Run()) } }
+	var alone, piped, driven time.Duration
+	for b.Loop() {
+		timed(&alone, shell("python3 "+engine+" <"+recorded+" >/dev/null"))
+		timed(&piped, shell("cat "+recorded+" | python3 "+engine+" | cat >/dev/null"))
+		timed(&driven, func() { fuzz("python3 " + engine) })
 	}
 	b.ReportMetric(float64(b.N*bytes.Count(sent, []byte("\n")))/driven.Seconds(), "lines/s")
 	b.ReportMetric(alone.Seconds()/driven.Seconds(), "of-file-rate")
+	b.ReportMetric(piped.Seconds()/driven.Seconds(), "of-cat-rate")
 }
