@@ -29,7 +29,7 @@ jobs:
           path: ${{ steps.corpus.outputs.path }}
           key: corpus-${{ matrix.target }}-${{ github.run_id }}
           restore-keys: corpus-${{ matrix.target }}-
-      - run: go test ./props -run '^$' -fuzz '^${{ matrix.target }}$' -fuzztime 30m
+      - run: go test ./props -run '^$' -fuzz '^${{ matrix.target }}$' -fuzztime 30m -fuzzminimizetime 100x
       - uses: actions/cache/save@v4
         if: ${{ !cancelled() }}
         with:
