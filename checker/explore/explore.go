@@ -20,6 +20,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/internal/greeting"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -109,29 +110,25 @@ func (r *runner) plan() (plan []Graph, err error) {
 	if len(r.Bounds) == 0 {
 		r.Bounds = r.DefaultBounds()
 	}
-	versions := r.Versions
-	if len(versions) == 0 {
-		versions = protocol.Versions()
-	}
-	for _, version := range versions {
+	for _, version := range r.Versions {
 		if !slices.Contains(protocol.Versions(), version) {
 			return nil, fmt.Errorf("%w %q", protocol.ErrUnsupportedVersion, version)
 		}
-		var profile protocol.Profile
-		if len(r.Targets) > 0 {
-			profile, err = r.Targets[0].Init(protocol.Init{Version: version})
-		}
-		if errors.Is(err, protocol.ErrUnsupportedVersion) && len(r.Versions) == 0 && len(r.Lacks) < len(versions)-1 {
-			r.Lacks = append(r.Lacks, version)
-			continue
-		} else if err != nil {
-			return nil, err
-		}
+	}
+	var target protocol.Target
+	if len(r.Targets) > 0 {
+		target = r.Targets[0]
+	}
+	var has []greeting.Answer
+	if has, r.Lacks, err = greeting.Exchange(target, r.Versions); err != nil {
+		return nil, err
+	}
+	for _, a := range has {
 		for _, bounds := range r.Bounds {
 			if err := bounds.Validate(); err != nil {
 				return nil, err
 			}
-			graph := Graph{Version: version, Bounds: bounds.narrow(version, profile.Omits), Symmetry: !r.NoSymmetry && len(r.Options.Properties) == 0}
+			graph := Graph{Version: a.Version, Bounds: bounds.narrow(a.Version, a.Profile.Omits), Symmetry: !r.NoSymmetry && len(r.Options.Properties) == 0}
 			if !slices.ContainsFunc(plan, func(g Graph) bool { return reflect.DeepEqual(g, graph) }) {
 				plan = append(plan, graph)
 			}

@@ -3,11 +3,11 @@ package linearize
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/internal/greeting"
 	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -143,21 +143,12 @@ func (c *Config) greet(report *Report) (lanes []generators.Config, err error) {
 	if c.Clients < 2 || c.Checks <= 0 && c.Duration <= 0 {
 		return nil, errors.New("a search needs at least 2 clients, and a number of checks or a duration")
 	}
-	versions := slices.Clone(c.Versions)
-	if len(versions) == 0 {
-		versions = protocol.Versions()
+	has, lacks, err := greeting.Exchange(c.Target, c.Versions)
+	report.Lacks = lacks
+	for _, a := range has {
+		lanes = append(lanes, generators.Config{Version: a.Version, Profile: a.Profile})
 	}
-	for _, version := range versions {
-		profile, err := c.Target.Init(protocol.Init{Version: version})
-		if errors.Is(err, protocol.ErrUnsupportedVersion) && len(c.Versions) == 0 && len(report.Lacks) < len(versions)-1 {
-			report.Lacks = append(report.Lacks, version)
-		} else if err != nil {
-			return nil, err
-		} else {
-			lanes = append(lanes, generators.Config{Version: version, Profile: profile})
-		}
-	}
-	return lanes, nil
+	return lanes, err
 }
 
 func (c *Config) over(report *Report, versions int) bool {

@@ -15,6 +15,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/internal/greeting"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -92,22 +93,12 @@ func (s *searcher) greet() error {
 	if len(s.Targets) == 0 {
 		return errors.New("search: there is no target")
 	}
-	versions := s.Versions
-	if len(versions) == 0 {
-		versions = protocol.Versions()
+	has, lacks, err := greeting.Exchange(s.Targets[0], s.Versions)
+	s.Lacks = lacks
+	for _, a := range has {
+		s.lanes = append(s.lanes, lane{generators.Config{Version: a.Version, Profile: a.Profile, Guide: new(generators.Guide)}, new(generators.Guide)})
 	}
-	for _, version := range versions {
-		profile, err := s.Targets[0].Init(protocol.Init{Version: version})
-		if errors.Is(err, protocol.ErrUnsupportedVersion) && len(s.Versions) == 0 && len(s.Lacks) < len(versions)-1 {
-			s.Lacks = append(s.Lacks, version)
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		s.lanes = append(s.lanes, lane{generators.Config{Version: version, Profile: profile, Guide: new(generators.Guide)}, new(generators.Guide)})
-	}
-	return nil
+	return err
 }
 
 func (s *searcher) finished(next int) bool {
