@@ -40,12 +40,13 @@ linters:
             - github.com/dealverify/dealverify/internal/textfile
         generators:
           list-mode: lax
-          files: ["${base-path}/generators/*", "!$test"]
+          files: ["${base-path}/generators/*", "${base-path}/internal/generators/*", "!$test"]
           deny: [{pkg: "github.com/dealverify/dealverify", desc: *why}]
           allow:
             - github.com/dealverify/dealverify/protocol
             - github.com/dealverify/dealverify/model
             - github.com/dealverify/dealverify/internal/tree
+            - github.com/dealverify/dealverify/internal/generators
         custom:
           list-mode: lax
           files: ["${base-path}/custom/**", "!$test"]

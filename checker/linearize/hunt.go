@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/dealverify/dealverify/checker"
-	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/internal/greeting"
 	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/protocol"

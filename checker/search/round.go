@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/dealverify/dealverify/checker"
-	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )

@@ -14,7 +14,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/shrink"
-	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/internal/greeting"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"

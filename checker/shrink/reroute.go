@@ -3,7 +3,7 @@ package shrink
 import (
 	"slices"
 
-	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )

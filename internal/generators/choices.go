@@ -3,8 +3,6 @@ package generators
 import (
 	"math/bits"
 	"math/rand/v2"
-
-	"pgregory.net/rapid"
 )
 
 // Choices is where a generator's decisions come from. The same choices give the same transcript.
@@ -43,27 +41,26 @@ func (c *byteChoices) IntN(n int) int {
 	return value % n
 }
 
-// Rapid returns choices that are drawn from rapid.
-func Rapid(t *rapid.T) Choices { return &rapidChoices{t: t} }
+// Drawn returns choices that are hashed from the words that draw returns, such as rapid's.
+func Drawn(draw func() uint64) Choices { return &drawnChoices{draw: draw} }
 
-var rapidWord = rapid.Uint64()
-
-type rapidChoices struct {
-	t     *rapid.T
+type drawnChoices struct {
+	draw  func() uint64
 	state uint64
 	made  int
 }
 
-// A draw takes longer than writing a short message does, so one feeds many choices.
+// A draw from rapid takes longer than writing a short message does, so one feeds many choices.
 const choicesPerDraw = 32
 
 // IntN hashes each draw into the earlier ones, because rapid leans towards small numbers.
-func (c *rapidChoices) IntN(n int) int {
+func (c *drawnChoices) IntN(n int) int {
 	var word uint64
 	if c.made%choicesPerDraw == 0 {
-		word = rapidWord.Draw(c.t, "")
+		word = c.draw()
 	}
-	c.state, c.made = mix(c.state, word), c.made+1
+	c.made++
+	c.state = mix(c.state, word)
 	return int(c.state % uint64(n))
 }
 

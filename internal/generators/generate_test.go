@@ -8,22 +8,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
-	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
-
-func Example() {
-	run := generators.Generate(generators.Bytes(nil), generators.Config{Version: protocol.V03})
-	for i, m := range run.Messages[:2] {
-		fmt.Println(generators.Moves()[run.Move(i)], m.Type(), run.Outcomes[i].Reply.State)
-	}
-	// Output:
-	// offer Offer Offered
-	// advance Accept Accepted
-}
 
 // eachMessage generates guided runs, and visits their messages.
 func eachMessage(config generators.Config, runs int, visit func(run *generators.Run, i int)) {
@@ -111,8 +100,6 @@ func TestAnySourceOfChoicesGivesABoundedRun(t *testing.T) {
 		run := generators.Generate(generators.Bytes(bytes.Repeat([]byte{byte(value)}, 3000)), config)
 		require.Less(t, len(run.Messages), 20_000)
 	}
-	draw := rapid.Custom(func(t *rapid.T) *generators.Run { return generators.Generate(generators.Rapid(t), config) })
-	assert.NotEmpty(t, draw.Example(1).Messages)
 }
 
 func TestAGuideSteersAroundAWaivedRule(t *testing.T) {
