@@ -7,6 +7,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/internal/finding"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -35,6 +36,7 @@ const (
 // 20 s, or if ctx ends or the target stops starting, it returns the best so far.
 func Shrink(ctx context.Context, target protocol.Target, found *Result, options checker.Options) *Counterexample {
 	s := &shrinker{Counterexample: Counterexample{Result: found, From: len(found.History.Steps)}, target: target, options: options}
+	finding.Seen(ctx, found.History)
 	var cancel context.CancelFunc
 	s.ctx, cancel = context.WithTimeout(ctx, shrinkTime)
 	defer cancel()
@@ -111,6 +113,7 @@ func (s *shrinker) fails(c script, tries int) (runs int) {
 		var result *Result
 		if result, s.err = check(s.ctx, s.target, plan, s.options, 0); s.err == nil && result.Failed() {
 			s.Result = result
+			finding.Seen(s.ctx, result.History)
 			return runs
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/finding"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -58,6 +59,7 @@ func Failure(ctx context.Context, job Job) *Counterexample {
 	job.Options.Expected = nil
 	job.Options.SingleRun = job.Found.Counterexample().Steps[job.Found.Failure.Step].Twin == nil
 	r := &reducer{ctx: ctx, Job: job, Counterexample: Counterexample{Result: job.Found, From: job.Found.Failure.Step + 1}}
+	finding.Seen(ctx, job.Found.Counterexample())
 	r.reduce()
 	return &r.Counterexample
 }
@@ -183,6 +185,7 @@ func (r *reducer) fails(target protocol.Target, t traces.Transcript, tries int) 
 		result, err := checker.Check(target, t, r.Options)
 		if r.err = err; err == nil && result.Failure != nil && (!r.KeepName || result.Failure.Name() == r.Found.Failure.Name()) {
 			r.Result = result
+			finding.Seen(r.ctx, result.Counterexample())
 			return result.Failure.Step + 1
 		}
 	}
