@@ -13,9 +13,9 @@ type junitCounts struct {
 	Tests    int `xml:"tests,attr"`
 	Failures int `xml:"failures,attr"`
 	Errors   int `xml:"errors,attr"`
-	Skipped  int `xml:"skipped,attr"`
 }
 
+// junitFile has no count of skipped tests, which Jenkins' schema allows only on a suite.
 type junitFile struct {
 	XMLName xml.Name `xml:"testsuites"`
 	junitCounts
@@ -25,6 +25,7 @@ type junitFile struct {
 type junitSuite struct {
 	Name string `xml:"name,attr"`
 	junitCounts
+	Skipped   int         `xml:"skipped,attr"`
 	Time      string      `xml:"time,attr"`
 	Timestamp string      `xml:"timestamp,attr"`
 	Cases     []junitCase `xml:"testcase"`
@@ -54,6 +55,9 @@ func JUnit(r *conformance.Results) []byte {
 			suite.Cases, total = append(suite.Cases, c), total+result.Milliseconds
 			suite.count(c)
 			file.count(c)
+			if c.Skipped != nil {
+				suite.Skipped++
+			}
 		}
 		suite.Time = junitSeconds(total)
 		file.Suites = append(file.Suites, suite)
@@ -87,8 +91,6 @@ func (n *junitCounts) count(c junitCase) {
 		n.Failures++
 	case c.Error != nil:
 		n.Errors++
-	case c.Skipped != nil:
-		n.Skipped++
 	}
 }
 

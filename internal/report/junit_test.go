@@ -21,7 +21,9 @@ func TestJUnitKeepsUsersTextAsText(t *testing.T) {
 	}})
 	var file junitFile
 	require.NoError(t, xml.Unmarshal(text, &file))
-	assert.Equal(t, junitCounts{Tests: 4, Failures: 1, Errors: 1, Skipped: 1}, file.junitCounts)
+	assert.Equal(t, junitCounts{Tests: 4, Failures: 1, Errors: 1}, file.junitCounts)
+	assert.Contains(t, string(text), `<testsuites tests="4" failures="1" errors="1">`, "Jenkins' schema has no skipped here")
+	assert.Contains(t, string(text), `<testsuite name="extended" tests="2" failures="0" errors="1" skipped="1" `)
 	assert.Equal(t, []junitCase{
 		{Name: shown, Class: "own." + shown, Time: "1.500"},
 		{Name: "b", Class: "own", Time: "0.000", Failure: &junitOutcome{shown, shown}},
