@@ -20,9 +20,19 @@ func parseHeaders(lines []string) (http.Header, error) {
 		if parts == nil {
 			return nil, fmt.Errorf("header %d is not one line of the form 'Name: value'", i+1)
 		}
-		header.Add(parts[1], strings.TrimSpace(parts[2]))
+		name := headerName(parts[1])
+		header[name] = append(header[name], strings.TrimSpace(parts[2]))
 	}
 	return header, nil
+}
+
+// headerName spells a name for an [http.Header]. If it finds an idempotency key there, net/http sends a message
+// again after a dropped connection, which hides the crash. It looks only for the usual capitals; servers take any.
+func headerName(name string) string {
+	if lower := strings.ToLower(name); lower == "idempotency-key" || lower == "x-idempotency-key" {
+		return lower
+	}
+	return http.CanonicalHeaderKey(name)
 }
 
 // secrets are the texts that a server might echo and no output may repeat, the longest first.

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -148,5 +149,23 @@ func TestHTTPPointsOutAPathGivenTwice(t *testing.T) {
 		_, err = target.Init(protocol.Init{Version: protocol.V03})
 		require.Error(t, err)
 		assert.Equal(t, hinted, strings.HasSuffix(err.Error(), "leave it out: "+server.URL), err)
+	}
+}
+
+func TestHTTPNeverSendsAMessageTwice(t *testing.T) {
+	for _, name := range []string{"Idempotency-Key", "x-idempotency-KEY", "X-Other"} {
+		var requests atomic.Int32
+		target := serveHTTP(t, time.Minute, func(w http.ResponseWriter, r *http.Request) {
+			assert.Equal(t, "key-7", r.Header.Get(name))
+			if requests.Add(1) == 2 {
+				panic(http.ErrAbortHandler) // drops a connection that has been used before
+			}
+			fmt.Fprint(w, `{"ok":true}`)
+		}, name+": key-7")
+		_, err := target.Send(protocol.Tick(1))
+		require.NoError(t, err)
+		_, err = target.Send(protocol.Tick(1))
+		assert.ErrorContains(t, err, "the connection failed", name)
+		assert.EqualValues(t, 2, requests.Load(), name)
 	}
 }
