@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"runtime/debug"
+	"strings"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -140,6 +142,8 @@ func explain(err error) error {
 		return err
 	case errors.As(err, &system):
 		return system.Err
+	case errors.As(err, new(syscall.Errno)), strings.HasPrefix(err.Error(), "madvise: "): // bbolt keeps only the text of that one
+		return fmt.Errorf("the system cannot lock the file or map it into memory: %w", err)
 	}
 	return fmt.Errorf("%w: %w", ErrDamaged, err)
 }

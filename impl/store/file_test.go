@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -127,6 +128,16 @@ func TestALockedStoreIsLeftUntouched(t *testing.T) {
 	_, err := Open(path, Options{})
 	assert.ErrorIs(t, err, ErrLocked)
 	assert.Equal(t, before, contents(t, path))
+}
+
+func TestAnErrorOfTheSystemIsNoDamage(t *testing.T) {
+	// As bbolt returns them from flock, mmap, mlock and madvise.
+	for _, cause := range []error{syscall.ENOLCK, syscall.ENOMEM, fmt.Errorf("mlock error: %w", syscall.EPERM), errors.New("madvise: invalid argument")} {
+		err := explain(cause)
+		assert.ErrorIs(t, err, cause)
+		assert.NotErrorIs(t, err, ErrDamaged)
+		assert.ErrorContains(t, err, "cannot lock the file or map it")
+	}
 }
 
 func TestAPathThatCannotBeAStore(t *testing.T) {
