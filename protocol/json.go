@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"sync"
 
@@ -90,14 +91,24 @@ func (p *parser) value() (Value, error) {
 	return Null(), nil
 }
 
+// listChunk is how many items of a long list are gathered at a time. Growing one slice would allocate five times its size.
+const listChunk = 4096
+
 func (p *parser) list() (Value, error) {
 	var items []Value
+	var full [][]Value
 	for p.decoder.PeekKind() != ']' {
 		item, err := p.value()
 		if err != nil {
 			return Value{}, err
 		}
+		if len(items) == listChunk {
+			full, items = append(full, items), make([]Value, 0, listChunk)
+		}
 		items = append(items, item)
+	}
+	if full != nil {
+		items = slices.Concat(append(full, items)...)
 	}
 	_, err := p.decoder.ReadToken()
 	return List(items...), err

@@ -7,6 +7,9 @@ import "github.com/dealverify/dealverify/protocol"
 // maxMessageBytes bounds a line of input or the body of a request.
 const maxMessageBytes = 16 << 20
 
+// maxMessageValues bounds a message's values and keys. One takes 2 bytes as text, and 32 or more once it is read.
+const maxMessageValues = 1_000_000
+
 // Config says what to serve. The zero Config is a v0.3 world in memory.
 type Config struct {
 	// Version is that of the world before any Init, and of an Init that names none.

@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"sync/atomic"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/dealverify/dealverify/impl"
 	"github.com/dealverify/dealverify/impl/store"
 	"github.com/dealverify/dealverify/protocol"
@@ -66,7 +68,11 @@ func (s *service) answer(text []byte) (protocol.Object, error) {
 	if bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff")) {
 		return malformed("the message is UTF-16: send UTF-8"), nil
 	}
-	m, err := protocol.ParseObject(bytes.TrimPrefix(text, []byte("\ufeff")))
+	text = bytes.TrimPrefix(text, []byte("\ufeff"))
+	if hasTooManyValues(text) {
+		return malformed(fmt.Sprintf("the message has more than %d values and keys", maxMessageValues)), nil
+	}
+	m, err := protocol.ParseObject(text)
 	if err != nil {
 		return malformed("a message must be one JSON object: " + err.Error()), nil
 	}
@@ -75,6 +81,24 @@ func (s *service) answer(text []byte) (protocol.Object, error) {
 	}
 	reply, err := s.world.Handle(m)
 	return reply.Object(), err
+}
+
+// hasTooManyValues counts without keeping anything. It leaves bad JSON to the parser, which stops at the same place.
+func hasTooManyValues(text []byte) bool {
+	if len(text) <= maxMessageValues {
+		return false
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true))
+	for values := 0; values <= maxMessageValues; {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return false
+		}
+		if kind := token.Kind(); kind != ']' && kind != '}' {
+			values++
+		}
+	}
+	return true
 }
 
 func (s *service) reset(m protocol.Message) (protocol.Object, error) {

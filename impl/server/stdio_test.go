@@ -81,6 +81,15 @@ func TestLineLengthLimit(t *testing.T) {
 	assert.Contains(t, replies[3], `"now":1`)
 }
 
+func TestValueLimit(t *testing.T) {
+	const framing = 5 // the object, two keys, the type and the list
+	padded := func(items int) string { return `{"type":"Tick","x":[0` + strings.Repeat(",0", items-1) + `]}` }
+	replies := converse(t, Config{}, padded(maxMessageValues-framing), "\ufeff"+padded(maxMessageValues-framing+1), ledgerQuery)
+	assert.Equal(t, okReply, replies[0])
+	assert.Contains(t, replies[1], "more than 1000000 values")
+	assert.Contains(t, replies[2], `"now":1`)
+}
+
 func TestAReplyLeavesWhileTheNextLineIsIncomplete(t *testing.T) {
 	in, client := io.Pipe()
 	replies, out := io.Pipe()
