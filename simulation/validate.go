@@ -109,10 +109,9 @@ func (b *bundle) read() (m metadata, ok bool) {
 		}
 		return m, false
 	}
-	folder := os.DirFS(b.folder)
-	err := fs.WalkDir(folder, ".", func(file string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(os.DirFS(b.folder), ".", func(file string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && strings.HasPrefix(path.Ext(file), ".json") && entry.Name()[0] != '.' {
-			b.files[file], err = fs.ReadFile(folder, file)
+			b.files[file], err = textfile.ReadOutput(filepath.Join(b.folder, file))
 		}
 		return err
 	})

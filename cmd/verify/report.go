@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -38,7 +37,7 @@ With --check, confirm that a report is the one that the results file gives: exit
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			results, err := os.ReadFile(args[0]) // as it is, since that is what is hashed and signed
+			results, err := textfile.ReadOutput(args[0]) // as it is, since that is what is hashed and signed
 			if err != nil {
 				return err
 			}

@@ -58,21 +58,29 @@ func Parse(text []byte) (protocol.Value, error) {
 	if line := commentInJSON(text); line > 0 {
 		return tree, fmt.Errorf("line %d %s", line, isComment)
 	}
+	if line := overfullAt(text, maxYAMLValues); line > 0 {
+		return tree, notJSONEither(fmt.Errorf("line %d: more than %d values", line, maxYAMLValues), jsonErr, text)
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var document yaml.Node
 	if err := decoder.Decode(&document); errors.Is(err, io.EOF) || len(bytes.TrimSpace(text)) == 0 {
 		return tree, errors.New("the file is empty")
 	} else if err != nil {
-		if start := bytes.TrimSpace(text); start[0] == '{' || start[0] == '[' {
-			err = fmt.Errorf("%w (as YAML: %w)", jsonErr, err)
-		}
-		return tree, WithHint(err, text, 1)
+		return tree, WithHint(notJSONEither(err, jsonErr, text), text, 1)
 	}
 	var next yaml.Node
 	if err := decoder.Decode(&next); !errors.Is(err, io.EOF) && (err != nil || next.Content[0].Value != "" || next.Content[0].Kind != yaml.ScalarNode) {
 		return tree, errors.New("more than one document or value in the file")
 	}
 	return (&yamlTree{}).value(document.Content[0], 0)
+}
+
+// notJSONEither leads with what is wrong with the text as JSON, if it looks like JSON.
+func notJSONEither(yamlErr, jsonErr error, text []byte) error {
+	if start := bytes.TrimSpace(text); start[0] == '{' || start[0] == '[' {
+		return fmt.Errorf("%w (as YAML: %w)", jsonErr, yamlErr)
+	}
+	return yamlErr
 }
 
 // wholeNumbers respells 43.0 as 43, as programs that hold every number as a float write it.

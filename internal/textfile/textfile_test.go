@@ -43,6 +43,23 @@ func TestReadRefusesAHugeFile(t *testing.T) {
 	assert.EqualError(t, textfile.Load(path, new(any)), path+": larger than the limit of 64 MiB")
 }
 
+func TestAnOutputMayBeLargerButMustEnd(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "huge")
+	require.NoError(t, os.WriteFile(path, []byte("\uFEFF[]"), 0o600))
+	require.NoError(t, os.Truncate(path, textfile.MaxSize+1))
+	data, err := textfile.ReadOutput(path)
+	require.NoError(t, err)
+	assert.Equal(t, []any{textfile.MaxSize + 1, "\uFEFF[]"}, []any{len(data), string(data[:5])})
+
+	require.NoError(t, os.Truncate(path, 1<<30+1))
+	_, err = textfile.ReadOutput(path)
+	assert.EqualError(t, err, path+": larger than the limit of 1024 MiB")
+	if runtime.GOOS != "windows" {
+		_, err = textfile.ReadOutput("/dev/zero")
+		assert.EqualError(t, err, "/dev/zero: larger than the limit of 64 MiB")
+	}
+}
+
 func TestWriteNamesTheFileAndLeavesWhatIsThere(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "file")
 	require.NoError(t, textfile.Write(file, []byte("kept")))

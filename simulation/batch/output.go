@@ -61,7 +61,7 @@ func LoadOutput(path string) (*Output, error) {
 	}
 	defer f.Close()
 	var o Output
-	err = json.UnmarshalRead(textfile.UTF8(f), &o) // not textfile.Load: a full run may pass its limit on size
+	err = json.UnmarshalRead(textfile.UTF8(textfile.Finite(f)), &o) // not textfile.Load: a full run may pass its limit on size
 	switch {
 	case err == nil && o.Results == nil:
 		err = errors.New("it has no results")
