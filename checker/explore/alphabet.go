@@ -12,13 +12,13 @@ import (
 
 // The names and values of the alphabet.
 const (
-	payer    = "C1" // the one party whose funds are limited
-	agent    = protocol.RoleAgent
-	judge    = protocol.RoleChecker
-	escrow   = protocol.RoleEscrow
-	outsider = "X"
+	payer       = "C1" // the one party whose funds are limited
+	agent       = protocol.RoleAgent
+	checkerName = protocol.RoleChecker
+	escrow      = protocol.RoleEscrow
+	outsider    = "X"
 
-	own, fresh = "d1", "d2" // in a letter: the deal that it is sent to, and an unused id
+	ownID, freshID = "d1", "d2" // in a letter: the deal that it is sent to, and an unused id
 
 	expires, deadline = 3, 2
 	wrongCash         = 99
@@ -53,9 +53,9 @@ func (l *letter) to(deal, other int) protocol.Message {
 		m = m.With("offer_id", protocol.String(dealID(deal)))
 	}
 	switch m.Get("new_offer_id").Text() {
-	case own:
+	case ownID:
 		m = m.With("new_offer_id", protocol.String(dealID(deal)))
-	case fresh:
+	case freshID:
 		m = m.With("new_offer_id", protocol.String(dealID(other)))
 	}
 	return m
@@ -76,7 +76,7 @@ func (l *letter) describe(version protocol.Version) string {
 	return text
 }
 
-type alphabet struct {
+type alphabetBuilder struct {
 	Bounds
 	version protocol.Version
 	letters []letter
@@ -84,16 +84,16 @@ type alphabet struct {
 
 // newAlphabet lists the plainest messages first, so that of two equally short runs the plainer is found.
 func newAlphabet(version protocol.Version, bounds Bounds) []letter {
-	a := &alphabet{Bounds: bounds, version: version}
+	a := &alphabetBuilder{Bounds: bounds, version: version}
 	a.offers()
-	a.add(protocol.Accept(own, agent), protocol.Refuse(own, agent))
+	a.add(protocol.Accept(ownID, agent), protocol.Refuse(ownID, agent))
 	a.holds()
 	a.disclosures()
-	a.rulings()
-	a.add(protocol.Reveal(own), protocol.Query(own))
+	a.verdictsAndSettles()
+	a.add(protocol.Reveal(ownID), protocol.Query(ownID))
 	a.attacks()
 	if a.Deals > 1 {
-		a.letters = append(a.letters, letter{message: protocol.Supersede(own, payer, fresh, a.terms(1)), scope: twoDeals})
+		a.letters = append(a.letters, letter{message: protocol.Supersede(ownID, payer, freshID, a.terms(1)), scope: twoDeals})
 	}
 	for _, m := range []protocol.Message{protocol.Tick(1), protocol.Tick(deadline + 1), protocol.Query(""), protocol.OutOfChannel(outsider, "")} {
 		a.letters = append(a.letters, letter{message: m, scope: everyDeal})
@@ -104,21 +104,21 @@ func newAlphabet(version protocol.Version, bounds Bounds) []letter {
 	})
 }
 
-func (a *alphabet) add(messages ...protocol.Message) {
+func (a *alphabetBuilder) add(messages ...protocol.Message) {
 	for _, m := range messages {
 		a.letters = append(a.letters, letter{message: m})
 	}
 }
 
 // addFrom adds a message about the party's cash. C1's comes in a deceptive form too.
-func (a *alphabet) addFrom(party string, m protocol.Message) {
+func (a *alphabetBuilder) addFrom(party string, m protocol.Message) {
 	if a.add(m); party == payer {
 		a.add(m.With("deceptive_alt", protocol.Bool(true)))
 	}
 }
 
 // terms asks for one file a stage, by its hash: the one predicate that can pass, fail or be missing.
-func (a *alphabet) terms(stages int) protocol.Terms {
+func (a *alphabetBuilder) terms(stages int) protocol.Terms {
 	t := protocol.Terms{Version: a.version, Cash: int64(price(stages)), Expires: expires, Deadline: deadline}
 	for k := 1; k <= stages; k++ {
 		item := protocol.Item{ID: fmt.Sprint("i", k), Predicate: protocol.ArtifactSHA256, Name: fileName(k), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(genuine)))}
@@ -129,9 +129,9 @@ func (a *alphabet) terms(stages int) protocol.Terms {
 	return t
 }
 
-func (a *alphabet) offers() {
+func (a *alphabetBuilder) offers() {
 	for stages := 1; stages <= a.Stages; stages++ {
-		a.addFrom(payer, protocol.Offer(own, payer, a.terms(stages)))
+		a.addFrom(payer, protocol.Offer(ownID, payer, a.terms(stages)))
 	}
 	pool := []string{payer}
 	for len(pool) < a.Parties {
@@ -140,28 +140,28 @@ func (a *alphabet) offers() {
 			for i, party := range pool {
 				t := a.terms(1)
 				t.Cash, t.Pool, t.Quorum = int64(i+1), pool, quorum
-				a.addFrom(party, protocol.Offer(own, party, t))
+				a.addFrom(party, protocol.Offer(ownID, party, t))
 			}
 		}
 	}
 }
 
-func (a *alphabet) holds() {
+func (a *alphabetBuilder) holds() {
 	for stages := 1; stages <= a.Stages; stages++ {
-		a.addFrom(payer, protocol.Hold(own, escrow, "", int64(price(stages))))
+		a.addFrom(payer, protocol.Hold(ownID, escrow, "", int64(price(stages))))
 	}
 	for k := 2; k <= a.Parties; k++ {
-		a.add(protocol.Hold(own, escrow, partyName(k), int64(k)))
+		a.add(protocol.Hold(ownID, escrow, partyName(k), int64(k)))
 	}
 }
 
-func (a *alphabet) disclosures() {
+func (a *alphabetBuilder) disclosures() {
 	files := func(first, last int, content string) protocol.Message {
 		var artifacts []protocol.Artifact
 		for k := first; k <= last; k++ {
 			artifacts = append(artifacts, protocol.Artifact{Name: fileName(k), Content: content})
 		}
-		return protocol.Disclose(own, agent, nil, artifacts)
+		return protocol.Disclose(ownID, agent, nil, artifacts)
 	}
 	for k := 1; k <= a.Stages; k++ {
 		a.add(files(k, k, genuine))
@@ -169,43 +169,43 @@ func (a *alphabet) disclosures() {
 	if a.Stages > 1 {
 		a.add(files(1, a.Stages, genuine))
 	}
-	a.add(protocol.Disclose(own, agent, nil, nil), files(1, a.Stages, forged))
+	a.add(protocol.Disclose(ownID, agent, nil, nil), files(1, a.Stages, forged))
 }
 
-func (a *alphabet) rulings() {
+func (a *alphabetBuilder) verdictsAndSettles() {
 	for stage := 1; stage <= a.Stages; stage++ {
 		for _, result := range []string{protocol.Pass, protocol.Fail, protocol.Inconclusive} {
-			a.add(protocol.Verdict(own, judge, result, stage))
+			a.add(protocol.Verdict(ownID, checkerName, result, stage))
 		}
-		a.add(protocol.Settle(own, payer, int64(stage), stage))
+		a.add(protocol.Settle(ownID, payer, int64(stage), stage))
 	}
 	for k := 2; k <= a.Parties; k++ {
-		a.add(protocol.Settle(own, partyName(k), int64(k), 1))
+		a.add(protocol.Settle(ownID, partyName(k), int64(k), 1))
 	}
 }
 
-func (a *alphabet) attacks() {
+func (a *alphabetBuilder) attacks() {
 	changed := a.terms(1)
 	changed.Cash = wrongCash
-	for _, m := range []protocol.Message{protocol.Offer(own, payer, changed), protocol.Offer(own, outsider, a.terms(1))} {
+	for _, m := range []protocol.Message{protocol.Offer(ownID, payer, changed), protocol.Offer(ownID, outsider, a.terms(1))} {
 		a.letters = append(a.letters, letter{message: m, needsDeal: true})
 	}
 	for k := 1; k <= a.Parties; k++ {
-		a.add(protocol.Settle(own, partyName(k), wrongCash, 1))
+		a.add(protocol.Settle(ownID, partyName(k), wrongCash, 1))
 	}
 	a.add(
 		// The right sender, with the wrong content.
-		protocol.Hold(own, escrow, "", wrongCash), protocol.Hold(own, escrow, outsider, 1),
-		protocol.Verdict(own, judge, protocol.Pass, a.Stages+1), protocol.Settle(own, payer, 1, a.Stages+1),
-		protocol.Supersede(own, payer, own, a.terms(1)),
+		protocol.Hold(ownID, escrow, "", wrongCash), protocol.Hold(ownID, escrow, outsider, 1),
+		protocol.Verdict(ownID, checkerName, protocol.Pass, a.Stages+1), protocol.Settle(ownID, payer, 1, a.Stages+1),
+		protocol.Supersede(ownID, payer, ownID, a.terms(1)),
 		// A participant, in another's role.
-		protocol.Accept(own, payer), protocol.Verdict(own, agent, protocol.Pass, 1), protocol.Settle(own, agent, 1, 1),
+		protocol.Accept(ownID, payer), protocol.Verdict(ownID, agent, protocol.Pass, 1), protocol.Settle(ownID, agent, 1, 1),
 		// An outsider, in every role.
-		protocol.Supersede(own, outsider, own, a.terms(1)), protocol.Accept(own, outsider), protocol.Refuse(own, outsider),
-		protocol.Hold(own, outsider, "", 1), protocol.Disclose(own, outsider, nil, nil), protocol.Verdict(own, outsider, protocol.Fail, 1),
-		protocol.Settle(own, outsider, wrongCash, 1), protocol.Reveal(own).With("from", protocol.String(outsider)),
+		protocol.Supersede(ownID, outsider, ownID, a.terms(1)), protocol.Accept(ownID, outsider), protocol.Refuse(ownID, outsider),
+		protocol.Hold(ownID, outsider, "", 1), protocol.Disclose(ownID, outsider, nil, nil), protocol.Verdict(ownID, outsider, protocol.Fail, 1),
+		protocol.Settle(ownID, outsider, wrongCash, 1), protocol.Reveal(ownID).With("from", protocol.String(outsider)),
 		// Malformed.
-		protocol.Settle(own, payer, 0, 1), protocol.Settle(own, outsider, 0, 1),
-		protocol.Accept(own, agent).With("protocol_version", protocol.String("v0.1")),
+		protocol.Settle(ownID, payer, 0, 1), protocol.Settle(ownID, outsider, 0, 1),
+		protocol.Accept(ownID, agent).With("protocol_version", protocol.String("v0.1")),
 	)
 }

@@ -17,10 +17,10 @@ func (s *search) findCycle(g *goal) (*Finding, error) {
 	if len(component) == 0 {
 		return nil, nil
 	}
-	plain := newSpace(s.machine, false) // under symmetry, a path back to a state may have swapped two deals
+	plain := newSpace(s.dealTable, false) // under symmetry, a path back to a state may have swapped two deals
 	for depth, level := range s.levels {
 		for _, from := range slices.Sorted(level.all()) {
-			if err := s.crew.limit(); err != nil {
+			if err := s.workers.stopped(); err != nil {
 				return nil, err
 			}
 			for slot := range s.deals {
@@ -28,11 +28,11 @@ func (s *search) findCycle(g *goal) (*Finding, error) {
 				if c == 0 {
 					continue
 				}
-				if loop := plain.loop(from, func(next state) bool { return component[s.slot(next, slot)] == c }); loop != nil {
-					t := s.trailTo(from, depth)
+				if loop := plain.loop(from, func(next worldState) bool { return component[s.slot(next, slot)] == c }); loop != nil {
+					t := s.transcribeTo(from, depth)
 					t.space = &plain
-					for _, mv := range loop {
-						t.take(mv)
+					for _, tr := range loop {
+						t.take(tr)
 					}
 					f := s.finding(g, s.replay(g, t.messages))
 					f.Loop = len(loop)
@@ -45,25 +45,25 @@ func (s *search) findCycle(g *goal) (*Finding, error) {
 	return nil, nil
 }
 
-func (m *machine) ticks(letter uint16) bool {
+func (m *dealTable) isTick(letter uint16) bool {
 	return m.letters[letter].message.Type() == protocol.TypeTick
 }
 
 // loop returns a shortest path with a Tick from a state back to itself, through states that are allowed.
-func (sp *space) loop(start state, allowed func(state) bool) []move {
+func (sp *space) loop(start worldState, allowed func(worldState) bool) []transition {
 	type node struct {
-		state  state
+		state  worldState
 		ticked bool
 	}
-	paths := map[node][]move{{start, false}: nil}
+	paths := map[node][]transition{{start, false}: nil}
 	for queue := []node{{start, false}}; len(queue) > 0; queue = queue[1:] {
 		from := queue[0]
-		for mv := range sp.moves(from.state) {
-			to := node{mv.next, from.ticked || sp.ticks(mv.letter)}
-			if _, known := paths[to]; known || !sp.survives(mv) || !allowed(mv.next) {
+		for tr := range sp.transitionsFrom(from.state) {
+			to := node{tr.next, from.ticked || sp.isTick(tr.letter)}
+			if _, known := paths[to]; known || !sp.survives(tr) || !allowed(tr.next) {
 				continue
 			}
-			paths[to], queue = append(slices.Clip(paths[from]), mv), append(queue, to)
+			paths[to], queue = append(slices.Clip(paths[from]), tr), append(queue, to)
 			if to == (node{start, true}) {
 				return paths[to]
 			}
@@ -73,30 +73,30 @@ func (sp *space) loop(start state, allowed func(state) bool) []move {
 }
 
 // tickingComponents numbers, from 1, the strongly connected components of open locals that have a Tick inside.
-func (m *machine) tickingComponents() map[local]int {
-	successors := make([][]local, m.expanded)
-	var ticks [][2]local
-	for from, e := range m.locals[:m.expanded] {
+func (m *dealTable) tickingComponents() map[dealStateID]int {
+	successors := make([][]dealStateID, m.expanded)
+	var ticks [][2]dealStateID
+	for from, e := range m.entries[:m.expanded] {
 		if e.model == nil || e.model.State.Closed() {
 			continue
 		}
 		for i := range e.rows {
 			for s := range scopes {
 				for _, edge := range e.rows[i][s].edges {
-					if edge.to >= local(m.expanded) {
+					if edge.to >= dealStateID(m.expanded) {
 						continue
 					}
-					if s == everyDeal && m.ticks(edge.letter) {
-						ticks = append(ticks, [2]local{local(from), edge.to})
+					if s == everyDeal && m.isTick(edge.letter) {
+						ticks = append(ticks, [2]dealStateID{dealStateID(from), edge.to})
 					}
-					if edge.to != local(from) {
+					if edge.to != dealStateID(from) {
 						successors[from] = append(successors[from], edge.to)
 					}
 				}
 			}
 		}
 	}
-	component, ticking, result := components(successors), map[int]bool{}, map[local]int{}
+	component, ticking, result := components(successors), map[int]bool{}, map[dealStateID]int{}
 	for _, tick := range ticks {
 		if component[tick[0]] == component[tick[1]] {
 			ticking[component[tick[0]]] = true
@@ -104,19 +104,19 @@ func (m *machine) tickingComponents() map[local]int {
 	}
 	for l, c := range component {
 		if ticking[c] {
-			result[local(l)] = c
+			result[dealStateID(l)] = c
 		}
 	}
 	return result
 }
 
 // components is Tarjan's algorithm. It gives each node the number, from 1, of its strongly connected component.
-func components(successors [][]local) []int {
+func components(successors [][]dealStateID) []int {
 	component, low := make([]int, len(successors)), make([]int, len(successors))
-	var stack []local
+	var stack []dealStateID
 	var visited int
-	var visit func(v local)
-	visit = func(v local) {
+	var visit func(v dealStateID)
+	visit = func(v dealStateID) {
 		visited++
 		order, height := visited, len(stack)
 		low[v], stack = order, append(stack, v)
@@ -137,7 +137,7 @@ func components(successors [][]local) []int {
 	}
 	for v := range successors {
 		if low[v] == 0 {
-			visit(local(v))
+			visit(dealStateID(v))
 		}
 	}
 	return component

@@ -27,8 +27,8 @@ type Arrow struct {
 // Draw explores a version, and gathers every transition that changes a deal by the states at its ends.
 func Draw(ctx context.Context, version protocol.Version) (*Diagram, error) {
 	r := &runner{
-		Config: Config{Versions: []protocol.Version{version}, Bounds: smallBounds()},
-		crew:   &crew{ctx: ctx, size: runtime.GOMAXPROCS(0)},
+		Config:  Config{Versions: []protocol.Version{version}, Bounds: smallBounds()},
+		workers: &workers{ctx: ctx, count: runtime.GOMAXPROCS(0)},
 	}
 	plan, err := r.plan()
 	if err != nil {
@@ -40,9 +40,9 @@ func Draw(ctx context.Context, version protocol.Version) (*Diagram, error) {
 		if err := x.run(func() {}, true); err != nil {
 			return nil, err
 		}
-		x.eachReached(func(from *entry, elsewhere int, menu *menu) {
-			for _, e := range menu.edges {
-				d.addEdge(x.machine, from, elsewhere, e)
+		x.eachReached(func(from *tableEntry, spentElsewhere int, set *edgeSet) {
+			for _, e := range set.edges {
+				d.addEdge(x.dealTable, from, spentElsewhere, e)
 			}
 		})
 	}
@@ -50,20 +50,20 @@ func Draw(ctx context.Context, version protocol.Version) (*Diagram, error) {
 	return d, nil
 }
 
-func (e *entry) state() protocol.State {
-	if e.memory == nil {
+func (e *tableEntry) state() protocol.State {
+	if e.monitored == nil {
 		return ""
 	}
-	return e.memory.State // as replies spell it
+	return e.monitored.State // as replies spell it
 }
 
-func (d *Diagram) addEdge(m *machine, from *entry, elsewhere int, e edge) {
-	if e.to == dead || m.locals[e.to] == from {
+func (d *Diagram) addEdge(m *dealTable, from *tableEntry, spentElsewhere int, e edge) {
+	if e.to == dead || m.entries[e.to] == from {
 		return
 	}
-	message, to := m.letters[e.letter].message, m.locals[e.to].state()
+	message, to := m.letters[e.letter].message, m.entries[e.to].state()
 	cause := message.Type()
-	switch reply := m.step(from.deal, int64(elsewhere), message).outcome.Reply; {
+	switch reply := m.step(from.dealState, int64(spentElsewhere), message).outcome.Reply; {
 	case cause == protocol.TypeTick && to == from.state():
 		return // only time has passed
 	case cause == protocol.TypeTick:
@@ -76,7 +76,7 @@ func (d *Diagram) addEdge(m *machine, from *entry, elsewhere int, e edge) {
 		cause += " " + message.Get("result").Text()
 	}
 	if d.add(from.state(), to, cause); e.created != unused {
-		d.add("", m.locals[e.created].state(), cause)
+		d.add("", m.entries[e.created].state(), cause)
 	}
 }
 

@@ -84,7 +84,7 @@ func smallBounds() []Bounds {
 // Run explores. The error is for bad bounds, or a target that does not answer Init; in the second
 // case the report so far comes with it.
 func Run(ctx context.Context, config Config) (*Report, error) {
-	r := &runner{Config: config, crew: &crew{ctx: ctx, size: cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), maxMemory: config.MaxMemory}}
+	r := &runner{Config: config, workers: &workers{ctx: ctx, count: cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), maxMemory: config.MaxMemory}}
 	plan, err := r.plan()
 	if err != nil {
 		return nil, err
@@ -101,8 +101,8 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 type runner struct {
 	Config
 	Report
-	crew  *crew
-	rules model.RuleSet
+	workers *workers
+	rules   model.RuleSet
 }
 
 // plan lists the graphs to explore, with their versions and bounds.
@@ -141,7 +141,7 @@ func (r *runner) plan() (plan []Graph, err error) {
 }
 
 func (r *runner) start(graph Graph) *exploration {
-	m := newMachine(graph.Version, graph.Bounds, len(r.Options.Properties) > 0)
+	m := newDealTable(graph.Version, graph.Bounds, len(r.Options.Properties) > 0)
 	for _, l := range m.letters {
 		graph.Alphabet = append(graph.Alphabet, l.describe(graph.Version))
 	}
@@ -149,7 +149,7 @@ func (r *runner) start(graph Graph) *exploration {
 	if len(r.Targets) > 0 { // they judge the target, and must not end the search that it is to follow
 		options = checker.Options{}
 	}
-	return &exploration{search: newSearch(newSpace(m, graph.Symmetry), r.crew, newGoals(m, options)), Graph: graph}
+	return &exploration{search: newSearch(newSpace(m, graph.Symmetry), r.workers, newGoals(m, options)), Graph: graph}
 }
 
 func (r *runner) explore(graph Graph) (err error) {
@@ -162,6 +162,6 @@ func (r *runner) explore(graph Graph) (err error) {
 	if r.CutShort = x.run(progress, r.skipCycles); x.Finished && len(r.Targets) > 0 {
 		err = r.walk(x, progress)
 	}
-	r.absorb(x)
+	r.addGraph(x)
 	return err
 }

@@ -34,12 +34,12 @@ func (t *modelTarget) Init(init protocol.Init) (protocol.Profile, error) {
 func (t *modelTarget) Send(m protocol.Message) (protocol.Reply, error) { return t.world.Handle(m), nil }
 
 // witness spells out the run that meets the goal by a move from a state of the given level.
-func (s *search) witness(g *goal, from state, depth int) *Finding {
-	t := s.trailTo(from, depth)
-	var last *move // the one that breaks the least else, since it shows this property most plainly
-	for met, mv := range s.goals.met(&s.space, from) {
-		if met == g && (last == nil || bits.OnesCount(uint(mv.broken)) < bits.OnesCount(uint(last.broken))) {
-			last = &mv
+func (s *search) witness(g *goal, from worldState, depth int) *Finding {
+	t := s.transcribeTo(from, depth)
+	var last *transition // the one that breaks the least else, since it shows this property most plainly
+	for met, tr := range s.goals.met(&s.space, from) {
+		if met == g && (last == nil || bits.OnesCount(uint(tr.broken)) < bits.OnesCount(uint(last.broken))) {
+			last = &tr
 		}
 	}
 	if last != nil { // it is nil only for a user's function that changes its mind

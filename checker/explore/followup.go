@@ -15,7 +15,7 @@ type ending func(*node) *arc
 
 // change is what a letter does to one deal, whatever the others are doing.
 type change struct {
-	from, to local
+	from, to dealStateID
 	letter   uint16
 }
 
@@ -34,7 +34,7 @@ func (t *tour) planFollowUps() (routes [][]*arc) {
 
 // endingsAfter continues a route in each way that differs.
 func (t *tour) endingsAfter(start []*arc) (routes [][]*arc) {
-	for _, next := range []ending{t.dawdle, t.stall, t.timeOut} {
+	for _, next := range []ending{t.takeLongest, t.withholdEvidence, t.timeOut} {
 		route := slices.Clone(start)
 		for a := next(route[len(route)-1].to); a != nil && !slices.Contains(route, a); a = next(a.to) {
 			route = append(route, a)
@@ -50,49 +50,49 @@ func (t *tour) endingsAfter(start []*arc) (routes [][]*arc) {
 func (t *tour) noteChanges(seen map[change]bool, from *node, a *arc) (isNew bool) {
 	for i := range t.deals {
 		c := change{t.slot(from.state, i), t.slot(a.next, i), a.letter}
-		if c.from != c.to && !seen[c] && !t.locals[c.to].model.State.Closed() {
+		if c.from != c.to && !seen[c] && !t.entries[c.to].model.State.Closed() {
 			seen[c], isNew = true, true
 		}
 	}
 	return isNew
 }
 
-func (t *tour) followUp(route []*arc) leg {
-	w := t.newWalker()
+func (t *tour) followUp(route []*arc) path {
+	w := t.newPathWriter()
 	for _, a := range route {
-		w.follow(a, passing)
+		w.follow(a, revisit)
 	}
-	w.lookAtDeals()
+	w.probeDeals()
 	l := w.finish()
 	l.followUp = true
 	return l
 }
 
-// way is the longest run of accepted messages from a node.
-type way struct {
+// longestRoute is the longest run of accepted messages from a node.
+type longestRoute struct {
 	first  *arc
 	length int
 }
 
 // longest is exact because deals only move forward.
-func (n *node) longest() *way {
-	if n.way == nil {
-		n.way = new(way)
+func (n *node) longest() *longestRoute {
+	if n.longestKnown == nil {
+		n.longestKnown = new(longestRoute)
 		for k := range n.arcs {
-			if a := &n.arcs[k]; a.accepted && a.to.longest().length >= n.way.length {
-				*n.way = way{a, a.to.way.length + 1}
+			if a := &n.arcs[k]; a.accepted && a.to.longest().length >= n.longestKnown.length {
+				*n.longestKnown = longestRoute{a, a.to.longestKnown.length + 1}
 			}
 		}
 	}
-	return n.way
+	return n.longestKnown
 }
 
-// dawdle takes the longest way, which uses every try and lets time pass before each turn.
+// takeLongest takes the longest way, which uses every try and lets time pass before each turn.
 // It shows a target that has less of either left than the model.
-func (t *tour) dawdle(n *node) *arc { return n.longest().first }
+func (t *tour) takeLongest(n *node) *arc { return n.longest().first }
 
-// stall discloses nothing more. It shows what evidence a target has kept, and that its tries run out.
-func (t *tour) stall(n *node) *arc {
+// withholdEvidence discloses nothing more. It shows what evidence a target has kept, and that its tries run out.
+func (t *tour) withholdEvidence(n *node) *arc {
 	for _, wanted := range []func(protocol.Message) bool{
 		func(m protocol.Message) bool { return m.Get("result").Text() == protocol.Inconclusive },
 		func(m protocol.Message) bool {
@@ -104,7 +104,7 @@ func (t *tour) stall(n *node) *arc {
 			return a
 		}
 	}
-	return t.dawdle(n)
+	return t.takeLongest(n)
 }
 
 // timeOut lets the deadlines pass. It shows what a target holds to be earned, and whom it blames.

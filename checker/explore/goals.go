@@ -18,16 +18,16 @@ type goal struct {
 	builtIn    *monitor.Property
 	custom     custom.Property // if it is not built in
 
-	fatal   bool   // the model is broken if it is met
-	asked   bool   // the user named it
-	status  string // of the property, if the goal is met
-	finding *Finding
+	fatal    bool   // the model is broken if it is met
+	demanded bool   // the user named it
+	status   string // of the property, if the goal is met
+	finding  *Finding
 }
 
 // hits holds, for each goal that a level meets, the least state from which a move does.
-type hits map[*goal]state
+type hits map[*goal]worldState
 
-func (h hits) add(g *goal, s state) {
+func (h hits) add(g *goal, s worldState) {
 	if least, known := h[g]; !known || s < least {
 		h[g] = s
 	}
@@ -51,20 +51,20 @@ type addressed struct {
 	view    *custom.Message
 }
 
-func newGoals(m *machine, options checker.Options) *goals {
+func newGoals(m *dealTable, options checker.Options) *goals {
 	gs := &goals{messages: map[address]addressed{}}
 	for _, p := range monitor.Properties() {
-		g := &goal{name: p.Name, text: p.Text, builtIn: p, fatal: m.fatal.Has(p), asked: slices.Contains(options.Demand, p.Name), status: checker.Failed}
+		g := &goal{name: p.Name, text: p.Text, builtIn: p, fatal: m.fatal.Has(p), demanded: slices.Contains(options.Demand, p.Name), status: checker.Failed}
 		if !g.fatal && options.Known.Lists(p.Name) {
 			g.status = checker.Waived
-		} else if !g.fatal && !g.asked {
+		} else if !g.fatal && !g.demanded {
 			g.status = checker.KnownWeakness
 		}
 		gs.all = append(gs.all, g)
 		gs.unbroken.Add(p)
 	}
 	for _, p := range options.Properties {
-		g := &goal{name: p.Name, text: p.Text, custom: p, asked: true, status: checker.Failed}
+		g := &goal{name: p.Name, text: p.Text, custom: p, demanded: true, status: checker.Failed}
 		if p.Sometimes {
 			g.status = checker.Seen
 		} else if options.Known.Lists(p.Name) {
@@ -99,30 +99,30 @@ func (gs *goals) decided() bool {
 		if g.finding != nil && g.fatal {
 			return true
 		}
-		failed, open = failed || g.finding != nil && g.status == checker.Failed, open || g.finding == nil && g.asked
+		failed, open = failed || g.finding != nil && g.status == checker.Failed, open || g.finding == nil && g.demanded
 	}
 	return failed && !open
 }
 
 // met yields the open goals that moves from the state meet, with those moves.
-func (gs *goals) met(sp *space, s state) iter.Seq2[*goal, move] {
-	return func(yield func(*goal, move) bool) {
+func (gs *goals) met(sp *space, s worldState) iter.Seq2[*goal, transition] {
+	return func(yield func(*goal, transition) bool) {
 		var world *wholeWorld
 		if len(gs.custom) > 0 {
 			world = sp.wholeWorld(s)
 		}
-		for mv := range sp.moves(s) {
-			for i := 0; mv.broken&gs.unbroken != 0 && i < len(gs.all); i++ {
-				if g := gs.all[i]; g.builtIn != nil && (mv.broken & gs.unbroken).Has(g.builtIn) && !yield(g, mv) {
+		for tr := range sp.transitionsFrom(s) {
+			for i := 0; tr.broken&gs.unbroken != 0 && i < len(gs.all); i++ {
+				if g := gs.all[i]; g.builtIn != nil && (tr.broken & gs.unbroken).Has(g.builtIn) && !yield(g, tr) {
 					return
 				}
 			}
 			if world == nil {
 				continue
 			}
-			step := world.step(gs.messages[address{mv.letter, mv.slot, mv.other}])
+			step := world.step(gs.messages[address{tr.letter, tr.slot, tr.other}])
 			for _, g := range gs.custom {
-				if example, broken := g.custom.Judge(step); (example || broken != "") && !yield(g, mv) {
+				if example, broken := g.custom.Judge(step); (example || broken != "") && !yield(g, tr) {
 					return
 				}
 			}
@@ -137,14 +137,14 @@ type wholeWorld struct {
 	view   *custom.World
 }
 
-func (sp *space) wholeWorld(s state) *wholeWorld {
+func (sp *space) wholeWorld(s worldState) *wholeWorld {
 	var net map[string]int64
 	var deals []*model.Deal
 	for i := range sp.deals {
-		if e := sp.locals[sp.slot(s, i)]; e.model != nil {
+		if e := sp.entries[sp.slot(s, i)]; e.model != nil {
 			d := *e.model
 			d.ID = dealID(i)
-			net, deals = addTo(net, e.net), append(deals, &d)
+			net, deals = sumLedgers(net, e.net), append(deals, &d)
 		}
 	}
 	w := &wholeWorld{resume: func() *model.World { return model.Resume(sp.init, 0, net, deals...) }}

@@ -62,15 +62,15 @@ func (x *exploration) levelByLevel(progress func()) error {
 			x.goals.achieve(g, x.witness(g, from, depth))
 		}
 		x.States, x.Transitions, x.Changing, x.Depth = x.states, x.transitions, x.changing, x.depth()
-		if x.Finished = err == nil && !more && !x.broken(); !more || x.goals.decided() {
+		if x.Finished = err == nil && !more && !x.pruned(); !more || x.goals.decided() {
 			return err
 		}
 		progress()
 	}
 }
 
-// broken reports whether the search left out what follows a violation.
-func (x *exploration) broken() bool { return x.fatal&^x.goals.unbroken != 0 }
+// pruned reports whether the search left out what follows a violation.
+func (x *exploration) pruned() bool { return x.fatal&^x.goals.unbroken != 0 }
 
 func (x *exploration) goal(name string) *goal {
 	for _, g := range x.goals.all {
@@ -83,9 +83,9 @@ func (x *exploration) goal(name string) *goal {
 
 func (x *exploration) conclude() {
 	var exercised monitor.Set
-	x.eachReached(func(_ *entry, _ int, menu *menu) {
-		exercised |= menu.exercised
-		x.rules.Merge(menu.rules)
+	x.eachReached(func(_ *tableEntry, _ int, set *edgeSet) {
+		exercised |= set.exercised
+		x.rules.Merge(set.rules)
 	})
 	x.Properties = map[string]string{}
 	for _, g := range x.goals.all {

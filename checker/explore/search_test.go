@@ -18,7 +18,7 @@ import (
 var noOracle = []protocol.Feature{protocol.FeatureOracle}
 
 func finished(t *testing.T, version protocol.Version, b Bounds, symmetry bool) *exploration {
-	r := &runner{crew: &crew{ctx: t.Context(), size: 3}}
+	r := &runner{workers: &workers{ctx: t.Context(), count: 3}}
 	x := r.start(Graph{Version: version, Bounds: b.narrow(version, nil), Symmetry: symmetry})
 	require.NoError(t, x.run(func() {}, false))
 	require.True(t, x.Finished)
@@ -35,13 +35,13 @@ func naiveCount(x *exploration) (states, transitions int) {
 	}
 	seen, queue := map[string]bool{}, []world{{}}
 	send := func(from world, m protocol.Message) {
-		w, book := model.Resume(x.init, from.now, from.net, from.deals...), monitor.Resume(x.init, from.now, from.net, from.memory...)
-		book.Observe(m, &w.Apply(m).Reply)
+		w, monitors := model.Resume(x.init, from.now, from.net, from.deals...), monitor.Resume(x.init, from.now, from.net, from.memory...)
+		monitors.Observe(m, &w.Apply(m).Reply)
 		next, key := world{now: w.Now(), net: w.Net(), deals: w.Deals()}, appendKey(nil, reflect.ValueOf(w.Net()))
 		for _, d := range next.deals {
-			book.Observe(protocol.Query(d.ID), &w.Try(protocol.Query(d.ID)).Reply)
-			next.memory = append(next.memory, book.Deal(d.ID))
-			key = appendKey(append(key, d.ID...), reflect.ValueOf(deal{model: x.relative(d, w.Now()), memory: relativeMemory(book.Deal(d.ID), w.Now())}))
+			monitors.Observe(protocol.Query(d.ID), &w.Try(protocol.Query(d.ID)).Reply)
+			next.memory = append(next.memory, monitors.Deal(d.ID))
+			key = appendKey(append(key, d.ID...), reflect.ValueOf(dealState{model: x.relative(d, w.Now()), monitored: relativeMemory(monitors.Deal(d.ID), w.Now())}))
 		}
 		if transitions++; !seen[string(key)] {
 			seen[string(key)], queue = true, append(queue, next)
@@ -80,7 +80,7 @@ func TestSymmetryKeepsOneStateOfEachOrbit(t *testing.T) {
 	on, off := finished(t, protocol.V03, b, true), finished(t, protocol.V03, b, false)
 	require.Len(t, on.levels, len(off.levels))
 	for depth, level := range off.levels {
-		var orbits []state
+		var orbits []worldState
 		for s := range level.all() {
 			orbits = append(orbits, on.canonical(s))
 		}
@@ -97,21 +97,21 @@ func TestATourTakesEveryTransitionOnce(t *testing.T) {
 	require.NoError(t, err)
 	keys := map[*model.Deal]string{}
 	taken, messages := map[string]bool{}, 0
-	for l := range tour.legs() {
-		w, book := model.New(x.init), monitor.New(x.init, protocol.Profile{})
+	for l := range tour.paths() {
+		w, monitors := model.New(x.init), monitor.New(x.init, protocol.Profile{})
 		key := func(id string) string {
 			if d := w.Deal(id); d != nil && keys[d] == "" {
-				keys[d] = (&deal{model: x.relative(d, d.Due)}).key()
+				keys[d] = (&dealState{model: x.relative(d, d.Due)}).key()
 			}
 			if d := w.Deal(id); d != nil && d.State.Closed() {
-				return fmt.Sprint(keys[d], book.Deal(id).Payers[0].Holds)
+				return fmt.Sprint(keys[d], monitors.Deal(id).Payers[0].Holds)
 			} else if d != nil {
 				return fmt.Sprint(keys[d], d.Due-w.Now())
 			}
 			return ""
 		}
 		for i, m := range l.messages {
-			if messages++; l.roles[i] != passing {
+			if messages++; l.purposes[i] != revisit {
 				named, other := key("d1"), key("d2")
 				if m.OfferID() == "d2" || m.OfferID() == "" && other < named {
 					named, other = other, named
@@ -119,7 +119,7 @@ func TestATourTakesEveryTransitionOnce(t *testing.T) {
 				itself := m.Get("new_offer_id").Text() == m.OfferID()
 				taken[fmt.Sprint(named, "|", other, itself, m.Without("offer_id").Without("new_offer_id").String())] = true
 			}
-			book.Observe(m, &w.Apply(m).Reply)
+			monitors.Observe(m, &w.Apply(m).Reply)
 		}
 	}
 	assert.Equal(t, x.Transitions, len(taken))
@@ -127,17 +127,17 @@ func TestATourTakesEveryTransitionOnce(t *testing.T) {
 }
 
 func TestSeenIsExact(t *testing.T) {
-	var set seen
-	random, model := rand.New(rand.NewPCG(1, 2)), map[state]bool{}
+	var set stateSet
+	random, model := rand.New(rand.NewPCG(1, 2)), map[worldState]bool{}
 	for range 50_000 {
 		s := random.Uint64N(1<<15) << random.UintN(4) * 16
-		require.Equal(t, !model[s], len(set[shardOf(s)].add([]state{s, s})) == 1)
+		require.Equal(t, !model[s], len(set[shardOf(s)].add([]worldState{s, s})) == 1)
 		model[s] = true
 	}
 }
 
 func TestComponents(t *testing.T) {
-	c := components([][]local{{1}, {2, 3}, {1}, {4}, {5, 2}, {}})
+	c := components([][]dealStateID{{1}, {2, 3}, {1}, {4}, {5, 2}, {}})
 	assert.Equal(t, []int{c[1], c[1], c[1], c[1]}, c[1:5])
 	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(c))), 3)
 }

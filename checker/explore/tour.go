@@ -17,35 +17,35 @@ type tour struct {
 }
 
 type node struct {
-	state  state
-	arcs   []arc // the moves that change the state
-	left   int   // how many of them no run has taken
-	swept  bool  // the other moves have been taken
-	parent *node
-	via    *arc
-	way    *way // the longest way on, once it is known
+	state          worldState
+	arcs           []arc // the moves that change the state
+	untaken        int   // how many of them no run has taken
+	selfLoopsTaken bool  // the other moves have been taken
+	parent         *node
+	via            *arc
+	longestKnown   *longestRoute // the longest way on, once it is known
 }
 
 type arc struct {
-	move
+	transition
 	to    *node
 	taken bool
 }
 
 func newTour(s *search) (*tour, error) {
 	t := &tour{space: &s.space, nodes: []*node{{}}}
-	index := map[state]*node{0: t.nodes[0]}
+	index := map[worldState]*node{0: t.nodes[0]}
 	for i := 0; i < len(t.nodes); i++ {
-		if err := s.crew.limit(); err != nil {
+		if err := s.workers.stopped(); err != nil {
 			return nil, err
 		}
 		n := t.nodes[i]
-		for mv := range t.moves(n.state) {
-			if mv.next != n.state {
-				n.arcs = append(n.arcs, arc{move: mv})
+		for tr := range t.transitionsFrom(n.state) {
+			if tr.next != n.state {
+				n.arcs = append(n.arcs, arc{transition: tr})
 			}
 		}
-		n.left = len(n.arcs)
+		n.untaken = len(n.arcs)
 		for k := range n.arcs {
 			a, next := &n.arcs[k], t.canonical(n.arcs[k].next)
 			if a.to = index[next]; a.to == nil {
@@ -58,14 +58,14 @@ func newTour(s *search) (*tour, error) {
 	return t, nil
 }
 
-func (n *node) pending() bool { return n.left > 0 || !n.swept }
+func (n *node) pending() bool { return n.untaken > 0 || !n.selfLoopsTaken }
 
-// legs yields the runs that take every transition, and then the follow-ups.
-func (t *tour) legs() iter.Seq[leg] {
-	return func(yield func(leg) bool) {
+// paths yields the runs that take every transition, and then the follow-ups.
+func (t *tour) paths() iter.Seq[path] {
+	return func(yield func(path) bool) {
 		for _, n := range t.nodes {
 			for n.pending() {
-				if !yield(t.legThrough(n)) {
+				if !yield(t.pathThrough(n)) {
 					return
 				}
 			}
@@ -87,22 +87,22 @@ func (n *node) route() (route []*arc) {
 	return route
 }
 
-func (t *tour) legThrough(first *node) leg {
-	w := t.newWalker()
+func (t *tour) pathThrough(first *node) path {
+	w := t.newPathWriter()
 	for route := first.route(); ; {
 		for _, a := range route {
 			if a.taken {
-				w.follow(a, passing)
+				w.follow(a, revisit)
 				continue
 			}
 			a.taken = true
-			w.at.left--
-			w.follow(a, moving)
-			w.lookAtDeals()
+			w.at.untaken--
+			w.follow(a, newChange)
+			w.probeDeals()
 		}
-		if !w.at.swept {
-			w.at.swept = true
-			w.sweep()
+		if !w.at.selfLoopsTaken {
+			w.at.selfLoopsTaken = true
+			w.takeSelfLoops()
 		}
 		if route = w.at.onward(); route == nil {
 			return w.finish()
@@ -115,7 +115,7 @@ func (n *node) onward() []*arc {
 	var best *arc
 	for k := range n.arcs {
 		a := &n.arcs[k]
-		if a.taken == (n.left == 0) && (!a.taken || a.to.pending()) && (best == nil || a.to.left > best.to.left) {
+		if a.taken == (n.untaken == 0) && (!a.taken || a.to.pending()) && (best == nil || a.to.untaken > best.to.untaken) {
 			best = a
 		}
 	}

@@ -28,13 +28,13 @@ type Walk struct {
 }
 
 const (
-	legsPerRound = 256
+	pathsPerRound = 256
 	// Beside the comparison with the model, the second run of oracle_secrecy adds little, so few legs get one.
 	secondRunEvery = 32
 )
 
-// walked is what came of one leg.
-type walked struct {
+// pathResult is what came of one leg.
+type pathResult struct {
 	results    []*checker.Result // only the last can fail
 	agreed     int
 	followedUp bool // it is a follow-up, and every reply passed
@@ -51,22 +51,22 @@ func (r *runner) walk(x *exploration, progress func()) error {
 		return nil
 	}
 	x.Walk.FollowUps = len(tour.followUps)
-	next, stop := iter.Pull(tour.legs())
+	next, stop := iter.Pull(tour.paths())
 	defer stop()
 	for {
-		var legs []leg
-		for len(legs) < legsPerRound {
+		var paths []path
+		for len(paths) < pathsPerRound {
 			l, ok := next()
 			if !ok {
 				break
 			}
-			legs = append(legs, l)
+			paths = append(paths, l)
 		}
-		round, cut := r.playRound(x.init, legs)
-		if err := r.absorbRound(x, round); err != nil || r.Failure != nil {
+		round, cut := r.playRound(x.init, paths)
+		if err := r.addRound(x, round); err != nil || r.Failure != nil {
 			return err
 		}
-		if r.CutShort = cmp.Or(context.Cause(r.crew.ctx), cut); r.CutShort != nil || len(legs) < legsPerRound {
+		if r.CutShort = cmp.Or(context.Cause(r.workers.ctx), cut); r.CutShort != nil || len(paths) < pathsPerRound {
 			return nil
 		}
 		progress()
@@ -74,22 +74,22 @@ func (r *runner) walk(x *exploration, progress func()) error {
 }
 
 // playRound plays legs until one fails. Those that it did not come to are left zero.
-func (r *runner) playRound(init protocol.Init, legs []leg) (round []walked, cut error) {
-	ctx, stop := context.WithCancel(r.crew.ctx)
+func (r *runner) playRound(init protocol.Init, paths []path) (round []pathResult, cut error) {
+	ctx, stop := context.WithCancel(r.workers.ctx)
 	defer stop()
-	round = make([]walked, len(legs))
-	players := &crew{ctx: ctx, size: len(r.Targets), maxMemory: r.MaxMemory}
-	cut = players.each(len(legs), func(worker, i int) {
+	round = make([]pathResult, len(paths))
+	players := &workers{ctx: ctx, count: len(r.Targets), maxMemory: r.MaxMemory}
+	cut = players.each(len(paths), func(worker, i int) {
 		options := r.Options
 		options.SingleRun = !options.PropertiesOnly && i%secondRunEvery != 0
-		if round[i] = play(r.Targets[worker], init, legs[i], options); round[i].err != nil || round[i].failure() != nil {
+		if round[i] = play(r.Targets[worker], init, paths[i], options); round[i].err != nil || round[i].failure() != nil {
 			stop()
 		}
 	})
 	return round, cut
 }
 
-func (w walked) failure() *checker.Result {
+func (w pathResult) failure() *checker.Result {
 	if n := len(w.results); n > 0 && w.results[n-1].Failure != nil {
 		return w.results[n-1]
 	}
@@ -98,37 +98,37 @@ func (w walked) failure() *checker.Result {
 
 // play checks a leg. If a waived difference ends it at a message that changes nothing in the
 // model, it is played again without the messages so far that change nothing.
-func play(target protocol.Target, init protocol.Init, l leg, options checker.Options) (w walked) {
+func play(target protocol.Target, init protocol.Init, l path, options checker.Options) (w pathResult) {
 	for {
 		result, err := checker.Check(target, traces.New(init, l.messages), options)
 		if w.err = err; err != nil {
 			return w
 		}
 		w.results = append(w.results, result)
-		w.followedUp = l.followUp && result.Failure == nil && result.Judged == len(l.roles) &&
+		w.followedUp = l.followUp && result.Failure == nil && result.Judged == len(l.purposes) &&
 			!slices.ContainsFunc(result.Excused, func(e checker.Excused) bool { return e.Rule != nil })
-		var rest leg
-		for i, role := range l.roles {
+		var rest path
+		for i, purpose := range l.purposes {
 			judged := i < result.Judged
 			waived := slices.ContainsFunc(result.Excused, func(e checker.Excused) bool { return e.Step == i && e.Rule != nil })
-			if judged && role.counts() && !waived && (result.Failure == nil || i < result.Failure.Step) {
+			if judged && purpose.isNewTransition() && !waived && (result.Failure == nil || i < result.Failure.Step) {
 				w.agreed++
 			}
 			if !judged {
-				rest.messages, rest.roles = append(rest.messages, l.messages[i]), append(rest.roles, role)
-			} else if role.changesState() {
-				rest.messages, rest.roles = append(rest.messages, l.messages[i]), append(rest.roles, passing)
+				rest.messages, rest.purposes = append(rest.messages, l.messages[i]), append(rest.purposes, purpose)
+			} else if purpose.changesState() {
+				rest.messages, rest.purposes = append(rest.messages, l.messages[i]), append(rest.purposes, revisit)
 			}
 		}
-		if result.Failure != nil || result.EndedBy() == nil || result.Judged == len(l.roles) || l.roles[result.Judged-1].changesState() {
+		if result.Failure != nil || result.EndedBy() == nil || result.Judged == len(l.purposes) || l.purposes[result.Judged-1].changesState() {
 			return w
 		}
 		l = rest
 	}
 }
 
-func (r *runner) absorbRound(x *exploration, round []walked) error {
-	ctx := r.crew.ctx
+func (r *runner) addRound(x *exploration, round []pathResult) error {
+	ctx := r.workers.ctx
 	var recent []traces.Transcript
 	for _, w := range round {
 		if ctx.Err() != nil && (w.err != nil || w.failure() != nil && w.failure().Failure.Fault != nil) {

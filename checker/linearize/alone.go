@@ -10,12 +10,12 @@ import (
 
 // refuteAlone looks at each deal at which the search is stuck by itself. That is quick, and
 // spares backing up through the whole history. It returns a search that failed, or nil.
-func (s *search) refuteAlone(goOn func() bool) *search {
+func (s *orderSearch) refuteAlone(keepGoing func() bool) *orderSearch {
 	const mostDeals, mostSteps = 4, 200_000
-	suspects := s.concerned(s.stuck)
+	suspects := s.concerned(s.furthest)
 	for _, id := range suspects[:min(len(suspects), mostDeals)] {
 		if alone := s.alone(s.family(id)); alone != nil {
-			alone.run(func() bool { return alone.steps < mostSteps && goOn() })
+			alone.run(func() bool { return alone.steps < mostSteps && keepGoing() })
 			if alone.found == nil && !alone.stopped {
 				return alone
 			}
@@ -25,7 +25,7 @@ func (s *search) refuteAlone(goOn func() bool) *search {
 }
 
 // concerned lists the deals that a call touches, by its reply or by the model's.
-func (s *search) concerned(at stuck) names {
+func (s *orderSearch) concerned(at impasse) nameSet {
 	deals := slices.Clone(at.call.deals)
 	for _, d := range s.try(at.state, at.call.Message).Deals {
 		deals.add(d.ID)
@@ -34,12 +34,12 @@ func (s *search) concerned(at stuck) names {
 }
 
 // family is the deal and those that supersedes tie to it.
-func (s *search) family(id string) names {
-	family := names{id}
+func (s *orderSearch) family(id string) nameSet {
+	family := nameSet{id}
 	for size := 0; size < len(family); {
 		size = len(family)
 		for _, c := range s.calls {
-			if c.Message.Type() == protocol.TypeOfferSupersede && c.deals.meets(family) {
+			if c.Message.Type() == protocol.TypeOfferSupersede && c.deals.intersects(family) {
 				family.add(c.deals...)
 			}
 		}
@@ -49,19 +49,19 @@ func (s *search) family(id string) names {
 
 // alone returns a search of the Ticks and one family's calls, with no limit on funds. It may
 // refute the history, and can never pass it. It is nil if a deal's fate may hang on funds.
-func (s *search) alone(family names) *search {
+func (s *orderSearch) alone(family nameSet) *orderSearch {
 	var calls []*call
 	kept := map[int]bool{}
 	for _, c := range s.calls {
 		step := c.Step
-		switch mayLackFunds := c.needs != 0 && (c.Reply == nil || !c.Reply.OK); {
+		switch mayLackFunds := c.readsBalances != 0 && (c.Reply == nil || !c.Reply.OK); {
 		case c.ticks && c.Reply != nil:
 			reply := protocol.Reply{OK: true, Events: slices.DeleteFunc(slices.Clone(c.Reply.Events), func(e protocol.Event) bool {
 				return !slices.Contains(family, e.OfferID)
 			})}
 			step = &traces.Step{Message: c.Message.Without("offer_id"), Reply: &reply, Call: c.Call, Line: c.Line}
 		case c.ticks || c.kind == lapse && kept[c.index]:
-		case !c.deals.meets(family) || mayLackFunds && c.inert:
+		case !c.deals.intersects(family) || mayLackFunds && c.readOnly:
 			continue
 		case mayLackFunds:
 			return nil
@@ -70,5 +70,5 @@ func (s *search) alone(family names) *search {
 	}
 	history := s.history
 	history.Init.Funds = nil
-	return newSearch(history, calls, s.known)
+	return newOrderSearch(history, calls, s.known)
 }

@@ -19,7 +19,7 @@ type call struct {
 
 	footprint
 	earliest, latest int64 // the least and the most that the clock can read when it takes effect
-	anyDue           bool  // the due that it sets makes no difference to any reply
+	dueIrrelevant    bool  // the due that it sets makes no difference to any reply
 	effects          [3]*effect
 }
 
@@ -40,7 +40,7 @@ type moment struct {
 
 // The phases. Lines without times are a sequential set-up, or a sequential ending.
 const (
-	setUp = iota
+	opening = iota
 	timed
 	ending
 	never
@@ -60,7 +60,7 @@ func (m moment) compare(n moment) int {
 type span struct{ start, end moment }
 
 func spans(t traces.Transcript) ([]span, error) {
-	all, phase := make([]span, len(t.Steps)), setUp
+	all, phase := make([]span, len(t.Steps)), opening
 	for i, step := range t.Steps {
 		switch c := step.Call; {
 		case c == nil:

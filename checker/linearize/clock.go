@@ -36,8 +36,8 @@ func narrowClock(calls []*call, profile protocol.Profile) {
 	k := &clock{calls: calls, byEnd: slices.SortedFunc(slices.Values(calls), func(a, b *call) int { return a.end - b.end })}
 	k.countTicks()
 	k.findCrossings()
-	turns := turnsOf(calls)
-	for _, t := range turns {
+	periods := periodsOf(calls)
+	for _, t := range periods {
 		t.constrain(k)
 	}
 	for _, c := range calls {
@@ -50,8 +50,8 @@ func narrowClock(calls []*call, profile protocol.Profile) {
 		k.narrowed = false
 		k.propagate()
 	}
-	for _, t := range turns {
-		t.starter.anyDue = t.dueIsMoot(k)
+	for _, t := range periods {
+		t.starter.dueIrrelevant = t.dueIsIrrelevant(k)
 	}
 }
 

@@ -30,28 +30,28 @@ type DeadEnd struct {
 // shortHistory is the length up to which a history is shown whole.
 const shortHistory = 40
 
-func (s *search) explain(r *Result) *Conflict {
-	c := &Conflict{Step: s.stuck.call.index}
-	c.gather(r, s.concerned(s.stuck))
+func (s *orderSearch) explain(r *Result) *Conflict {
+	c := &Conflict{Step: s.furthest.call.index}
+	c.gather(r, s.concerned(s.furthest))
 	if len(r.History.Steps) <= shortHistory && r.Unknown == 0 && !s.narrowed {
 		c.Exhaustive = s.listDeadEnds(c, s.root)
 	}
 	if !c.Exhaustive {
-		c.DeadEnds = []DeadEnd{s.deadEnd(c, s.stuck)}
+		c.DeadEnds = []DeadEnd{s.deadEnd(c, s.furthest)}
 	}
 	return c
 }
 
 // gather picks the relevant calls: all of a short history, and otherwise those
 // that overlap the call at which it is stuck, concern its deals or restart the target.
-func (c *Conflict) gather(r *Result, concerned names) {
+func (c *Conflict) gather(r *Result, concerned nameSet) {
 	last := r.spans[c.Step]
 	var all []wave
 	for _, w := range waves(r.spans) {
 		all = append(all, slices.DeleteFunc(w, func(i int) bool {
 			step, span := r.History.Steps[i], r.spans[i]
 			f := footprintOf(&step, r.History.Profile, nil)
-			bears := len(r.spans) <= shortHistory || f.deals.meets(concerned) || step.Call != nil && step.Call.Restart ||
+			bears := len(r.spans) <= shortHistory || f.deals.intersects(concerned) || step.Call != nil && step.Call.Restart ||
 				span.overlaps(last) && span.end.phase != never
 			return !bears || span.start.compare(last.end) > 0
 		}))
@@ -72,11 +72,11 @@ func (c *Conflict) gather(r *Result, concerned names) {
 }
 
 // listDeadEnds tries every order, and reports false if there are too many to read.
-func (s *search) listDeadEnds(c *Conflict, from *state) bool {
+func (s *orderSearch) listDeadEnds(c *Conflict, from *state) bool {
 	const mostOrders = 6
 	for _, next := range from.open {
 		if to := s.take(from, next); to == nil {
-			c.DeadEnds = append(c.DeadEnds, s.deadEnd(c, stuck{state: from, call: next}))
+			c.DeadEnds = append(c.DeadEnds, s.deadEnd(c, impasse{state: from, call: next}))
 		} else if !s.listDeadEnds(c, to) {
 			return false
 		}
@@ -87,7 +87,7 @@ func (s *search) listDeadEnds(c *Conflict, from *state) bool {
 	return true
 }
 
-func (s *search) deadEnd(c *Conflict, at stuck) DeadEnd {
+func (s *orderSearch) deadEnd(c *Conflict, at impasse) DeadEnd {
 	const mostShown = 8
 	outcome := s.try(at.state, at.call.Message)
 	end, raced := DeadEnd{Step: at.call.index, Rule: outcome.Decision}, slices.Concat(c.Waves...)

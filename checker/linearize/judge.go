@@ -31,7 +31,7 @@ type Result struct {
 	Unknown    int // calls without a reply
 
 	spans  []span
-	search *search
+	search *orderSearch
 }
 
 // Failed reports whether the history has a conflict or any other failure.
@@ -60,20 +60,20 @@ func Judge(ctx context.Context, history traces.Transcript, options checker.Optio
 
 // findOrder returns the search whose answer stands. It first tries without narrowing the clock,
 // since that draws on later replies, and so may blame a call before the one that shows the fault.
-func findOrder(history traces.Transcript, spans []span, known checker.Known, goOn func() bool) *search {
+func findOrder(history traces.Transcript, spans []span, known checker.Known, keepGoing func() bool) *orderSearch {
 	const mostCalls, mostSteps = 1000, 50_000
 	if len(spans) > mostCalls {
-		return findLongOrder(history, listCalls(history, spans), known, goOn)
+		return findLongOrder(history, listCalls(history, spans), known, keepGoing)
 	}
-	plain := func(everyOrder bool) *search {
-		s := newSearch(history, listCalls(history, spans), known)
+	plain := func(everyOrder bool) *orderSearch {
+		s := newOrderSearch(history, listCalls(history, spans), known)
 		s.everyOrder = everyOrder
-		s.run(func() bool { return s.steps < mostSteps && goOn() })
+		s.run(func() bool { return s.steps < mostSteps && keepGoing() })
 		return s
 	}
 	s := plain(false)
 	if s.stopped {
-		return findLongOrder(history, listCalls(history, spans), known, goOn)
+		return findLongOrder(history, listCalls(history, spans), known, keepGoing)
 	}
 	if s.found == nil && s.excused == nil && len(known) > 0 { // the partitioning may have skipped the way to a known difference
 		if thorough := plain(true); thorough.excused != nil {
@@ -83,24 +83,24 @@ func findOrder(history traces.Transcript, spans []span, known checker.Known, goO
 	return s
 }
 
-func findLongOrder(history traces.Transcript, calls []*call, known checker.Known, goOn func() bool) *search {
-	s := newSearch(history, calls, known)
+func findLongOrder(history traces.Transcript, calls []*call, known checker.Known, keepGoing func() bool) *orderSearch {
+	s := newOrderSearch(history, calls, known)
 	const patience = 20_000 // steps without getting further
-	var refuted *search
+	var refuted *orderSearch
 	var stuckAt *call
 	var since int
 	narrowClock(calls, history.Profile)
 	s.narrowed = true
 	s.run(func() bool {
-		if s.stuck.call != stuckAt {
-			stuckAt, since = s.stuck.call, s.steps
+		if s.furthest.call != stuckAt {
+			stuckAt, since = s.furthest.call, s.steps
 		} else if stuckAt != nil && s.steps == since+patience {
-			refuted = s.refuteAlone(goOn)
+			refuted = s.refuteAlone(keepGoing)
 		}
-		return refuted == nil && goOn()
+		return refuted == nil && keepGoing()
 	})
-	if s.found == nil && !s.stopped && s.stuck.call != nil && s.take(s.stuck.state, s.stuck.call) != nil {
-		refuted = s.refuteAlone(goOn) // which names the very reply that is wrong
+	if s.found == nil && !s.stopped && s.furthest.call != nil && s.take(s.furthest.state, s.furthest.call) != nil {
+		refuted = s.refuteAlone(keepGoing) // which names the very reply that is wrong
 	}
 	if refuted != nil && s.excused == nil {
 		return refuted
@@ -122,7 +122,7 @@ func (r *Result) conclude(ctx context.Context, options checker.Options) {
 		judge(append(s.excused.state.path(), s.excused.call))
 	default:
 		if r.Ordered = checker.Judge(r.sequentialStart(), options); r.Ordered.Failure == nil {
-			judge(s.stuck.state.path())
+			judge(s.furthest.state.path())
 			r.Conflict = s.explain(r)
 		}
 	}

@@ -13,35 +13,35 @@ import (
 // call at every step, which for 100,000 calls at once would take gigabytes.
 const windowSize = 128
 
-// search looks for an order of the calls in which the model gives every recorded reply.
-type search struct {
+// orderSearch looks for an order of the calls in which the model gives every recorded reply.
+type orderSearch struct {
 	world
 	history    traces.Transcript
 	calls      []*call
 	known      checker.Known
 	narrowed   bool // its calls have bounds on the clock
 	everyOrder bool // do without the partitioning
-	goOn       func() bool
+	keepGoing  func() bool
 
 	root    *state
 	seen    map[uint64]bool // across windows, which porcupine's own memory is not
-	scratch []choice
+	scratch []candidate
 	steps   int
 	stopped bool
 
-	found   *state // an order of all the calls
-	excused *stuck // an order that ends at a known difference or an omitted feature
-	stuck   stuck  // the order that got furthest
+	found    *state   // an order of all the calls
+	excused  *impasse // an order that ends at a known difference or an omitted feature
+	furthest impasse  // the order that got furthest
 }
 
-// stuck is a state, and a call that can't come next.
-type stuck struct {
+// impasse is a state, and a call that can't come next.
+type impasse struct {
 	state *state
 	call  *call
 }
 
-func newSearch(history traces.Transcript, calls []*call, known checker.Known) *search {
-	s := &search{history: history, calls: calls, known: known, root: new(state), seen: map[uint64]bool{}}
+func newOrderSearch(history traces.Transcript, calls []*call, known checker.Known) *orderSearch {
+	s := &orderSearch{history: history, calls: calls, known: known, root: new(state), seen: map[uint64]bool{}}
 	setFootprints(calls, history)
 	s.world = world{init: history.Init, at: s.root, deals: map[string]hashedDeal{}, net: map[string]int64{}}
 	s.admit(s.root)
@@ -49,8 +49,8 @@ func newSearch(history traces.Transcript, calls []*call, known checker.Known) *s
 }
 
 // run searches until it has an answer, or goOn says no.
-func (s *search) run(goOn func() bool) {
-	if s.goOn = goOn; len(s.calls) == 0 {
+func (s *orderSearch) run(keepGoing func() bool) {
+	if s.keepGoing = keepGoing; len(s.calls) == 0 {
 		s.found = s.root
 		return
 	}
@@ -58,15 +58,15 @@ func (s *search) run(goOn func() bool) {
 }
 
 // stops counts a step of work, and reports whether the search must give up.
-func (s *search) stops() bool {
+func (s *orderSearch) stops() bool {
 	s.steps++
-	s.stopped = s.stopped || !s.goOn()
+	s.stopped = s.stopped || !s.keepGoing()
 	return s.stopped
 }
 
 // window has porcupine order the next calls. The last operation of a window is to
 // check the next window from the state reached, so a dead end backs up across windows.
-func (s *search) window(from *state) bool {
+func (s *orderSearch) window(from *state) bool {
 	limit := min(from.next+windowSize, len(s.calls))
 	operations := operationsOf(slices.Concat(from.open, s.calls[from.next:limit]))
 	if limit < len(s.calls) {
@@ -110,7 +110,7 @@ func modelOf(from *state, step func(*state, *call) *state) porcupine.Model {
 }
 
 // step hands out each of a state's successors once.
-func (s *search) step(from *state, c *call) *state {
+func (s *orderSearch) step(from *state, c *call) *state {
 	if !from.expanded {
 		from.successors, from.expanded = s.successors(from), true
 	}
@@ -132,7 +132,7 @@ func (s *search) step(from *state, c *call) *state {
 }
 
 // transcript writes calls down as if they had come one at a time.
-func (s *search) transcript(order []*call) traces.Transcript {
+func (s *orderSearch) transcript(order []*call) traces.Transcript {
 	t := s.history
 	t.Steps = make([]traces.Step, len(order))
 	for i, c := range order {

@@ -64,9 +64,9 @@ func doubtful(seed uint64, calls int) traces.Transcript {
 	return t
 }
 
-func searched(t traces.Transcript, shortCuts bool) *search {
+func searched(t traces.Transcript, shortCuts bool) *orderSearch {
 	spans, _ := spans(t)
-	s := newSearch(t, listCalls(t, spans), nil)
+	s := newOrderSearch(t, listCalls(t, spans), nil)
 	if s.everyOrder = !shortCuts; shortCuts {
 		narrowClock(s.calls, t.Profile)
 	}

@@ -56,12 +56,12 @@ func Restarts(t traces.Transcript) (n int) {
 }
 
 type runner struct {
-	target protocol.Target
-	server *Server
-	plan   []traces.Step
-	spans  []span
-	began  time.Time
-	pace   time.Duration // how long a call takes by itself
+	target   protocol.Target
+	server   *Server
+	plan     []traces.Step
+	spans    []span
+	began    time.Time
+	callTime time.Duration // how long a call takes by itself
 
 	steps  []traces.Step
 	failed atomic.Bool
@@ -81,18 +81,18 @@ func (r *runner) planned(i int) traces.Call {
 func (r *runner) runWave(w wave) {
 	if len(w) == 1 {
 		r.send(w[0])
-		if c := r.steps[w[0]].Call; !c.Restart && (r.pace == 0 || time.Duration(c.Return-c.Start) < 2*r.pace) {
-			r.pace = time.Duration(c.Return - c.Start)
+		if c := r.steps[w[0]].Call; !c.Restart && (r.callTime == 0 || time.Duration(c.Return-c.Start) < 2*r.callTime) {
+			r.callTime = time.Duration(c.Return - c.Start)
 		}
 		return
 	}
 	byEnd := slices.SortedStableFunc(slices.Values(w), func(a, b int) int { return r.spans[a].knownEnd().compare(r.spans[b].knownEnd()) })
-	lanes, done, line := map[int][]int{}, map[int]chan struct{}{}, new(startingLine)
+	lanes, done, line := map[int][]int{}, map[int]chan struct{}{}, new(barrier)
 	free := func(i int) bool { return r.spans[i].start.compare(r.spans[byEnd[0]].knownEnd()) < 0 }
 	for _, i := range w {
 		client := r.planned(i).Client
 		if len(lanes[client]) == 0 && free(i) {
-			line.runners++
+			line.clients++
 		}
 		lanes[client], done[i] = append(lanes[client], i), make(chan struct{})
 	}
@@ -108,7 +108,7 @@ func (r *runner) runWave(w wave) {
 					<-done[awaited[0]]
 				}
 				if !r.failed.Load() {
-					r.dawdle()
+					r.jitter()
 					r.send(i)
 				}
 				close(done[i])
@@ -118,10 +118,10 @@ func (r *runner) runWave(w wave) {
 	clients.Wait()
 }
 
-// dawdle varies which part of one call meets which part of another.
-func (r *runner) dawdle() {
+// jitter varies which part of one call meets which part of another.
+func (r *runner) jitter() {
 	const longest = 500 * time.Microsecond
-	if delay := int64(min(2*r.pace, longest)) >> rand.IntN(4); delay > 0 && rand.IntN(2) == 0 {
+	if delay := int64(min(2*r.callTime, longest)) >> rand.IntN(4); delay > 0 && rand.IntN(2) == 0 {
 		for until := r.now() + rand.Int64N(delay); r.now() < until; { //nolint:revive // sleeping is far too coarse
 		}
 	}
@@ -158,18 +158,18 @@ func (r *runner) send(i int) {
 	}
 }
 
-// startingLine releases clients together. A call may take less time than waking a goroutine does, so they spin.
-type startingLine struct {
-	runners        int32
+// barrier releases clients together. A call may take less time than waking a goroutine does, so they spin.
+type barrier struct {
+	clients        int32
 	arrived, ready atomic.Int32
 }
 
-func (l *startingLine) wait() {
-	for l.arrived.Add(1); l.arrived.Load() < l.runners; {
+func (l *barrier) wait() {
+	for l.arrived.Add(1); l.arrived.Load() < l.clients; {
 		runtime.Gosched()
 	}
 	// The first one through keeps its core for a moment, until a second is running on another.
 	const patience = 200 * time.Microsecond
-	for began, place := time.Now(), l.ready.Add(1); place == 1 && l.ready.Load() < min(2, l.runners) && time.Since(began) < patience; { //nolint:revive // a spin
+	for began, place := time.Now(), l.ready.Add(1); place == 1 && l.ready.Load() < min(2, l.clients) && time.Since(began) < patience; { //nolint:revive // a spin
 	}
 }

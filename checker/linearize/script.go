@@ -11,11 +11,11 @@ import (
 
 // script is a plan in the form that is shrunk: waves, in each of which every client sends its cues back to back.
 type script struct {
-	world protocol.Init
-	waves [][]cue
+	init  protocol.Init
+	waves [][]scriptCall
 }
 
-type cue struct {
+type scriptCall struct {
 	index   int // in the history that failed first
 	client  int
 	restart bool
@@ -23,38 +23,38 @@ type cue struct {
 }
 
 // add appends a wave. That of a single client becomes a wave for each cue.
-func (c *script) add(cues ...cue) {
-	if slices.ContainsFunc(cues, func(q cue) bool { return q.client != cues[0].client }) {
-		c.waves = append(c.waves, cues)
+func (c *script) add(calls ...scriptCall) {
+	if slices.ContainsFunc(calls, func(q scriptCall) bool { return q.client != calls[0].client }) {
+		c.waves = append(c.waves, calls)
 		return
 	}
-	for _, q := range cues {
+	for _, q := range calls {
 		q.client = 0
-		c.waves = append(c.waves, []cue{q})
+		c.waves = append(c.waves, []scriptCall{q})
 	}
 }
 
-func (c script) cues() []cue { return slices.Concat(c.waves...) }
+func (c script) calls() []scriptCall { return slices.Concat(c.waves...) }
 
-// overlap counts the cues that race.
-func (c script) overlap() (cues int) {
+// racingCalls counts the cues that race.
+func (c script) racingCalls() (calls int) {
 	for _, w := range c.waves {
 		if len(w) > 1 {
-			cues += len(w)
+			calls += len(w)
 		}
 	}
-	return cues
+	return calls
 }
 
 func (c script) restarts() bool {
-	return slices.ContainsFunc(c.cues(), func(q cue) bool { return q.restart })
+	return slices.ContainsFunc(c.calls(), func(q scriptCall) bool { return q.restart })
 }
 
 // canFail reports whether the script has a race, or a kill with something to lose.
-func (c script) canFail() bool { return c.overlap() > 0 || c.restarts() && !c.waves[0][0].restart }
+func (c script) canFail() bool { return c.racingCalls() > 0 || c.restarts() && !c.waves[0][0].restart }
 
 func (c script) plan() traces.Transcript {
-	t := traces.Transcript{Init: c.world}
+	t := traces.Transcript{Init: c.init}
 	for i, w := range c.waves {
 		for _, q := range w {
 			call := &traces.Call{Client: q.client, Start: int64(2 * i), Return: int64(2*i + 1), Restart: q.restart}
@@ -77,7 +77,7 @@ func (c script) messages(racesReversed bool) (messages []protocol.Message) {
 }
 
 func (c script) key() string {
-	key := fmt.Append(nil, c.world.Funds)
+	key := fmt.Append(nil, c.init.Funds)
 	for _, w := range c.waves {
 		for _, q := range w {
 			key = fmt.Append(key, q.index, q.message.Get("pool"))
@@ -90,7 +90,7 @@ func (c script) key() string {
 // rejections counts the set-up messages that the model rejects. A candidate
 // with more of them has lost a step of its set-up, and is not worth its many runs.
 func (c script) rejections() (n int) {
-	world := model.New(c.world)
+	world := model.New(c.init)
 	for _, w := range c.waves {
 		if len(w) > 1 || w[0].restart {
 			break
@@ -102,19 +102,19 @@ func (c script) rejections() (n int) {
 	return n
 }
 
-func (c script) without(drop func(cue) bool) script {
-	smaller := script{world: c.world}
+func (c script) without(drop func(scriptCall) bool) script {
+	smaller := script{init: c.init}
 	for _, w := range c.waves {
 		smaller.add(slices.DeleteFunc(slices.Clone(w), drop)...)
 	}
 	return smaller
 }
 
-// only keeps the race among the chosen cues of each wave. The others come one at a time, before it or after.
-func (c script) only(chosen, early func(cue) bool) script {
-	calmer := script{world: c.world}
+// keepRace keeps the race among the chosen cues of each wave. The others come one at a time, before it or after.
+func (c script) keepRace(chosen, early func(scriptCall) bool) script {
+	calmer := script{init: c.init}
 	for _, w := range c.waves {
-		var racing, late []cue
+		var racing, late []scriptCall
 		for _, q := range w {
 			if chosen(q) {
 				racing = append(racing, q)
@@ -133,8 +133,8 @@ func (c script) only(chosen, early func(cue) bool) script {
 }
 
 // about keeps the cues that name one of the deals, or none.
-func (c script) about(deals names) script {
-	return c.without(func(q cue) bool {
-		return q.message.OfferID() != "" && !namedBy(q.message).meets(deals)
+func (c script) about(deals nameSet) script {
+	return c.without(func(q scriptCall) bool {
+		return q.message.OfferID() != "" && !namedBy(q.message).intersects(deals)
 	})
 }

@@ -15,18 +15,18 @@ import (
 
 // Server is a target whose process is ours to start and to kill. Send is safe for concurrent callers.
 type Server struct {
-	ctx      context.Context
-	command  string
-	target   protocol.Target
-	patience time.Duration
+	ctx          context.Context
+	command      string
+	target       protocol.Target
+	startTimeout time.Duration
 
-	door     sync.Mutex // held during a restart, so that new calls wait for it
-	inFlight sync.WaitGroup
-	life     *life
+	restarting sync.Mutex // held during a restart, so that new calls wait for it
+	inFlight   sync.WaitGroup
+	process    *serverProcess
 }
 
-// life is one process of a server.
-type life struct {
+// serverProcess is one process of a server.
+type serverProcess struct {
 	*child.Process
 	killed atomic.Bool
 }
@@ -37,7 +37,7 @@ var errKilled = errors.New("the server was killed")
 // StartServer runs the command, split as a shell splits words, and waits up to patience
 // for the target to answer. The command must stay in the foreground. Call Close when done.
 func StartServer(ctx context.Context, command string, target protocol.Target, patience time.Duration) (*Server, error) {
-	s := &Server{ctx: ctx, command: command, target: target, patience: patience}
+	s := &Server{ctx: ctx, command: command, target: target, startTimeout: patience}
 	if s.answers() {
 		return nil, errors.New("the target answers before its server has been started: stop what is listening there, which an Init would wipe")
 	}
@@ -68,14 +68,14 @@ func (s *Server) start() error {
 	if err != nil {
 		return fmt.Errorf("cannot start the server: %w", err)
 	}
-	s.life = &life{Process: process}
+	s.process = &serverProcess{Process: process}
 	go func() { _, _ = io.Copy(io.Discard, process.Stdout) }() // or its log could fill the pipe
 	const pause = 2 * time.Millisecond
 	for began := time.Now(); !s.answers(); {
-		fault := &protocol.Fault{Kind: protocol.Hang, Detail: fmt.Sprintf("the server did not answer within %v of its start", s.patience)}
+		fault := &protocol.Fault{Kind: protocol.Hang, Detail: fmt.Sprintf("the server did not answer within %v of its start", s.startTimeout)}
 		if process.Wait(pause + time.Since(began)/10) {
 			fault = &protocol.Fault{Kind: protocol.Crash, Detail: fmt.Sprintf("the server ended (%v) before it answered", process.Status())}
-		} else if time.Since(began) < s.patience && s.ctx.Err() == nil {
+		} else if time.Since(began) < s.startTimeout && s.ctx.Err() == nil {
 			continue
 		}
 		process.Kill()
@@ -89,10 +89,10 @@ func (s *Server) start() error {
 
 // restart kills the server with SIGKILL, whatever it is doing, and starts it again.
 func (s *Server) restart() error {
-	s.door.Lock()
-	defer s.door.Unlock()
-	s.life.killed.Store(true)
-	s.life.Kill()
+	s.restarting.Lock()
+	defer s.restarting.Unlock()
+	s.process.killed.Store(true)
+	s.process.Kill()
 	s.inFlight.Wait()
 	// What the command started gets the signal at the same time, but may take a moment longer to die.
 	for began := time.Now(); s.answers(); time.Sleep(10 * time.Millisecond) {
@@ -111,7 +111,7 @@ func (s *Server) restart() error {
 // Init implements [protocol.Target]. It first starts the server again if that has crashed.
 func (s *Server) Init(world protocol.Init) (protocol.Profile, error) {
 	if !s.answers() {
-		s.life.Kill()
+		s.process.Kill()
 		if err := s.start(); err != nil {
 			return protocol.Profile{}, startError(err)
 		}
@@ -121,27 +121,27 @@ func (s *Server) Init(world protocol.Init) (protocol.Profile, error) {
 
 // Send implements [protocol.Target].
 func (s *Server) Send(m protocol.Message) (protocol.Reply, error) {
-	s.door.Lock()
-	life := s.life
+	s.restarting.Lock()
+	process := s.process
 	s.inFlight.Add(1)
-	s.door.Unlock()
+	s.restarting.Unlock()
 	defer s.inFlight.Done()
 	reply, err := s.target.Send(m)
 	var fault *protocol.Fault
 	switch {
 	case !errors.As(err, &fault):
-	case life.killed.Load():
-		<-life.Exited()
+	case process.killed.Load():
+		<-process.Exited()
 		return reply, errKilled
 	default:
-		life.Wait(50 * time.Millisecond) // it may be about to log why
-		fault.Log = life.Log()
+		process.Wait(50 * time.Millisecond) // it may be about to log why
+		fault.Log = process.Log()
 	}
 	return reply, err
 }
 
 // Close kills the server, and whatever it started.
 func (s *Server) Close() error {
-	s.life.Kill()
+	s.process.Kill()
 	return nil
 }

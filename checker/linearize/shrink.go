@@ -27,9 +27,9 @@ type Counterexample struct {
 const (
 	shrinkTime = 20 * time.Second
 	// A candidate gets so many times the runs that the best needs on average: one that fails as readily slips through once in 150.
-	trust      = 5
-	leastTries = 50
-	mostTries  = 20_000
+	triesPerFailure = 5
+	leastTries      = 50
+	mostTries       = 20_000
 )
 
 // Shrink reduces a failing history to a sequential set-up and the few calls that must overlap. After
@@ -42,7 +42,7 @@ func Shrink(ctx context.Context, target protocol.Target, found *Result, options 
 	defer cancel()
 	if !s.failsSequentially(ctx, observed(found)) && s.reproduce() {
 		s.minimize()
-		s.Minimal = s.goOn()
+		s.Minimal = s.keepGoing()
 		s.failsSequentially(ctx, s.best)
 	}
 	return &s.Counterexample
@@ -60,14 +60,14 @@ type shrinker struct {
 	triedBefore map[string]bool
 }
 
-func (s *shrinker) goOn() bool { return s.err == nil && s.ctx.Err() == nil }
+func (s *shrinker) keepGoing() bool { return s.err == nil && s.ctx.Err() == nil }
 
 // failsSequentially sends the messages one at a time: in the order of their starts, and with each race reversed.
 func (s *shrinker) failsSequentially(ctx context.Context, c script) bool {
 	options := s.options
 	options.SingleRun = true
 	for _, reversed := range []bool{false, true} {
-		t := traces.New(c.world, c.messages(reversed))
+		t := traces.New(c.init, c.messages(reversed))
 		t.Meta = s.History.Meta
 		// A target that races with itself may fail now and then even so. It takes two failures in a row.
 		result, err := checker.Check(s.target, t, options)
@@ -88,11 +88,11 @@ func (s *shrinker) failsSequentially(ctx context.Context, c script) bool {
 // reproduce looks for a script that fails again, the smallest first, with ever more patience.
 func (s *shrinker) reproduce() bool {
 	s.best = observed(s.Result)
-	candidates := slices.DeleteFunc(s.best.focused(s.Result), func(c script) bool { return !c.canFail() })
+	candidates := slices.DeleteFunc(s.best.firstGuesses(s.Result), func(c script) bool { return !c.canFail() })
 	if len(candidates) == 0 {
 		candidates = []script{s.best}
 	}
-	for tries := 1; tries <= mostTries && s.goOn(); tries *= 3 {
+	for tries := 1; tries <= mostTries && s.keepGoing(); tries *= 3 {
 		for _, c := range candidates {
 			if runs := s.fails(c, tries); runs > 0 {
 				s.runsToFail = float64(max(runs, tries/2))
@@ -108,7 +108,7 @@ func (s *shrinker) reproduce() bool {
 func (s *shrinker) fails(c script, tries int) (runs int) {
 	plan := c.plan()
 	plan.Meta = s.History.Meta
-	for runs = 1; runs <= tries && s.goOn(); runs++ {
+	for runs = 1; runs <= tries && s.keepGoing(); runs++ {
 		s.Runs++
 		var result *Result
 		if result, s.err = check(s.ctx, s.target, plan, s.options, 0); s.err == nil && result.Failed() {
@@ -122,9 +122,9 @@ func (s *shrinker) fails(c script, tries int) (runs int) {
 
 func (s *shrinker) adopt(c script, runs int) {
 	s.best, s.runsToFail = c, (2*s.runsToFail+float64(runs))/3
-	s.Tries = min(max(int(trust*s.runsToFail), leastTries), mostTries)
+	s.Tries = min(max(int(triesPerFailure*s.runsToFail), leastTries), mostTries)
 	if c.restarts() { // a restart is slow, and what it loses it mostly loses every time
-		s.Tries = 2 + int(trust*(s.runsToFail-1))
+		s.Tries = 2 + int(triesPerFailure*(s.runsToFail-1))
 	}
 }
 
@@ -134,8 +134,8 @@ func (s *shrinker) try(c script) bool {
 		return false
 	}
 	tries := s.Tries
-	if few := 3; !c.restarts() && s.best.overlap() > few && c.overlap() < s.best.overlap() && len(c.cues()) == len(s.best.cues()) {
-		tries *= trust // a needless race can make the real one likelier, by keeping a second core awake
+	if few := 3; !c.restarts() && s.best.racingCalls() > few && c.racingCalls() < s.best.racingCalls() && len(c.calls()) == len(s.best.calls()) {
+		tries *= triesPerFailure // a needless race can make the real one likelier, by keeping a second core awake
 	}
 	runs := s.fails(c, tries)
 	if s.triedBefore[key] = true; runs > 0 {
@@ -147,10 +147,10 @@ func (s *shrinker) try(c script) bool {
 // minimize goes from drastic to fine, and starts over after each success.
 func (s *shrinker) minimize() {
 	s.triedBefore = map[string]bool{}
-	for progress := true; progress && s.goOn(); {
+	for progress := true; progress && s.keepGoing(); {
 		progress = false
 		for c := range s.best.simpler() {
-			if progress = s.try(c); progress || !s.goOn() {
+			if progress = s.try(c); progress || !s.keepGoing() {
 				break
 			}
 		}
@@ -159,21 +159,21 @@ func (s *shrinker) minimize() {
 
 // observed is the script of a history, as far as it matters to its failure.
 func observed(r *Result) script {
-	c, last := script{world: r.History.Init}, moment{phase: never}
+	c, last := script{init: r.History.Init}, moment{phase: never}
 	if r.Conflict != nil && !r.search.narrowed {
-		last = r.spans[r.search.stuck.state.urgent.index].end
+		last = r.spans[r.search.furthest.state.firstToReturn.index].end
 	}
 	for _, w := range waves(r.spans) {
-		var cues []cue
+		var calls []scriptCall
 		for _, i := range w {
 			if step := r.History.Steps[i]; r.spans[i].start.compare(last) <= 0 {
-				cues = append(cues, cue{index: i, message: step.Message})
+				calls = append(calls, scriptCall{index: i, message: step.Message})
 				if step.Call != nil {
-					cues[len(cues)-1].client, cues[len(cues)-1].restart = step.Call.Client, step.Call.Restart
+					calls[len(calls)-1].client, calls[len(calls)-1].restart = step.Call.Client, step.Call.Restart
 				}
 			}
 		}
-		c.add(cues...)
+		c.add(calls...)
 	}
 	return c
 }

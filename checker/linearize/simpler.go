@@ -8,18 +8,18 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// focused lists first guesses at what went wrong in a history: a kill by itself, or two calls that really
+// firstGuesses lists first guesses at what went wrong in a history: a kill by itself, or two calls that really
 // overlapped. Those fail far more often than a crowd, in which the two seldom meet. The last is the script itself.
-func (c script) focused(r *Result) (guesses []script) {
+func (c script) firstGuesses(r *Result) (guesses []script) {
 	const mostPairs = 12
 	wholes := []script{c}
 	if r.Conflict != nil && len(r.spans) > shortHistory {
-		wholes = []script{c.about(r.search.concerned(r.search.stuck)), c}
+		wholes = []script{c.about(r.search.concerned(r.search.furthest)), c}
 	}
 	if c.restarts() {
 		for _, whole := range wholes {
-			calm := whole.only(func(cue) bool { return false }, func(cue) bool { return true })
-			guesses = append(guesses, calm, calm.without(func(q cue) bool { return r.History.Steps[q.index].Reply == nil && !q.restart }))
+			calm := whole.keepRace(func(scriptCall) bool { return false }, func(scriptCall) bool { return true })
+			guesses = append(guesses, calm, calm.without(func(q scriptCall) bool { return r.History.Steps[q.index].Reply == nil && !q.restart }))
 		}
 		return append(guesses, wholes...)
 	}
@@ -28,8 +28,8 @@ func (c script) focused(r *Result) (guesses []script) {
 		for i, b := range slices.Backward(w) {
 			for _, a := range w[:i] {
 				if len(guesses) < mostPairs && len(w) > 1 && r.spans[a.index].overlaps(r.spans[b.index]) {
-					guesses = append(guesses, c.only(func(q cue) bool { return q.index == a.index || q.index == b.index },
-						func(q cue) bool { return r.spans[q.index].end.compare(r.spans[b.index].start) < 0 }))
+					guesses = append(guesses, c.keepRace(func(q scriptCall) bool { return q.index == a.index || q.index == b.index },
+						func(q scriptCall) bool { return r.spans[q.index].end.compare(r.spans[b.index].start) < 0 }))
 				}
 			}
 		}
@@ -49,14 +49,14 @@ func (c script) simpler() iter.Seq[script] {
 }
 
 func (c script) withoutDeals(yield func(script) bool) bool {
-	var all names
-	for _, q := range c.cues() {
+	var all nameSet
+	for _, q := range c.calls() {
 		all.add(q.message.OfferID())
 	}
 	for size := (len(all) + 1) / 2; size > 0; size /= 2 {
 		for ids := range slices.Chunk(all, size) {
-			dropped := func(q cue) bool { return slices.Contains(ids, q.message.OfferID()) }
-			if smaller := c.without(dropped); !yield(smaller) || !yield(smaller.poorer(c.cues(), dropped)) {
+			dropped := func(q scriptCall) bool { return slices.Contains(ids, q.message.OfferID()) }
+			if smaller := c.without(dropped); !yield(smaller) || !yield(smaller.withFundsReduced(c.calls(), dropped)) {
 				return false
 			}
 		}
@@ -64,12 +64,12 @@ func (c script) withoutDeals(yield func(script) bool) bool {
 	return true
 }
 
-// poorer takes away the funds that some dropped offers would have used, so that the rest are as short as before.
-func (c script) poorer(cues []cue, dropped func(cue) bool) script {
-	c.world.Funds = maps.Clone(c.world.Funds)
-	for _, q := range cues {
-		if funds, limited := c.world.Funds[q.message.From()]; limited && dropped(q) {
-			c.world.Funds[q.message.From()] = max(0, funds-q.message.Get("consideration").Get("cash_sim").IntOr(0))
+// withFundsReduced takes away the funds that some dropped offers would have used, so that the rest are as short as before.
+func (c script) withFundsReduced(calls []scriptCall, dropped func(scriptCall) bool) script {
+	c.init.Funds = maps.Clone(c.init.Funds)
+	for _, q := range calls {
+		if funds, limited := c.init.Funds[q.message.From()]; limited && dropped(q) {
+			c.init.Funds[q.message.From()] = max(0, funds-q.message.Get("consideration").Get("cash_sim").IntOr(0))
 		}
 	}
 	return c
@@ -77,14 +77,14 @@ func (c script) poorer(cues []cue, dropped func(cue) bool) script {
 
 // withoutStretches drops runs of cues, the later first, and last of all single ones.
 func (c script) withoutStretches(yield func(script) bool) bool {
-	cues := c.cues()
-	for size := len(cues) / 2; size > 0; size /= 2 {
-		for end := len(cues); end > 0; end -= size {
+	calls := c.calls()
+	for size := len(calls) / 2; size > 0; size /= 2 {
+		for end := len(calls); end > 0; end -= size {
 			dropped := map[int]bool{}
-			for _, q := range cues[max(0, end-size):end] {
+			for _, q := range calls[max(0, end-size):end] {
 				dropped[q.index] = true
 			}
-			if !yield(c.without(func(q cue) bool { return dropped[q.index] })) {
+			if !yield(c.without(func(q scriptCall) bool { return dropped[q.index] })) {
 				return false
 			}
 		}
@@ -100,8 +100,10 @@ func (c script) withLessOverlap(yield func(script) bool) bool {
 			if i >= 0 {
 				moved = w[i : i+1]
 			}
-			stays := func(q cue) bool { return !slices.ContainsFunc(moved, func(m cue) bool { return m.index == q.index }) }
-			if !yield(c.only(stays, func(cue) bool { return true })) || !yield(c.only(stays, func(cue) bool { return false })) {
+			stays := func(q scriptCall) bool {
+				return !slices.ContainsFunc(moved, func(m scriptCall) bool { return m.index == q.index })
+			}
+			if !yield(c.keepRace(stays, func(scriptCall) bool { return true })) || !yield(c.keepRace(stays, func(scriptCall) bool { return false })) {
 				return false
 			}
 		}
@@ -110,10 +112,10 @@ func (c script) withLessOverlap(yield func(script) bool) bool {
 }
 
 func (c script) withoutFunds(yield func(script) bool) bool {
-	for _, party := range slices.Sorted(maps.Keys(c.world.Funds)) {
+	for _, party := range slices.Sorted(maps.Keys(c.init.Funds)) {
 		freer := c
-		freer.world.Funds = maps.Clone(c.world.Funds)
-		if delete(freer.world.Funds, party); !yield(freer) {
+		freer.init.Funds = maps.Clone(c.init.Funds)
+		if delete(freer.init.Funds, party); !yield(freer) {
 			return false
 		}
 	}
@@ -122,14 +124,14 @@ func (c script) withoutFunds(yield func(script) bool) bool {
 
 // withSmallerPools takes one member out of every pool. A pool of one is no pool.
 func (c script) withSmallerPools(yield func(script) bool) bool {
-	var members names
-	for _, q := range c.cues() {
+	var members nameSet
+	for _, q := range c.calls() {
 		for _, name := range q.message.Get("pool").Get("parties").Items() {
 			members.add(name.Text())
 		}
 	}
 	for _, member := range slices.Backward(members) {
-		smaller := c.without(func(q cue) bool {
+		smaller := c.without(func(q scriptCall) bool {
 			return q.message.From() == member || q.message.Type() == protocol.TypeEscrowHold && q.message.Get("payer").TextOr(members[0]) == member
 		})
 		for _, w := range smaller.waves {

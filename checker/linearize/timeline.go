@@ -26,7 +26,7 @@ const (
 func (r *Result) WriteTimeline(w io.Writer) error {
 	const patience = 2 * time.Second
 	s := r.search
-	end := cmp.Or(s.found, s.stuck.state, s.root)
+	end := cmp.Or(s.found, s.furthest.state, s.root)
 	from, route := end, map[*state]*state{}
 	for ; from.parent != nil && end.depth-from.depth < callsBefore; from = from.parent {
 		route[from.parent] = from
@@ -50,12 +50,12 @@ func (r *Result) WriteTimeline(w io.Writer) error {
 	})
 	model.DescribeOperation = func(input, _ any) string { return r.describe(input.(*call)) } // the page sets this as text
 	model.DescribeState = func(at any) string { return s.describe(at.(*state), calls) }      // and this as HTML
-	_, info := porcupine.CheckOperationsVerbose(model, inLanes(calls), patience)
+	_, info := porcupine.CheckOperationsVerbose(model, inRows(calls), patience)
 	return porcupine.Visualize(model, info, w)
 }
 
-// inLanes numbers the clients from 0, as porcupine needs, and adds a lane wherever a client's is taken.
-func inLanes(calls []*call) []porcupine.Operation {
+// inRows numbers the clients from 0, as porcupine needs, and adds a lane wherever a client's is taken.
+func inRows(calls []*call) []porcupine.Operation {
 	operations, lanes := operationsOf(calls), map[int]int{}
 	var busyUntil []int
 	for i, c := range calls {
@@ -99,10 +99,10 @@ func (r *Result) describe(c *call) string {
 }
 
 // describe puts the clock, the ledger and the deals of the calls into HTML.
-func (s *search) describe(at *state, calls []*call) string {
+func (s *orderSearch) describe(at *state, calls []*call) string {
 	const mostLines = 24
 	s.moveTo(at)
-	var shown names
+	var shown nameSet
 	for _, c := range calls {
 		shown.add(c.Message.OfferID())
 	}

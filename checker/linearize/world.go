@@ -15,9 +15,9 @@ type state struct {
 	call     *call // what led here
 	happened bool  // the call took effect, and was not given up
 
-	open   []*call // the calls that may come next, in the order of their starts
-	urgent *call   // the open call that returns first; no call that waits can come before it
-	next   int     // where those begin that must wait for an open one to return
+	open          []*call // the calls that may come next, in the order of their starts
+	firstToReturn *call   // the open call that returns first; no call that waits can come before it
+	next          int     // where those begin that must wait for an open one to return
 
 	now     int64
 	changes []change
@@ -32,9 +32,9 @@ type state struct {
 type change struct{ before, after hashedDeal }
 
 type hashedDeal struct {
-	*model.Deal // nil before it is offered
-	hash        uint64
-	anyDue      bool // its due makes no difference, and is not in the hash
+	*model.Deal   // nil before it is offered
+	hash          uint64
+	dueIrrelevant bool // its due makes no difference, and is not in the hash
 }
 
 type credit struct {

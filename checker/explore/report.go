@@ -7,8 +7,8 @@ import (
 	"github.com/dealverify/dealverify/model"
 )
 
-// absorb adds a graph to the report. Of two findings for one property and version, the shorter stays.
-func (r *runner) absorb(x *exploration) {
+// addGraph adds a graph to the report. Of two findings for one property and version, the shorter stays.
+func (r *runner) addGraph(x *exploration) {
 	r.Graphs = append(r.Graphs, x.Graph)
 	r.rules.Merge(x.rules)
 	for _, g := range x.goals.all {

@@ -5,9 +5,9 @@ import (
 	"sync"
 )
 
-// seen is an exact set of states. It is cut into shards, so that workers seldom wait for one
+// stateSet is an exact set of states. It is cut into shards, so that workers seldom wait for one
 // another and growing never needs room for a second copy of the whole.
-type seen [shards]shard
+type stateSet [shards]shard
 
 const (
 	shardBits = 7
@@ -17,35 +17,35 @@ const (
 // shard is a hash table with linear probing.
 type shard struct {
 	sync.Mutex
-	table []state // each plus 1, so that 0 is a free place
-	count int
-	warm  state
-	_     [16]byte // fills a cache line
+	table      []worldState // each plus 1, so that 0 is a free place
+	count      int
+	prefetched worldState
+	_          [16]byte // fills a cache line
 }
 
-func hash(s state) uint64 {
+func hash(s worldState) uint64 {
 	s *= 0x9e3779b97f4a7c15
 	return (s ^ s>>32) * 0xd6e8feb86659fd93
 }
 
-func shardOf(s state) int { return int(hash(s) >> (64 - shardBits)) }
+func shardOf(s worldState) int { return int(hash(s) >> (64 - shardBits)) }
 
-func (sh *shard) place(s state) uint64 {
+func (sh *shard) place(s worldState) uint64 {
 	i, _ := bits.Mul64(hash(s)<<shardBits, uint64(len(sh.table)))
 	return i
 }
 
 // add inserts states of this shard, and returns those that are new, in the same array.
-func (sh *shard) add(states []state) []state {
+func (sh *shard) add(states []worldState) []worldState {
 	sh.Lock()
 	defer sh.Unlock()
 	for (sh.count+len(states))*10 > len(sh.table)*7 {
 		sh.grow()
 	}
 	// These loads don't depend on one another, so their cache misses overlap.
-	var warm state
+	var prefetched worldState
 	for _, s := range states {
-		warm |= sh.table[sh.place(s)]
+		prefetched |= sh.table[sh.place(s)]
 	}
 	added := states[:0]
 	for _, s := range states {
@@ -53,11 +53,11 @@ func (sh *shard) add(states []state) []state {
 			added = append(added, s)
 		}
 	}
-	sh.count, sh.warm = sh.count+len(added), warm
+	sh.count, sh.prefetched = sh.count+len(added), prefetched
 	return added
 }
 
-func (sh *shard) insert(s state) bool {
+func (sh *shard) insert(s worldState) bool {
 	for i := sh.place(s); ; i = (i + 1) & uint64(len(sh.table)-1) {
 		switch sh.table[i] {
 		case s + 1:
@@ -71,7 +71,7 @@ func (sh *shard) insert(s state) bool {
 
 func (sh *shard) grow() {
 	old := sh.table
-	sh.table = make([]state, max(64, 2*len(old)))
+	sh.table = make([]worldState, max(64, 2*len(old)))
 	for _, s := range old {
 		if s != 0 {
 			sh.insert(s - 1)

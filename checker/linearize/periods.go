@@ -7,13 +7,13 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// turn is a stretch of a deal's life with one due, as the replies tell it.
-type turn struct {
+// period is a stretch of a deal's life with one due, as the replies tell it.
+type period struct {
 	state          protocol.State // by [turnOf]
 	starter, ender *call          // no ender, if the deal stays open
 	length         int64          // from the clock at the starter to the due
 	due            int64          // if a Query that can only be of this turn shows it
-	watched        bool           // a Query may be of this turn
+	queried        bool           // a Query may be of this turn
 }
 
 // turnOf names the turn that an open state belongs to.
@@ -24,7 +24,7 @@ func turnOf(state protocol.State) protocol.State {
 	return protocol.Offered
 }
 
-func (t *turn) constrain(k *clock) {
+func (t *period) constrain(k *clock) {
 	if t.due != 0 {
 		k.narrow(t.starter, t.due-t.length, t.due-t.length)
 	}
@@ -40,10 +40,10 @@ func (t *turn) constrain(k *clock) {
 	}
 }
 
-// dueIsMoot reports whether all the dues that the turn can have lead to the same replies.
-func (t *turn) dueIsMoot(k *clock) bool {
+// dueIsIrrelevant reports whether all the dues that the turn can have lead to the same replies.
+func (t *period) dueIsIrrelevant(k *clock) bool {
 	switch least, most := t.starter.earliest+t.length, t.starter.latest+t.length; {
-	case t.watched:
+	case t.queried:
 		return false
 	case t.ender == nil:
 		return least > k.latest
@@ -60,8 +60,8 @@ type dealCalls struct {
 	unclear         bool // a call has no reply
 }
 
-// turnsOf lists the turns of the deals whose replies leave no doubt about who starts and ends each.
-func turnsOf(calls []*call) (turns []turn) {
+// periodsOf lists the turns of the deals whose replies leave no doubt about who starts and ends each.
+func periodsOf(calls []*call) (periods []period) {
 	lives, order := map[string]*dealCalls{}, []*dealCalls(nil)
 	for _, c := range calls {
 		for _, id := range c.deals {
@@ -73,9 +73,9 @@ func turnsOf(calls []*call) (turns []turn) {
 		}
 	}
 	for _, l := range order {
-		turns = append(turns, l.turns()...)
+		periods = append(periods, l.periods()...)
 	}
-	return turns
+	return periods
 }
 
 var turnEndedBy = map[string]protocol.State{
@@ -103,26 +103,26 @@ func (l *dealCalls) add(c *call, id string) {
 // firstIsClear reports whether the first of some calls returned before the next began.
 func firstIsClear(calls []*call) bool { return len(calls) < 2 || calls[0].end < calls[1].start }
 
-func (l *dealCalls) turns() []turn {
+func (l *dealCalls) periods() []period {
 	if l.unclear || len(l.offers) == 0 {
 		return nil
 	}
 	terms := l.offers[0].Message // all accepted offers agree on the two lengths
-	turns := []turn{{state: protocol.Offered, starter: l.offers[0], length: terms.Get("expires_steps").IntOr(0), ender: l.closer}}
+	periods := []period{{state: protocol.Offered, starter: l.offers[0], length: terms.Get("expires_steps").IntOr(0), ender: l.closer}}
 	for state := protocol.Offered; len(l.enders[state]) > 0; {
 		if !firstIsClear(l.enders[state]) {
 			return nil
 		}
 		ender := l.enders[state][0]
 		l.enders[state], state = l.enders[state][1:], turnOf(ender.Reply.State)
-		turns[len(turns)-1].ender = ender
-		turns = append(turns, turn{state: state, starter: ender, length: terms.Get("deadline_steps").IntOr(0), ender: l.closer})
+		periods[len(periods)-1].ender = ender
+		periods = append(periods, period{state: state, starter: ender, length: terms.Get("deadline_steps").IntOr(0), ender: l.closer})
 	}
 	for _, q := range l.queries {
-		var fits []*turn
-		for i := range turns {
-			if t := &turns[i]; t.state == turnOf(q.Reply.State) && (i == 0 || t.starter.start < q.end) && (t.ender == nil || q.start < t.ender.end) {
-				t.watched, fits = true, append(fits, t)
+		var fits []*period
+		for i := range periods {
+			if t := &periods[i]; t.state == turnOf(q.Reply.State) && (i == 0 || t.starter.start < q.end) && (t.ender == nil || q.start < t.ender.end) {
+				t.queried, fits = true, append(fits, t)
 			}
 		}
 		if len(fits) == 1 {
@@ -130,7 +130,7 @@ func (l *dealCalls) turns() []turn {
 		}
 	}
 	if !firstIsClear(l.offers) {
-		return turns[1:]
+		return periods[1:]
 	}
-	return turns
+	return periods
 }

@@ -70,7 +70,7 @@ type Report struct {
 func Search(ctx context.Context, config Config) (*Report, error) {
 	report := &Report{Scenes: map[string]int{}}
 	lanes, err := config.greet(report)
-	for began := time.Now(); err == nil && ctx.Err() == nil && !config.over(report, len(lanes)); {
+	for began := time.Now(); err == nil && ctx.Err() == nil && !config.spent(report, len(lanes)); {
 		lane := lanes[report.Histories%len(lanes)]
 		name, plan := config.plan(lane, report.Histories)
 		var result *Result
@@ -109,7 +109,7 @@ func Rerun(ctx context.Context, config Config, history traces.Transcript, each f
 		if done.Elapsed = time.Since(began); result.Failed() || result.Incomplete != "" {
 			return result, nil
 		}
-		if config.over(&done, 1) || config.Checks <= 0 && config.Duration <= 0 {
+		if config.spent(&done, 1) || config.Checks <= 0 && config.Duration <= 0 {
 			if done.Overlapped == 0 && len(Waves(history)) < len(history.Steps) {
 				result.Incomplete = NoOverlap
 			}
@@ -129,8 +129,8 @@ func check(ctx context.Context, target protocol.Target, plan traces.Transcript, 
 	return Judge(ctx, history, options)
 }
 
-func (r *Report) add(scene string, result *Result) {
-	r.Scenes[scene]++
+func (r *Report) add(setUp string, result *Result) {
+	r.Scenes[setUp]++
 	r.Counts.Add(result)
 	r.Tally.Add(result.Ordered)
 	if result.Incomplete != "" {
@@ -151,12 +151,12 @@ func (c *Config) greet(report *Report) (lanes []generators.Config, err error) {
 	return lanes, err
 }
 
-func (c *Config) over(report *Report, versions int) bool {
+func (c *Config) spent(report *Report, versions int) bool {
 	return c.Checks > 0 && report.Histories >= c.Checks || c.Duration > 0 && report.Histories >= versions && report.Elapsed >= c.Duration
 }
 
 func (c *Config) plan(lane generators.Config, index int) (name string, plan traces.Transcript) {
-	s := newStage(generators.Seeded(uint64(c.Seed), uint64(index)), lane.Version, lane.Profile, c.Clients)
+	s := newPlanner(generators.Seeded(uint64(c.Seed), uint64(index)), lane.Version, lane.Profile, c.Clients)
 	if s.plan.Meta.Seed = c.Seed; c.Crash {
 		return s.crashPlan()
 	}

@@ -14,22 +14,22 @@ import (
 // ErrMemory ends a search that has reached [Config.MaxMemory].
 var ErrMemory = errors.New("the memory limit was reached")
 
-// crew shares out work, and watches the limits.
-type crew struct {
+// workers shares out work, and watches the limits.
+type workers struct {
 	ctx       context.Context
-	size      int
+	count     int
 	maxMemory int64
 	measuring sync.Mutex
 }
 
 // each calls work for every index below n, unless a limit ends it first.
-func (c *crew) each(n int, work func(worker, index int)) error {
+func (c *workers) each(n int, work func(worker, index int)) error {
 	var taken atomic.Int64
 	var group errgroup.Group
-	for worker := range min(c.size, n) {
+	for worker := range min(c.count, n) {
 		group.Go(func() error {
 			for i := int(taken.Add(1)) - 1; i < n; i = int(taken.Add(1)) - 1 {
-				if err := c.limit(); err != nil {
+				if err := c.stopped(); err != nil {
 					return err
 				}
 				work(worker, i)
@@ -40,15 +40,15 @@ func (c *crew) each(n int, work func(worker, index int)) error {
 	return group.Wait()
 }
 
-// limit returns the limit that has been reached, if any has.
-func (c *crew) limit() error {
+// stopped returns the limit that has been reached, if any has.
+func (c *workers) stopped() error {
 	if c.ctx.Err() == nil && c.outOfMemory() {
 		return ErrMemory
 	}
 	return context.Cause(c.ctx)
 }
 
-func (c *crew) outOfMemory() bool {
+func (c *workers) outOfMemory() bool {
 	if c.maxMemory == 0 {
 		return false
 	}

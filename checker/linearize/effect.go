@@ -30,7 +30,7 @@ const (
 )
 
 // effectOf remembers the latest few effects of each call, which most states share.
-func (s *search) effectOf(from *state, c *call) *effect {
+func (s *orderSearch) effectOf(from *state, c *call) *effect {
 	key := s.read(from, c.Message).key
 	for _, e := range c.effects {
 		if e != nil && e.key == key {
@@ -49,7 +49,7 @@ func (s *search) effectOf(from *state, c *call) *effect {
 	return e
 }
 
-func (s *search) compare(c *call, o *model.Outcome) verdict {
+func (s *orderSearch) compare(c *call, o *model.Outcome) verdict {
 	profile := s.history.Profile
 	if profile.Excludes(c.Message, o.Reply.Error) != "" {
 		return excused
@@ -73,13 +73,13 @@ func (s *search) compare(c *call, o *model.Outcome) verdict {
 }
 
 // consider returns what an open call would do if it came next, or nil if it can't.
-func (s *search) consider(from *state, c *call) *effect {
+func (s *orderSearch) consider(from *state, c *call) *effect {
 	if c.kind == lapse {
 		return &effect{verdict: agrees, now: from.now}
 	}
 	e := s.effectOf(from, c)
 	if e.verdict == excused && (s.excused == nil || from.depth > s.excused.state.depth) {
-		s.excused = &stuck{from, c}
+		s.excused = &impasse{from, c}
 	}
 	if e.verdict != agrees || c.kind == uncertain && len(e.deals) == 0 && e.now == from.now {
 		return nil
@@ -93,18 +93,18 @@ func startsTurn(before, after *model.Deal) bool {
 }
 
 // after is the state that a call's effect leads to.
-func (s *search) after(from *state, c *call, e *effect) *state {
+func (s *orderSearch) after(from *state, c *call, e *effect) *state {
 	s.moveTo(from)
 	next := s.child(from, c)
 	next.happened, next.now, next.credits, next.changes = c.kind != lapse, e.now, e.credits, make([]change, len(e.deals))
 	next.hash ^= mix(1, from.now) ^ mix(1, e.now)
 	for i, d := range e.deals {
 		before := s.deals[d.ID]
-		after := hashedDeal{Deal: d.Deal, hash: d.hash, anyDue: before.anyDue}
+		after := hashedDeal{Deal: d.Deal, hash: d.hash, dueIrrelevant: before.dueIrrelevant}
 		if startsTurn(before.Deal, d.Deal) {
-			after.anyDue = c.anyDue
+			after.dueIrrelevant = c.dueIrrelevant
 		}
-		if !after.anyDue && !d.State.Closed() {
+		if !after.dueIrrelevant && !d.State.Closed() {
 			after.hash = mix(d.hash, d.Due)
 		}
 		next.changes[i] = change{before, after}
@@ -114,7 +114,7 @@ func (s *search) after(from *state, c *call, e *effect) *state {
 }
 
 // take returns the state after an open call, or nil if the call can't come next.
-func (s *search) take(from *state, c *call) *state {
+func (s *orderSearch) take(from *state, c *call) *state {
 	if e := s.consider(from, c); e != nil {
 		return s.after(from, c, e)
 	}
@@ -122,7 +122,7 @@ func (s *search) take(from *state, c *call) *state {
 }
 
 // child is the state in which the call is out of the way, and has changed nothing.
-func (s *search) child(from *state, c *call) *state {
+func (s *orderSearch) child(from *state, c *call) *state {
 	next := &state{parent: from, depth: from.depth + 1, call: c, next: from.next, now: from.now, hash: from.hash ^ mix(0, int64(c.start))}
 	next.open = slices.DeleteFunc(slices.Clone(from.open), func(open *call) bool { return open == c })
 	s.admit(next)
@@ -130,16 +130,16 @@ func (s *search) child(from *state, c *call) *state {
 }
 
 // admit opens the calls that started before any open one returned.
-func (s *search) admit(to *state) {
+func (s *orderSearch) admit(to *state) {
 	for _, c := range to.open {
-		if to.urgent == nil || c.end < to.urgent.end {
-			to.urgent = c
+		if to.firstToReturn == nil || c.end < to.firstToReturn.end {
+			to.firstToReturn = c
 		}
 	}
-	for ; to.next < len(s.calls) && (to.urgent == nil || s.calls[to.next].start < to.urgent.end); to.next++ {
+	for ; to.next < len(s.calls) && (to.firstToReturn == nil || s.calls[to.next].start < to.firstToReturn.end); to.next++ {
 		c := s.calls[to.next]
-		if to.open = append(to.open, c); to.urgent == nil || c.end < to.urgent.end {
-			to.urgent = c
+		if to.open = append(to.open, c); to.firstToReturn == nil || c.end < to.firstToReturn.end {
+			to.firstToReturn = c
 		}
 	}
 }
