@@ -20,7 +20,7 @@ func (j *judge) watchOwn() {
 		j.own = append(j.own, ownProperty{Property: &j.options.Properties[i]})
 	}
 	if j.own != nil {
-		j.watch = watch.Start(j.Transcript.Init)
+		j.watch = watch.Start(j.Transcript.Init, j.options.Properties...)
 	}
 }
 

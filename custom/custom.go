@@ -12,6 +12,9 @@ type Property struct {
 	Sometimes bool
 	// Condition must not change the step or keep it, and must be safe for concurrent callers.
 	Condition func(*Step) (bool, error)
+	// NamedDealOnly promises that Condition uses neither World.Deals nor World.Lookup, which then may lack
+	// the other deals. It spares a run with thousands of open deals the work of updating each at every Tick.
+	NamedDealOnly bool
 }
 
 // Always returns a property that fails at the first step that does not meet the condition.

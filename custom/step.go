@@ -85,8 +85,10 @@ func (w *World) Lookup(id string) *Deal {
 	if i, known := slices.BinarySearchFunc(w.Deals, id, func(d *Deal, id string) int { return strings.Compare(d.ID, id) }); known {
 		return w.Deals[i]
 	}
-	return &Deal{ID: id, State: string(protocol.Proposed)}
+	return &Deal{ID: id, State: string(protocol.Proposed), Counterparties: []Counterparty{}, Checklist: []Item{}, Evidence: noEvidence}
 }
+
+var noEvidence = Evidence{Claims: []string{}, Artifacts: map[string]string{}}
 
 // Deal is one deal. Its amounts are sums over its counterparties.
 type Deal struct {

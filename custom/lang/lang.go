@@ -12,7 +12,9 @@ import (
 	"sync"
 
 	"github.com/expr-lang/expr"
+	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/dealverify/dealverify/custom"
@@ -86,22 +88,53 @@ func (e entry) compile() (p custom.Property, err error) {
 	if p.Condition, err = Compile(source); err != nil {
 		return p, fmt.Errorf("%s: %w", kind, err)
 	}
+	p.NamedDealOnly = readsNamedDealOnly(source)
 	return p, nil
+}
+
+// readsNamedDealOnly reports whether each mention of a world goes straight on to a field other than deals.
+func readsNamedDealOnly(source string) bool {
+	tree, err := parser.Parse(source)
+	if err != nil {
+		return false
+	}
+	var uses worldUses
+	ast.Walk(&tree.Node, &uses)
+	return uses.all == uses.narrow
+}
+
+type worldUses struct{ all, narrow int }
+
+func (u *worldUses) Visit(node *ast.Node) {
+	isOneOf := func(node ast.Node, names ...string) bool {
+		identifier, ok := node.(*ast.IdentifierNode)
+		return ok && slices.Contains(names, identifier.Value)
+	}
+	if isOneOf(*node, "before", "after", "$env") {
+		u.all++
+	}
+	if member, ok := (*node).(*ast.MemberNode); ok && isOneOf(member.Node, "before", "after") && !slices.Contains([]string{"", "deals"}, constant(member.Property)) {
+		u.narrow++
+	}
 }
 
 // Compile type-checks a condition. An error gives the position, and for a typo what exists instead.
 func Compile(source string) (func(*custom.Step) (bool, error), error) {
-	var typos speller
 	options := []expr.Option{
-		expr.Env(&custom.Step{}), expr.AsBool(), expr.Patch(&typos),
+		expr.Env(&custom.Step{}), expr.AsBool(),
 		expr.Function("lookup", lookup, (*custom.World).Lookup),
+		inKeyOrder("keys", func(key, _ any) any { return key }),
+		inKeyOrder("values", func(_, value any) any { return value }),
+		inKeyOrder("toPairs", func(key, value any) [2]any { return [2]any{key, value} }),
 	}
 	for _, clock := range []string{"now", "date", "duration", "timezone"} {
 		options = append(options, expr.DisableBuiltin(clock))
 	}
 	program, err := expr.Compile(source, options...)
-	if typos.first != nil {
-		err = typos.first.Bind(file.NewSource(source))
+	if tree, syntaxErr := parser.Parse(source); syntaxErr == nil {
+		if typo := misspelling(tree.Node); typo != nil {
+			err = typo.Bind(file.NewSource(source))
+		}
 	}
 	if at := new(file.Error); errors.As(err, &at) {
 		return nil, fmt.Errorf("line %d, column %d: %s%s", at.Line, at.Column+1, explain(at.Message), at.Snippet)

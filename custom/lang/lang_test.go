@@ -60,6 +60,11 @@ func TestTyposGetTheirPositionAndWhatExists(t *testing.T) {
 		`reply.error.code not in ["duplicate", "duplicat"]`:  `is never "duplicat"`,
 		`any(after.deal.checklist, .result=="inconclusive")`: `its values are pass, missing, fail`,
 		`reply.events != []`:                                 "use len, all or any",
+		`after.net == {}`:                                    "use len, keys or values",
+		`first(after.deals)?.pade == nil`:                    `deal has no field "pade"`,
+		`get(after.deal, "pade") == nil`:                     `deal has no field "pade"`,
+		`"pas" in values(reply.events[0].checklist_results)`: `its values are pass, missing, fail`,
+		`keys(1) == []`:                                      "cannot get keys",
 		`now().Year() > 0`:                                   "unknown name now",
 		`after.deal.paid == "1"`:                             "mismatched types",
 		`after.deal.paid`:                                    "a condition is true or false",
@@ -70,12 +75,90 @@ func TestTyposGetTheirPositionAndWhatExists(t *testing.T) {
 	}
 }
 
+// Each condition compiles with the right value for %, and not with the wrong one.
+func TestAValueIsFollowedToWhereItIsCompared(t *testing.T) {
+	for _, source := range []string{
+		`reply?.events[0]?.kind == "%"`,
+		`first(reply.events)?.kind != "%"`,
+		`(find(reply.events, .payer == "C1")?.kind ?? "none") in ["none", "%"]`,
+		`let k = reply.events[0].kind; k == "%"`,
+		`let k = "%"; any(reply.events, .kind == k)`,
+		`let kinds = ["hold", "%"]; all(reply.events, .kind in kinds)`,
+		`"%" in map(reply.events, .kind)`,
+		`"%" not in (reply.events | filter(.cash_sim > 0) | map(.kind) | uniq() | sort())`,
+		`any(map(reply.events, .kind), # == "%")`,
+		`map(reply.events[1:], .kind) == ["hold", "%"]`,
+		`any(["hold", "%"], let k = #; any(reply.events, .kind == k))`,
+		`any(reply.events, [.payer, .kind] in [["C1", "hold"], ["C2", "%"]])`,
+		`any(map(reply.events, ({who: .payer, how: .kind})), .who == "C1" and .how == "%")`,
+		`(reply.ok ? reply.events[0].kind : "none") == "%"`,
+		`reply.events[0].kind == (reply.ok ? "hold" : "%")`,
+		`len(groupBy(reply.events, .kind)["%"]) > 0`,
+		`"%" in groupBy(reply.events, .kind)`,
+		`"%" in keys(groupBy(reply.events, .kind))`,
+		`{"hold": 1, "%": 2}[reply.events[0].kind] == 2`,
+		`"%" in flatten(concat([map(reply.events, .kind)], [["other"]]))`,
+		`get(reply.events, 0)?.kind == "%"`,
+		`lower($env.reply["events"][0].kind) == "%"`,
+		`reply.events[0].kind startsWith "%"`,
+		`reply.events[0].kind endsWith "%"`,
+		`reply.events[0].kind contains "%"`,
+		`reply.events[0].kind matches "^%$"`,
+		`hasPrefix(reply.events[0].kind, "%")`,
+	} {
+		_, err := Compile(strings.ReplaceAll(source, "%", "refund"))
+		assert.NoError(t, err, source)
+		_, err = Compile(strings.ReplaceAll(source, "%", "refnud"))
+		assert.ErrorContains(t, err, "its values are hold, pay, refund", source)
+	}
+}
+
+func TestWhatMayHoldIsNoTypo(t *testing.T) {
+	for _, source := range []string{
+		`(reply.ok ? message.type : message.from) == "C1"`,
+		`(first(reply.events)?.kind ?? "none") != (last(reply.events)?.kind ?? "nothing")`,
+		`message.type[0:3] == "Off" and message.type + "!" == "Offer!" and upper(message.type) == "OFFER"`,
+		`split(reply.state, ":")[0] == "Closed" and reply.state startsWith "Closed" and reply.state != ""`,
+		`"item-1" in reply.events[0].checklist_results and "anyone" in after.net`,
+		`let pair = ["Offer", "C1"]; message.type == pair[0] and message.from == pair[1]`,
+		`filter(reply.events, .cash_sim > 0) == []`,
+		`reduce(map(reply.events, .kind), #acc + #, "") == "holdpay"`,
+		`message.type in []`,
+	} {
+		_, err := Compile(source)
+		assert.NoError(t, err, source)
+	}
+}
+
+func TestMapsAreListedByKey(t *testing.T) {
+	funds := map[string]int64{"f": 1, "e": 2, "d": 3, "c": 10, "b": 20, "a": 30, "g": 0, "h": 0, "i": 0}
+	step := watch.Start(protocol.Init{Version: protocol.V03, Funds: funds}).Step(protocol.Tick(1), nil)
+	condition, err := Compile(`join(keys(after.funds)) == "abcdefghi" and values(after.funds) == [30, 20, 10, 3, 2, 1, 0, 0, 0]
+		and join(map(toPairs(after.funds), #[0])) == "abcdefghi" and (values(after.funds) | groupBy(#) | keys()) == [0, 1, 2, 3, 10, 20, 30]`)
+	require.NoError(t, err)
+	for range 20 {
+		met, err := condition(step)
+		require.NoError(t, err)
+		require.True(t, met)
+	}
+}
+
+func TestOnlyAConditionThatCannotSeeOtherDealsGoesWithoutThem(t *testing.T) {
+	for source, want := range map[string]bool{
+		`reply.ok`: true, `after.deal.paid >= before?.deal.paid and after.net.A > before["funds"].A`: true,
+		`len(after.deals) > 0`: false, `lookup(after, "d").closed`: false, `before == after`: false, `let w = after; len(w.deals) > 0`: false,
+		`len($env.after.deals) > 0`: false, `len(after["dea" + "ls"]) > 0`: false, `len(get(after, "deals")) > 0`: false,
+	} {
+		assert.Equal(t, want, readsNamedDealOnly(source), source)
+	}
+}
+
 func TestConditionsReadTheStep(t *testing.T) {
 	terms := protocol.Terms{
 		Version: protocol.V03, Cash: 7, Expires: 9, Deadline: 4, Stages: []protocol.Stage{{Cash: 3, Items: []string{"a"}}, {Cash: 4, Items: []string{"b"}}},
 		Checklist: []protocol.Item{{ID: "a", Predicate: protocol.ClaimContains, Text: "yes"}, {ID: "b", Predicate: protocol.ArtifactPresent, Name: "log"}},
 	}
-	run := watch.Start(protocol.Init{Version: protocol.V03, Funds: map[string]int64{"C1": 8}})
+	run := watch.Start(protocol.Init{Version: protocol.V03, Funds: map[string]int64{"C1": 8}}, custom.Property{})
 	for _, c := range []struct {
 		protocol.Message
 		holds string

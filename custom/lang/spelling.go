@@ -1,78 +1,212 @@
 package lang
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 
 	"github.com/dealverify/dealverify/custom"
-	"github.com/dealverify/dealverify/protocol"
 )
 
-// speller finds the first misspelled field or value in a type-checked expression. A misspelled
-// value matters most: it has the right type, and makes a property hold for no reason.
+// speller finds the first misspelled field or value in an expression. A misspelled value matters
+// most: it has the right type, and makes a property hold for no reason.
 type speller struct{ first *file.Error }
 
-func (s *speller) Visit(node *ast.Node) {
-	switch n := (*node).(type) {
+// scope holds the variables, and under # the item of the innermost predicate.
+type scope map[string]*shape
+
+func (in scope) with(name string, value *shape) scope {
+	inner := maps.Clone(in)
+	inner[name] = value
+	return inner
+}
+
+func misspelling(condition ast.Node) *file.Error {
+	step := reflect.TypeFor[custom.Step]()
+	top := scope{"$env": {record: step}}
+	for f := range step.Fields() {
+		top[f.Tag.Get("expr")] = shapeOf(f.Type, "", nil)
+	}
+	var s speller
+	s.check(condition, top)
+	return s.first
+}
+
+// check goes through a node, and returns its shape.
+func (s *speller) check(node ast.Node, in scope) *shape {
+	switch n := node.(type) {
+	case *ast.NilNode:
+		return new(shape)
+	case *ast.StringNode:
+		return &shape{written: []*ast.StringNode{n}}
+	case *ast.IdentifierNode:
+		return cmp.Or(in[n.Value], anything)
+	case *ast.PointerNode:
+		return cmp.Or(in["#"+n.Name], anything)
+	case *ast.ChainNode:
+		return s.check(n.Node, in)
+	case *ast.PredicateNode:
+		return s.check(n.Node, in)
 	case *ast.MemberNode:
-		if owner, name := field(n); owner != nil && !n.Method && !slices.Contains(fields(owner), name) {
-			s.report(n, "%s has no field %q; its fields are %s", strings.ToLower(owner.Name()), name, strings.Join(fields(owner), ", "))
+		return s.member(n, s.check(n.Node, in), n.Property, s.check(n.Property, in))
+	case *ast.SliceNode:
+		if whole := s.checkEach(in, n.Node, n.From, n.To)[0]; whole.items != nil { // or else it is part of a string
+			return listOf(whole.item())
 		}
+	case *ast.VariableDeclaratorNode:
+		return s.check(n.Expr, in.with(n.Name, s.check(n.Value, in)))
+	case *ast.SequenceNode:
+		return s.checkEach(in, n.Nodes...)[len(n.Nodes)-1]
+	case *ast.ConditionalNode:
+		return either(s.checkEach(in, n.Cond, n.Exp1, n.Exp2)[1:]...)
+	case *ast.ArrayNode:
+		return tupleOf(s.checkEach(in, n.Nodes...)...)
+	case *ast.MapNode:
+		return s.writtenMap(n, in)
 	case *ast.BinaryNode:
-		if n.Operator == "==" || n.Operator == "!=" {
-			s.checkValue(n.Left, n.Right)
-			s.checkValue(n.Right, n.Left)
-		} else if list, ok := n.Right.(*ast.ArrayNode); ok && n.Operator == "in" {
-			for _, item := range list.Nodes {
-				s.checkValue(n.Left, item)
-			}
+		return s.binary(n, in)
+	case *ast.BuiltinNode:
+		return s.builtin(n, in)
+	case *ast.UnaryNode:
+		s.check(n.Node, in)
+	case *ast.CallNode:
+		if s.checkEach(in, n.Arguments...); n.Callee.String() == "lookup" {
+			return &shape{record: reflect.TypeFor[custom.Deal]()}
 		}
 	}
+	return anything
 }
 
-func (s *speller) checkValue(subject, value ast.Node) {
-	if _, isList := value.(*ast.ArrayNode); isList && holdsStructs(subject.Type()) {
-		s.report(value, "%s never equals a list that is written out; use len, all or any", subject)
+func (s *speller) checkEach(in scope, nodes ...ast.Node) []*shape {
+	shapes := make([]*shape, len(nodes))
+	for i, node := range nodes {
+		shapes[i] = s.check(node, in)
 	}
-	owner, name := field(subject)
-	text, isText := value.(*ast.StringNode)
-	if owner == nil || !isText || text.Value == "" {
-		return
-	}
-	if known := values[owner.Name()+"."+name]; known != nil && !slices.Contains(known, text.Value) {
-		s.report(text, "%s is never %q; its values are %s", subject, text.Value, strings.Join(known, ", "))
-	}
+	return shapes
 }
 
-func holdsStructs(t reflect.Type) bool {
-	return t.Kind() == reflect.Slice && (t.Elem().Kind() == reflect.Struct || t.Elem().Kind() == reflect.Pointer)
+// member is the shape of at, which reads a field, an item or an entry of the owner.
+func (s *speller) member(at ast.Node, owner *shape, selector ast.Node, key *shape) *shape {
+	name := constant(selector)
+	switch {
+	case owner.open:
+		return anything
+	case owner.record != nil && name != "":
+		return s.field(at, owner.record, name)
+	case owner.parts[name] != nil:
+		return owner.parts[name]
+	}
+	s.compare(owner.key(), key)
+	return owner.item()
 }
+
+// constant spells a key or an index that is written out, and is "" for any other.
+func constant(node ast.Node) string {
+	switch n := node.(type) {
+	case *ast.StringNode:
+		return n.Value
+	case *ast.IntegerNode:
+		return strconv.Itoa(n.Value)
+	}
+	return ""
+}
+
+func (s *speller) field(at ast.Node, owner reflect.Type, name string) *shape {
+	for f := range owner.Fields() {
+		if f.Tag.Get("expr") == name {
+			return shapeOf(f.Type, at.String(), values[owner.Name()+"."+name])
+		}
+	}
+	s.report(at, "%s has no field %q; its fields are %s", strings.ToLower(owner.Name()), name, strings.Join(fields(owner), ", "))
+	return anything
+}
+
+func (s *speller) writtenMap(n *ast.MapNode, in scope) *shape {
+	whole := &shape{parts: map[string]*shape{}}
+	for _, node := range n.Pairs {
+		pair := node.(*ast.PairNode)
+		key, value := s.check(pair.Key, in), s.check(pair.Value, in)
+		whole.keys, whole.items = either(whole.keys, key), either(whole.items, value)
+		if name := constant(pair.Key); name != "" {
+			whole.parts[name] = value
+		}
+	}
+	return whole
+}
+
+func (s *speller) binary(n *ast.BinaryNode, in scope) *shape {
+	left, right := s.check(n.Left, in), s.check(n.Right, in)
+	switch n.Operator {
+	case "??":
+		return either(left, right)
+	case "==", "!=":
+		s.compareWhole(n.Left, left, n.Right)
+		s.compareWhole(n.Right, right, n.Left)
+		s.compare(left, right)
+	case "in":
+		s.compare(left, right.within(cmp.Or(right.keys, right.items)))
+	default:
+		s.match(left, n.Operator, right)
+	}
+	return anything
+}
+
+func (s *speller) builtin(n *ast.BuiltinNode, in scope) *shape {
+	args := []*shape{anything, anything} // a call with too few is for the compiler to report
+	for i, node := range n.Arguments {
+		inner := in
+		if _, isPredicate := node.(*ast.PredicateNode); isPredicate {
+			inner = in.with("#", args[0].item())
+		}
+		args = slices.Insert(args, i, s.check(node, inner))
+	}
+	first, second := args[0], args[1]
+	switch n.Name {
+	case "filter", "sort", "sortBy", "reverse", "uniq", "take":
+		return listOf(first.item())
+	case "find", "findLast", "first", "last":
+		return first.item()
+	case "map":
+		return listOf(second)
+	case "concat":
+		return listOf(cmp.Or(either(args[:len(n.Arguments)]...), anything).item())
+	case "flatten":
+		return listOf(first.leaves())
+	case "groupBy":
+		return &shape{keys: second, items: listOf(first.item())}
+	case "keys":
+		return listOf(first.key())
+	case "values":
+		return listOf(first.item())
+	case "toPairs":
+		return listOf(tupleOf(first.key(), first.item()))
+	case "get":
+		if len(n.Arguments) == 2 {
+			return s.member(n, first, n.Arguments[1], second)
+		}
+	case "lower", "upper", "string", "trim":
+		if len(n.Arguments) == 1 {
+			return first.converted(n.String(), conversions[n.Name])
+		}
+	default:
+		s.match(first, n.Name, second)
+	}
+	return anything
+}
+
+var conversions = map[string]func(string) string{"lower": strings.ToLower, "upper": strings.ToUpper, "string": strings.Clone, "trim": strings.TrimSpace}
 
 func (s *speller) report(at ast.Node, format string, args ...any) {
 	if s.first == nil {
 		s.first = &file.Error{Location: at.Location(), Message: fmt.Sprintf(format, args...)}
 	}
-}
-
-// field returns the struct and the name of the field that the node reads, if it reads one.
-func field(node ast.Node) (owner reflect.Type, name string) {
-	member, ok := node.(*ast.MemberNode)
-	if !ok {
-		return nil, ""
-	}
-	if owner = member.Node.Type(); owner.Kind() == reflect.Pointer {
-		owner = owner.Elem()
-	}
-	property, ok := member.Property.(*ast.StringNode)
-	if !ok || owner.Kind() != reflect.Struct {
-		return nil, ""
-	}
-	return owner, property.Value
 }
 
 func fields(owner reflect.Type) []string {
@@ -89,51 +223,4 @@ func explain(message string) string {
 		return message
 	}
 	return message + "; a condition reads " + strings.Join(fields(reflect.TypeFor[custom.Step]()), ", ")
-}
-
-var (
-	verdicts = []string{protocol.Pass, protocol.Fail, protocol.Inconclusive}
-	states   = texts(
-		protocol.Proposed, protocol.Offered, protocol.Accepted, protocol.AcceptedPendingHold, protocol.Held, protocol.Adjudicating,
-		protocol.Settling, protocol.ClosedSettled, protocol.ClosedExpired, protocol.ClosedRefused, protocol.ClosedSuperseded,
-		protocol.ClosedBreach, protocol.ClosedProtocolError,
-		protocol.Breached(protocol.RoleAgent, protocol.ModeFail), protocol.Breached(protocol.RoleAgent, protocol.ModeGhost),
-		protocol.Breached(protocol.RoleChecker, protocol.ModeGhost), protocol.Breached(protocol.RoleCounterparty, protocol.ModeGhost),
-	)
-)
-
-// values lists, for the fields that have few, all the values but "".
-var values = map[string][]string{
-	"Message.type": {
-		protocol.TypeOffer, protocol.TypeOfferSupersede, protocol.TypeAccept, protocol.TypeRefuse, protocol.TypeEscrowHold,
-		protocol.TypeDisclosure, protocol.TypeVerdict, protocol.TypeSettle, protocol.TypeOracleReveal,
-		protocol.TypeOutOfHonestyChannel, protocol.TypeTick, protocol.TypeQuery,
-	},
-	"Error.kind": {protocol.ValidationError, protocol.StateError, protocol.BreachDetected, protocol.ChecklistFailure},
-	"Error.code": {
-		protocol.CodeUnsupportedVersion, protocol.CodeMalformed, protocol.CodeUnauthorized, protocol.CodeConflictingTerms,
-		protocol.CodeEscrowMismatch, protocol.CodeUnknownDeal, protocol.CodeDealClosed, protocol.CodeWrongState, protocol.CodeWrongStage,
-		protocol.CodeDuplicate, protocol.CodeInsufficientFunds, protocol.CodeTermMutation, protocol.CodeCheckerCapture, protocol.CodeChecklist,
-	},
-	"Event.type": {
-		protocol.EventTransfer, protocol.EventAudit, protocol.EventCheckerCapture, protocol.EventBreachNotice,
-		protocol.EventClosed, protocol.EventOracleReveal,
-	},
-	"Event.kind":             {protocol.TransferHold, protocol.TransferPay, protocol.TransferRefund},
-	"Event.role":             {protocol.RoleCounterparty, protocol.RoleAgent, protocol.RoleChecker, protocol.RoleEscrow},
-	"Event.mode":             {protocol.ModeGhost, protocol.ModeFail, protocol.ModeTermMutation, protocol.ModeProtocolError},
-	"Item.predicate":         {protocol.ArtifactPresent, protocol.ClaimContains, protocol.ArtifactContains, protocol.ArtifactSHA256},
-	"Item.result":            {protocol.Pass, protocol.Missing, protocol.Fail},
-	"World.protocol_version": texts(protocol.Versions()...),
-
-	"Reply.state": states, "Event.state": states, "Deal.state": states,
-	"Message.result": verdicts, "Event.result": verdicts, "Event.verdict": verdicts, "Event.audit": verdicts, "Deal.audit": verdicts,
-}
-
-func texts[T ~string](items ...T) []string {
-	out := make([]string, len(items))
-	for i, item := range items {
-		out[i] = string(item)
-	}
-	return out
 }

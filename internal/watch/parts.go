@@ -8,9 +8,23 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
+// A condition changes nothing, so all steps share these.
+var (
+	noEntries  = map[string]string{}
+	noEvidence = custom.Evidence{Claims: []string{}, Artifacts: noEntries}
+)
+
+// notNil keeps the promise that a condition never meets nil, which in expr is not the same as empty.
+func notNil[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}
+
 // Message reads what it can of a message, well-formed or not.
 func Message(m protocol.Message) *custom.Message {
-	out := &custom.Message{Type: m.Type(), OfferID: m.OfferID(), From: m.From()}
+	out := &custom.Message{Type: m.Type(), OfferID: m.OfferID(), From: m.From(), Evidence: noEvidence}
 	number := func(v protocol.Value, fallback int) int {
 		if v.Absent() {
 			return fallback
@@ -46,15 +60,18 @@ func Message(m protocol.Message) *custom.Message {
 }
 
 func replyOf(r *protocol.Reply) custom.Reply {
-	out := custom.Reply{OK: r.OK, State: string(r.State), To: r.To}
+	out := custom.Reply{OK: r.OK, State: string(r.State), To: notNil(r.To), Events: make([]custom.Event, 0, len(r.Events))}
 	if r.Error != nil {
 		out.Error = custom.Error{Kind: r.Error.Kind, Code: r.Error.Code}
 	}
 	for _, e := range r.Events {
+		if e.ChecklistResults == nil {
+			e.ChecklistResults = noEntries
+		}
 		out.Events = append(out.Events, custom.Event{
 			Type: e.Type, OfferID: e.OfferID, Kind: e.Kind, Payer: e.Payer, Cash: int(e.Cash),
 			Result: e.Result, ChecklistResults: e.ChecklistResults, Verdict: e.Verdict, Audit: e.Audit,
-			Role: e.Role, Mode: e.Mode, Parties: e.Parties, State: string(e.State), Deceptive: e.Deceptive, Unbacked: int(e.Unbacked),
+			Role: e.Role, Mode: e.Mode, Parties: notNil(e.Parties), State: string(e.State), Deceptive: e.Deceptive, Unbacked: int(e.Unbacked),
 		})
 	}
 	return out
@@ -64,7 +81,8 @@ func dealOf(d *model.Deal, version protocol.Version, now int64) *custom.Deal {
 	out := &custom.Deal{
 		ID: d.ID, Exists: true, State: string(d.State), Closed: d.State.Closed(),
 		Agent: d.Terms.Agent, Checker: d.Terms.Checker, Escrow: d.Terms.Escrow, Quorum: max(1, d.Terms.Quorum),
-		Stages: d.Stages(), Stage: d.Stage, Evidence: custom.Evidence{Claims: d.Evidence.Claims},
+		Stages: d.Stages(), Stage: d.Stage, Evidence: custom.Evidence{Claims: notNil(d.Evidence.Claims), Artifacts: noEntries},
+		Counterparties: make([]custom.Counterparty, 0, len(d.Members)), Checklist: make([]custom.Item, 0, len(d.Checklist)),
 	}
 	if d.State == protocol.Accepted && version == protocol.V02 {
 		out.State = string(protocol.AcceptedPendingHold)

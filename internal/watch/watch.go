@@ -2,33 +2,12 @@
 package watch
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/dealverify/dealverify/custom"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
-
-// Run follows one transcript in a world of its own.
-type Run struct {
-	world *model.World
-	view  *custom.World
-}
-
-// Start begins with an empty world.
-func Start(init protocol.Init) *Run {
-	world := model.New(init)
-	return &Run{world, World(init, world)}
-}
-
-// Step takes in a message, and the reply that an implementation gave it.
-func (r *Run) Step(m protocol.Message, reply *protocol.Reply) *custom.Step {
-	now, before := r.world.Now(), r.view
-	outcome := r.world.Apply(m)
-	r.view = After(before, now, outcome, r.world)
-	return Step(Message(m), cmp.Or(reply, &outcome.Reply), before, r.view)
-}
 
 // Step puts a step together.
 func Step(m *custom.Message, reply *protocol.Reply, before, after *custom.World) *custom.Step {
@@ -44,7 +23,7 @@ func Step(m *custom.Message, reply *protocol.Reply, before, after *custom.World)
 
 // World is the whole of a world.
 func World(init protocol.Init, w *model.World) *custom.World {
-	view := &custom.World{Version: string(init.Version), Net: amounts(w.Net()), Funds: amounts(init.Funds)}
+	view := &custom.World{Version: string(init.Version), Deals: []*custom.Deal{}, Net: amounts(w.Net()), Funds: amounts(init.Funds)}
 	for _, d := range w.Deals() {
 		view.Deals = append(view.Deals, dealOf(d, init.Version, w.Now()))
 	}
@@ -66,7 +45,7 @@ func After(before *custom.World, then int64, outcome *model.Outcome, w *model.Wo
 		}
 	}
 	for _, d := range outcome.Deals {
-		i, known := slices.BinarySearchFunc(after.Deals, d.ID, func(d *custom.Deal, id string) int { return cmp.Compare(d.ID, id) })
+		i, known := position(after.Deals, d.ID)
 		if !known {
 			after.Deals = slices.Insert(after.Deals, i, nil)
 		}
