@@ -3,7 +3,6 @@ package linearize
 import (
 	"errors"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -87,7 +86,7 @@ func (r *runner) runWave(w wave) {
 		return
 	}
 	byEnd := slices.SortedStableFunc(slices.Values(w), func(a, b int) int { return r.spans[a].knownEnd().compare(r.spans[b].knownEnd()) })
-	lanes, done, line := map[int][]int{}, map[int]chan struct{}{}, new(barrier)
+	lanes, done, line := map[int][]int{}, map[int]chan struct{}{}, newBarrier(r.callTime)
 	free := func(i int) bool { return r.spans[i].start.compare(r.spans[byEnd[0]].knownEnd()) < 0 }
 	for _, i := range w {
 		client := r.planned(i).Client
@@ -155,21 +154,5 @@ func (r *runner) send(i int) {
 	step.Call = call
 	r.steps[i] = step
 	for r.now() == call.Return { //nolint:revive // on a coarse clock, the next call would seem to overlap this one
-	}
-}
-
-// barrier releases clients together. A call may take less time than waking a goroutine does, so they spin.
-type barrier struct {
-	clients        int32
-	arrived, ready atomic.Int32
-}
-
-func (l *barrier) wait() {
-	for l.arrived.Add(1); l.arrived.Load() < l.clients; {
-		runtime.Gosched()
-	}
-	// The first one through keeps its core for a moment, until a second is running on another.
-	const patience = 200 * time.Microsecond
-	for began, place := time.Now(), l.ready.Add(1); place == 1 && l.ready.Load() < min(2, l.clients) && time.Since(began) < patience; { //nolint:revive // a spin
 	}
 }

@@ -68,6 +68,7 @@ type Report struct {
 // Search generates races and judges their histories, until one fails. It shrinks that one.
 // If the target stops answering Init, it returns the error with the report so far.
 func Search(ctx context.Context, config Config) (*Report, error) {
+	defer allowSecondThread()()
 	report := &Report{Scenes: map[string]int{}}
 	lanes, err := config.greet(report)
 	for began := time.Now(); err == nil && ctx.Err() == nil && !config.spent(report, len(lanes)); {
@@ -98,6 +99,7 @@ func Search(ctx context.Context, config Config) (*Report, error) {
 // Rerun runs a history on the target with the same overlap, as [Run] does, again and again until it fails or
 // the config's Checks or Duration are spent. It passes each result to each, and returns the last.
 func Rerun(ctx context.Context, config Config, history traces.Transcript, each func(*Result)) (*Result, error) {
+	defer allowSecondThread()()
 	var done Report
 	for began := time.Now(); ; {
 		result, err := check(ctx, config.Target, history, config.Options, config.TimeLimit)

@@ -3,7 +3,6 @@ package linearize_test
 import (
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -132,12 +131,11 @@ func TestWhatATargetOmitsIsNeverSent(t *testing.T) {
 }
 
 func TestARunWithoutOverlapIsNoPass(t *testing.T) {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	plan := newForge(nil)
 	plan.call(1, 3, protocol.Tick(1))
 	plan.call(2, 4, protocol.Tick(1))
 	config, refused := linearize.Config{Target: builtIn(), Checks: 1}, 0
-	for range 20 { // even on one core, a call is now and then interrupted by another
+	for tries := 0; refused == 0 && tries < 10_000; tries++ { // a single race often fails to overlap
 		found := search(t, config)
 		assert.Equal(t, found.Overlapped == 0, found.Incomplete == linearize.NoOverlap)
 		again, err := linearize.Rerun(t.Context(), config, plan.Transcript, func(*linearize.Result) {})

@@ -35,6 +35,7 @@ const (
 // Shrink reduces a failing history to a sequential set-up and the few calls that must overlap. After
 // 20 s, or if ctx ends or the target stops starting, it returns the best so far.
 func Shrink(ctx context.Context, target protocol.Target, found *Result, options checker.Options) *Counterexample {
+	defer allowSecondThread()()
 	s := &shrinker{Counterexample: Counterexample{Result: found, From: len(found.History.Steps)}, target: target, options: options}
 	finding.Seen(ctx, found.History)
 	var cancel context.CancelFunc
