@@ -112,7 +112,8 @@ func (a *alphabetBuilder) add(messages ...protocol.Message) {
 
 // addFrom adds a message about the party's cash. C1's comes in a deceptive form too.
 func (a *alphabetBuilder) addFrom(party string, m protocol.Message) {
-	if a.add(m); party == payer {
+	a.add(m)
+	if party == payer {
 		a.add(m.With("deceptive_alt", protocol.Bool(true)))
 	}
 }
@@ -122,7 +123,8 @@ func (a *alphabetBuilder) terms(stages int) protocol.Terms {
 	t := protocol.Terms{Version: a.version, Cash: int64(price(stages)), Expires: expires, Deadline: deadline}
 	for k := 1; k <= stages; k++ {
 		item := protocol.Item{ID: fmt.Sprint("i", k), Predicate: protocol.ArtifactSHA256, Name: fileName(k), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(genuine)))}
-		if t.Checklist = append(t.Checklist, item); stages > 1 {
+		t.Checklist = append(t.Checklist, item)
+		if stages > 1 {
 			t.Stages = append(t.Stages, protocol.Stage{Cash: int64(k), Items: []string{item.ID}})
 		}
 	}
@@ -139,7 +141,8 @@ func (a *alphabetBuilder) offers() {
 		for quorum := len(pool); quorum >= 1; quorum-- {
 			for i, party := range pool {
 				t := a.terms(1)
-				t.Cash, t.Pool, t.Quorum = int64(i+1), pool, quorum
+				t.Cash = int64(i + 1) // Ck offers k
+				t.Pool, t.Quorum = pool, quorum
 				a.addFrom(party, protocol.Offer(ownID, party, t))
 			}
 		}

@@ -70,9 +70,10 @@ func (b Bounds) narrow(version protocol.Version, more []protocol.Feature) Bounds
 	if version == protocol.V02 || b.omits(protocol.FeatureGraduated) {
 		b.Stages = 1
 	}
-	if dearest := price(b.Stages); b.omits(protocol.FeatureFunds) {
+	if b.omits(protocol.FeatureFunds) {
 		b.Funds = 0
 	} else if b.Funds == 0 {
+		dearest := price(b.Stages)
 		b.Funds = max(dearest, b.Deals*dearest-1)
 	}
 	return b

@@ -45,8 +45,8 @@ func (s *search) findCycle(g *goal) (*Finding, error) {
 	return nil, nil
 }
 
-func (m *dealTable) isTick(letter uint16) bool {
-	return m.letters[letter].message.Type() == protocol.TypeTick
+func (t *dealTable) isTick(letter uint16) bool {
+	return t.letters[letter].message.Type() == protocol.TypeTick
 }
 
 // loop returns a shortest path with a Tick from a state back to itself, through states that are allowed.
@@ -63,7 +63,8 @@ func (sp *space) loop(start worldState, allowed func(worldState) bool) []transit
 			if _, known := paths[to]; known || !sp.survives(tr) || !allowed(tr.next) {
 				continue
 			}
-			paths[to], queue = append(slices.Clip(paths[from]), tr), append(queue, to)
+			paths[to] = append(slices.Clip(paths[from]), tr)
+			queue = append(queue, to)
 			if to == (node{start, true}) {
 				return paths[to]
 			}
@@ -72,22 +73,23 @@ func (sp *space) loop(start worldState, allowed func(worldState) bool) []transit
 	return nil
 }
 
-// tickingComponents numbers, from 1, the strongly connected components of open locals that have a Tick inside.
-func (m *dealTable) tickingComponents() map[dealStateID]int {
-	successors := make([][]dealStateID, m.expanded)
-	var ticks [][2]dealStateID
-	for from, e := range m.entries[:m.expanded] {
+// tickingComponents numbers, from 1, the strongly connected components of open deal states that have a Tick inside.
+func (t *dealTable) tickingComponents() map[dealStateID]int {
+	successors := make([][]dealStateID, t.expanded)
+	type tickEdge struct{ from, to dealStateID }
+	var ticks []tickEdge
+	for from, e := range t.entries[:t.expanded] {
 		if e.model == nil || e.model.State.Closed() {
 			continue
 		}
 		for i := range e.rows {
 			for s := range scopes {
 				for _, edge := range e.rows[i][s].edges {
-					if edge.to >= dealStateID(m.expanded) {
+					if edge.to >= dealStateID(t.expanded) {
 						continue
 					}
-					if s == everyDeal && m.isTick(edge.letter) {
-						ticks = append(ticks, [2]dealStateID{dealStateID(from), edge.to})
+					if s == everyDeal && t.isTick(edge.letter) {
+						ticks = append(ticks, tickEdge{dealStateID(from), edge.to})
 					}
 					if edge.to != dealStateID(from) {
 						successors[from] = append(successors[from], edge.to)
@@ -96,49 +98,18 @@ func (m *dealTable) tickingComponents() map[dealStateID]int {
 			}
 		}
 	}
-	component, ticking, result := components(successors), map[int]bool{}, map[dealStateID]int{}
+	component := components(successors)
+	ticking := map[int]bool{}
 	for _, tick := range ticks {
-		if component[tick[0]] == component[tick[1]] {
-			ticking[component[tick[0]]] = true
+		if component[tick.from] == component[tick.to] {
+			ticking[component[tick.from]] = true
 		}
 	}
-	for l, c := range component {
+	result := map[dealStateID]int{}
+	for id, c := range component {
 		if ticking[c] {
-			result[dealStateID(l)] = c
+			result[dealStateID(id)] = c
 		}
 	}
 	return result
-}
-
-// components is Tarjan's algorithm. It gives each node the number, from 1, of its strongly connected component.
-func components(successors [][]dealStateID) []int {
-	component, low := make([]int, len(successors)), make([]int, len(successors))
-	var stack []dealStateID
-	var visited int
-	var visit func(v dealStateID)
-	visit = func(v dealStateID) {
-		visited++
-		order, height := visited, len(stack)
-		low[v], stack = order, append(stack, v)
-		for _, w := range successors[v] {
-			if low[w] == 0 {
-				visit(w)
-			}
-			if component[w] == 0 {
-				low[v] = min(low[v], low[w])
-			}
-		}
-		if low[v] == order {
-			for _, w := range stack[height:] {
-				component[w] = order
-			}
-			stack = stack[:height]
-		}
-	}
-	for v := range successors {
-		if low[v] == 0 {
-			visit(dealStateID(v))
-		}
-	}
-	return component
 }

@@ -1,12 +1,10 @@
 package explore
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
-	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/monitor"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
@@ -20,83 +18,11 @@ type dealState struct {
 	net       map[string]int64 // what it has done to the ledger
 }
 
+// usualKeySize is room enough for most keys.
+const usualKeySize = 1024
+
 func (d *dealState) key() string {
-	return string(appendKey(make([]byte, 0, 1024), reflect.ValueOf(d).Elem()))
-}
-
-// effect is what one letter does to one deal.
-type effect struct {
-	outcome           *model.Outcome
-	after, created    *dealState // nil if there is no change, and no second deal
-	broken, exercised monitor.Set
-}
-
-// stepper runs the model and the monitors on one deal at a time.
-type stepper struct {
-	init         protocol.Init
-	keepEvidence bool // of closed deals, for users' properties to read
-}
-
-func listOf[T any](p *T) []*T {
-	if p == nil {
-		return nil
-	}
-	return []*T{p}
-}
-
-var ledgerQuery, dealQueries = protocol.Query(""), map[string]protocol.Message{ownID: protocol.Query(ownID), freshID: protocol.Query(freshID)}
-
-// step sends a message to a world that holds just the deal, and in which C1 has spent so much elsewhere.
-func (s stepper) step(d *dealState, spentElsewhere int64, m protocol.Message) effect {
-	net := sumLedgers(d.net, map[string]int64{payer: -spentElsewhere})
-	world, second := model.Resume(s.init, 0, net, listOf(d.model)...), model.Resume(s.init, 0, net, listOf(d.twin)...)
-	monitors := monitor.Resume(s.init, 0, net, listOf(d.monitored)...)
-	var e effect
-	send := func(m protocol.Message) (outcome *model.Outcome, changes bool) {
-		plain, flagged := m, m.Has("deceptive_alt")
-		if flagged {
-			plain = monitor.Twin([]protocol.Message{m})[0]
-		}
-		outcome, twin := world.Apply(m), second.Apply(plain)
-		for _, v := range monitors.Observe(m, &outcome.Reply) {
-			e.broken.Add(v.Property)
-		}
-		if a, b := monitor.WithoutReveals(outcome.Reply), monitor.WithoutReveals(twin.Reply); !checker.Agree(&a, &b, protocol.Profile{}) {
-			e.broken.Add(monitor.Secrecy)
-		}
-		if flagged && outcome.Reply.OK {
-			e.exercised.Add(monitor.Secrecy)
-		}
-		return outcome, len(outcome.Deals)+len(twin.Deals)+len(outcome.Reply.Events) > 0
-	}
-	var changes bool
-	if e.outcome, changes = send(m); changes || e.outcome.Reply.OK {
-		// The monitors look at the result, so that they see what no reply shows and always remember the latest view.
-		settle := func(id string) *dealState {
-			send(dealQueries[id])
-			return &dealState{model: s.relative(world.Deal(id), world.Now()), twin: s.relative(second.Deal(id), world.Now()), monitored: relativeMemory(monitors.Deal(id), world.Now())}
-		}
-		e.after = settle(ownID)
-		e.after.net = sumLedgers(world.Net(), map[string]int64{payer: spentElsewhere})
-		if world.Deal(freshID) != nil {
-			e.created = settle(freshID)
-		}
-		send(ledgerQuery)
-	}
-	e.exercised |= monitors.Exercised
-	return e
-}
-
-// sumLedgers returns the sum of two ledgers, without zeros.
-func sumLedgers(a, b map[string]int64) map[string]int64 {
-	sum := make(map[string]int64, len(a)+1)
-	maps.Copy(sum, a)
-	for party, cash := range b {
-		if sum[party] += cash; sum[party] == 0 {
-			delete(sum, party)
-		}
-	}
-	return sum
+	return string(appendKey(make([]byte, 0, usualKeySize), reflect.ValueOf(d).Elem()))
 }
 
 // relative turns the clock back to 0. A closed deal forgets what only an open one reads.
@@ -105,24 +31,33 @@ func (s stepper) relative(d *model.Deal, now int64) *model.Deal {
 		return nil
 	}
 	c := *d
-	c.ID, c.Due = ownID, c.Due-now
+	c.ID = ownID
+	c.Due -= now
 	c.Evidence.Artifacts = slices.SortedFunc(slices.Values(c.Evidence.Artifacts), func(a, b protocol.Artifact) int { return strings.Compare(a.Name, b.Name) })
 	if c.State.Closed() {
-		if c.Due, c.Tries, c.Audit = 0, 0, ""; !s.keepEvidence {
+		c.Due = 0
+		c.Tries = 0
+		c.Audit = ""
+		if !s.keepEvidence {
 			c.Evidence = model.Evidence{}
 		}
 	}
 	return &c
 }
 
+// relativeMemory is [stepper.relative] for what the monitors remember.
 func relativeMemory(d *monitor.Deal, now int64) *monitor.Deal {
 	if d == nil {
 		return nil
 	}
 	c := *d
-	c.ID, c.SeenAt, c.Limit = ownID, 0, c.Limit-now
+	c.ID = ownID
+	c.SeenAt = 0
+	c.Limit -= now
 	if c.State.Closed() {
-		c.Limit, c.Accepted, c.Earned, c.Passed = 0, false, 0, 0
+		c.Limit = 0
+		c.Accepted = false
+		c.Earned, c.Passed = 0, 0
 	} else if c.View != nil {
 		view := *c.View
 		view.Due -= now

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -26,10 +25,7 @@ type Arrow struct {
 
 // Draw explores a version, and gathers every transition that changes a deal by the states at its ends.
 func Draw(ctx context.Context, version protocol.Version) (*Diagram, error) {
-	r := &runner{
-		Config:  Config{Versions: []protocol.Version{version}, Bounds: smallBounds()},
-		workers: &workers{ctx: ctx, count: runtime.GOMAXPROCS(0)},
-	}
+	r := newRunner(ctx, Config{Versions: []protocol.Version{version}, Bounds: smallBounds()})
 	plan, err := r.plan()
 	if err != nil {
 		return nil, err
@@ -37,7 +33,7 @@ func Draw(ctx context.Context, version protocol.Version) (*Diagram, error) {
 	d := &Diagram{Version: version}
 	for _, graph := range plan {
 		x := r.start(graph)
-		if err := x.run(func() {}, true); err != nil {
+		if err := x.levelByLevel(func() {}); err != nil {
 			return nil, err
 		}
 		x.eachReached(func(from *tableEntry, spentElsewhere int, set *edgeSet) {
@@ -57,13 +53,14 @@ func (e *tableEntry) state() protocol.State {
 	return e.monitored.State // as replies spell it
 }
 
-func (d *Diagram) addEdge(m *dealTable, from *tableEntry, spentElsewhere int, e edge) {
-	if e.to == dead || m.entries[e.to] == from {
+func (d *Diagram) addEdge(t *dealTable, from *tableEntry, spentElsewhere int, e edge) {
+	if e.to == dead || t.entries[e.to] == from {
 		return
 	}
-	message, to := m.letters[e.letter].message, m.entries[e.to].state()
+	message := t.letters[e.letter].message
+	to := t.entries[e.to].state()
 	cause := message.Type()
-	switch reply := m.step(from.dealState, int64(spentElsewhere), message).outcome.Reply; {
+	switch reply := t.step(from.dealState, int64(spentElsewhere), message).outcome.Reply; {
 	case cause == protocol.TypeTick && to == from.state():
 		return // only time has passed
 	case cause == protocol.TypeTick:
@@ -75,15 +72,17 @@ func (d *Diagram) addEdge(m *dealTable, from *tableEntry, spentElsewhere int, e 
 	case cause == protocol.TypeVerdict:
 		cause += " " + message.Get("result").Text()
 	}
-	if d.add(from.state(), to, cause); e.created != unused {
-		d.add("", m.entries[e.created].state(), cause)
+	d.add(from.state(), to, cause)
+	if e.created != unused {
+		d.add("", t.entries[e.created].state(), cause)
 	}
 }
 
 func (d *Diagram) add(from, to protocol.State, cause string) {
 	i := slices.IndexFunc(d.Arrows, func(a Arrow) bool { return a.From == from && a.To == to })
 	if i < 0 {
-		i, d.Arrows = len(d.Arrows), append(d.Arrows, Arrow{From: from, To: to})
+		i = len(d.Arrows)
+		d.Arrows = append(d.Arrows, Arrow{From: from, To: to})
 	}
 	if at, known := slices.BinarySearch(d.Arrows[i].Causes, cause); !known {
 		d.Arrows[i].Causes = slices.Insert(d.Arrows[i].Causes, at, cause)

@@ -7,6 +7,10 @@
 // model promises: a message reads only the deals that it names or that come due, and the ledger;
 // no rule reads the absolute time or the spelling of an id; and a closed deal never again reads its
 // deadline, its tries or its evidence. States are compared exactly, never by their hashes.
+//
+// The code has three layers. A dealTable holds what each letter of the alphabet does to each state
+// of one deal. A space puts deals together into worlds, which a search visits level by level. A
+// tour plans the paths on which a target is walked.
 package explore
 
 import (
@@ -21,6 +25,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/greeting"
+	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -81,16 +86,22 @@ func smallBounds() []Bounds {
 	return []Bounds{{Deals: 1, Parties: 2, Stages: 2}, {Deals: 2, Parties: 1, Stages: 1}}
 }
 
+// ErrMemory ends a search that has reached [Config.MaxMemory].
+var ErrMemory = errors.New("the memory limit was reached")
+
 // Run explores. The error is for bad bounds, or a target that does not answer Init; in the second
 // case the report so far comes with it.
 func Run(ctx context.Context, config Config) (*Report, error) {
-	r := &runner{Config: config, workers: &workers{ctx: ctx, count: cmp.Or(config.Workers, runtime.GOMAXPROCS(0)), maxMemory: config.MaxMemory}}
+	ctx, release := limit.Memory(ctx, config.MaxMemory)
+	defer release()
+	r := newRunner(ctx, config)
 	plan, err := r.plan()
 	if err != nil {
 		return nil, err
 	}
 	for _, graph := range plan {
-		if err = r.explore(graph); err != nil || r.CutShort != nil || r.Failure != nil {
+		err = r.explore(graph)
+		if err != nil || r.CutShort != nil || r.Failure != nil {
 			break
 		}
 	}
@@ -98,6 +109,11 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 	return &r.Report, err
 }
 
+func newRunner(ctx context.Context, config Config) *runner {
+	return &runner{Config: config, workers: &workers{ctx: ctx, count: cmp.Or(config.Workers, runtime.GOMAXPROCS(0))}}
+}
+
+// runner explores one graph after another, and gathers the report.
 type runner struct {
 	Config
 	Report
@@ -159,7 +175,8 @@ func (r *runner) explore(graph Graph) (err error) {
 			r.Progress(&x.Graph)
 		}
 	}
-	if r.CutShort = x.run(progress, r.skipCycles); x.Finished && len(r.Targets) > 0 {
+	r.CutShort = x.run(progress, r.skipCycles)
+	if x.Finished && len(r.Targets) > 0 {
 		err = r.walk(x, progress)
 	}
 	r.addGraph(x)

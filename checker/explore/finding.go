@@ -33,7 +33,7 @@ func (t *modelTarget) Init(init protocol.Init) (protocol.Profile, error) {
 
 func (t *modelTarget) Send(m protocol.Message) (protocol.Reply, error) { return t.world.Handle(m), nil }
 
-// witness spells out the run that meets the goal by a move from a state of the given level.
+// witness spells out the run that meets the goal by a transition from a state of the given level.
 func (s *search) witness(g *goal, from worldState, depth int) *Finding {
 	t := s.transcribeTo(from, depth)
 	var last *transition // the one that breaks the least else, since it shows this property most plainly
@@ -55,7 +55,9 @@ func (s *search) witness(g *goal, from worldState, depth int) *Finding {
 		if g.custom.Sometimes { // its condition could not be evaluated
 			g.status = checker.Failed
 		}
-		f.Status, f.Detail, f.Transcript = g.status, result.Failure.Violations[0].Detail, result.Counterexample()
+		f.Status = g.status
+		f.Detail = result.Failure.Violations[0].Detail
+		f.Transcript = result.Counterexample()
 	case !g.custom.Sometimes:
 		f.Detail = "the search saw this at the last message, but a replay does not: an answer depends on more than the state"
 	}
@@ -86,15 +88,21 @@ func (s *search) replay(g *goal, messages []protocol.Message) *checker.Result {
 // withProbes adds those of the search's queries that it takes to show the violation.
 func (s *search) withProbes(g *goal, messages []protocol.Message) []protocol.Message {
 	var probed []protocol.Message
+	var probes []int // where they stand
+	addProbe := func(query protocol.Message) {
+		probes = append(probes, len(probed))
+		probed = append(probed, query)
+	}
 	for _, m := range messages {
 		probed = append(probed, m)
 		for i := range s.deals {
-			probed = append(probed, protocol.Query(dealID(i)))
+			addProbe(protocol.Query(dealID(i)))
 		}
-		probed = append(probed, ledgerQuery)
+		addProbe(ledgerQuery)
 	}
-	for i := len(probed) - 1; i >= 0; i-- {
-		if fewer := slices.Delete(slices.Clone(probed), i, i+1); i%(s.deals+2) != 0 && s.replay(g, fewer).Failure != nil {
+	for _, i := range slices.Backward(probes) {
+		fewer := slices.Delete(slices.Clone(probed), i, i+1)
+		if s.replay(g, fewer).Failure != nil {
 			probed = fewer
 		}
 	}

@@ -24,7 +24,9 @@ func (t *tour) planFollowUps() (routes [][]*arc) {
 	seen := map[change]bool{}
 	for _, n := range t.nodes {
 		for k := range n.arcs {
-			if a := &n.arcs[k]; t.noteChanges(seen, n, a) {
+			a := &n.arcs[k]
+			isNew := t.noteChanges(seen, n, a)
+			if isNew {
 				routes = append(routes, t.endingsAfter(append(n.route(), a))...)
 			}
 		}
@@ -51,7 +53,8 @@ func (t *tour) noteChanges(seen map[change]bool, from *node, a *arc) (isNew bool
 	for i := range t.deals {
 		c := change{t.slot(from.state, i), t.slot(a.next, i), a.letter}
 		if c.from != c.to && !seen[c] && !t.entries[c.to].model.State.Closed() {
-			seen[c], isNew = true, true
+			seen[c] = true
+			isNew = true
 		}
 	}
 	return isNew
@@ -63,9 +66,9 @@ func (t *tour) followUp(route []*arc) path {
 		w.follow(a, revisit)
 	}
 	w.probeDeals()
-	l := w.finish()
-	l.followUp = true
-	return l
+	p := w.finish()
+	p.followUp = true
+	return p
 }
 
 // longestRoute is the longest run of accepted messages from a node.

@@ -7,9 +7,6 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/custom"
 	"github.com/dealverify/dealverify/internal/monitor"
-	"github.com/dealverify/dealverify/internal/watch"
-	"github.com/dealverify/dealverify/model"
-	"github.com/dealverify/dealverify/protocol"
 )
 
 // A goal is a transition to look for: one that breaks a property, or is an example of one.
@@ -24,7 +21,7 @@ type goal struct {
 	finding  *Finding
 }
 
-// hits holds, for each goal that a level meets, the least state from which a move does.
+// hits holds, for each goal that a level meets, the least state from which a transition does.
 type hits map[*goal]worldState
 
 func (h hits) add(g *goal, s worldState) {
@@ -41,20 +38,10 @@ type goals struct {
 	messages map[address]addressed // for users' properties
 }
 
-type address struct {
-	letter      uint16
-	slot, other uint8
-}
-
-type addressed struct {
-	message protocol.Message
-	view    *custom.Message
-}
-
-func newGoals(m *dealTable, options checker.Options) *goals {
-	gs := &goals{messages: map[address]addressed{}}
+func newGoals(t *dealTable, options checker.Options) *goals {
+	gs := new(goals)
 	for _, p := range monitor.Properties() {
-		g := &goal{name: p.Name, text: p.Text, builtIn: p, fatal: m.fatal.Has(p), demanded: slices.Contains(options.Demand, p.Name), status: checker.Failed}
+		g := &goal{name: p.Name, text: p.Text, builtIn: p, fatal: t.fatal.Has(p), demanded: slices.Contains(options.Demand, p.Name), status: checker.Failed}
 		if !g.fatal && options.Known.Lists(p.Name) {
 			g.status = checker.Waived
 		} else if !g.fatal && !g.demanded {
@@ -70,14 +57,11 @@ func newGoals(m *dealTable, options checker.Options) *goals {
 		} else if options.Known.Lists(p.Name) {
 			g.status = checker.Waived
 		}
-		gs.all, gs.custom = append(gs.all, g), append(gs.custom, g)
+		gs.all = append(gs.all, g)
+		gs.custom = append(gs.custom, g)
 	}
-	for i, l := range m.letters {
-		for k := 0; gs.custom != nil && k < m.bounds.Deals*m.bounds.Deals; k++ {
-			slot, other := k/m.bounds.Deals, k%m.bounds.Deals
-			message := l.to(slot, other)
-			gs.messages[address{uint16(i), uint8(slot), uint8(other)}] = addressed{message, watch.Message(message)}
-		}
+	if gs.custom != nil {
+		gs.messages = t.addressAll()
 	}
 	return gs
 }
@@ -85,7 +69,8 @@ func newGoals(m *dealTable, options checker.Options) *goals {
 // achieve records the finding, and ends the looking for it.
 func (gs *goals) achieve(g *goal, finding *Finding) {
 	g.finding = finding
-	if gs.custom = slices.DeleteFunc(gs.custom, func(open *goal) bool { return open == g }); g.builtIn != nil {
+	gs.custom = slices.DeleteFunc(gs.custom, func(open *goal) bool { return open == g })
+	if g.builtIn != nil {
 		var met monitor.Set
 		met.Add(g.builtIn)
 		gs.unbroken &^= met
@@ -96,15 +81,19 @@ func (gs *goals) achieve(g *goal, finding *Finding) {
 func (gs *goals) decided() bool {
 	var failed, open bool
 	for _, g := range gs.all {
-		if g.finding != nil && g.fatal {
+		switch {
+		case g.finding == nil:
+			open = open || g.demanded
+		case g.fatal:
 			return true
+		case g.status == checker.Failed:
+			failed = true
 		}
-		failed, open = failed || g.finding != nil && g.status == checker.Failed, open || g.finding == nil && g.demanded
 	}
 	return failed && !open
 }
 
-// met yields the open goals that moves from the state meet, with those moves.
+// met yields the open goals that transitions from the state meet, with those transitions.
 func (gs *goals) met(sp *space, s worldState) iter.Seq2[*goal, transition] {
 	return func(yield func(*goal, transition) bool) {
 		var world *wholeWorld
@@ -112,9 +101,11 @@ func (gs *goals) met(sp *space, s worldState) iter.Seq2[*goal, transition] {
 			world = sp.wholeWorld(s)
 		}
 		for tr := range sp.transitionsFrom(s) {
-			for i := 0; tr.broken&gs.unbroken != 0 && i < len(gs.all); i++ {
-				if g := gs.all[i]; g.builtIn != nil && (tr.broken & gs.unbroken).Has(g.builtIn) && !yield(g, tr) {
-					return
+			if newlyBroken := tr.broken & gs.unbroken; newlyBroken != 0 {
+				for _, g := range gs.all {
+					if g.builtIn != nil && newlyBroken.Has(g.builtIn) && !yield(g, tr) {
+						return
+					}
 				}
 			}
 			if world == nil {
@@ -128,37 +119,4 @@ func (gs *goals) met(sp *space, s worldState) iter.Seq2[*goal, transition] {
 			}
 		}
 	}
-}
-
-// wholeWorld is a state put back into the model, since a user's property may read any part of it.
-type wholeWorld struct {
-	resume func() *model.World
-	world  *model.World
-	view   *custom.World
-}
-
-func (sp *space) wholeWorld(s worldState) *wholeWorld {
-	var net map[string]int64
-	var deals []*model.Deal
-	for i := range sp.deals {
-		if e := sp.entries[sp.slot(s, i)]; e.model != nil {
-			d := *e.model
-			d.ID = dealID(i)
-			net, deals = sumLedgers(net, e.net), append(deals, &d)
-		}
-	}
-	w := &wholeWorld{resume: func() *model.World { return model.Resume(sp.init, 0, net, deals...) }}
-	w.world = w.resume()
-	w.view = watch.World(sp.init, w.world)
-	return w
-}
-
-func (w *wholeWorld) step(m addressed) *custom.Step {
-	outcome, after := w.world.Try(m.message), w.view
-	if len(outcome.Deals) > 0 || outcome.Now != 0 {
-		next := w.resume()
-		next.Commit(outcome)
-		after = watch.After(w.view, 0, outcome, next)
-	}
-	return watch.Step(m.view, &outcome.Reply, w.view, after)
 }

@@ -61,8 +61,10 @@ func (x *exploration) levelByLevel(progress func()) error {
 		for g, from := range x.takeHits() {
 			x.goals.achieve(g, x.witness(g, from, depth))
 		}
-		x.States, x.Transitions, x.Changing, x.Depth = x.states, x.transitions, x.changing, x.depth()
-		if x.Finished = err == nil && !more && !x.pruned(); !more || x.goals.decided() {
+		x.States, x.Transitions, x.Changing = x.states, x.transitions, x.changing
+		x.Depth = x.depth()
+		x.Finished = err == nil && !more && !x.pruned()
+		if !more || x.goals.decided() {
 			return err
 		}
 		progress()

@@ -19,8 +19,13 @@ const (
 	probe                      // it asks what state the target is in
 )
 
-func (r purpose) isNewTransition() bool { return r == newChange || r == newSelfLoop }
-func (r purpose) changesState() bool    { return r == newChange || r == revisit }
+func (p *path) add(m protocol.Message, why purpose) {
+	p.messages = append(p.messages, m)
+	p.purposes = append(p.purposes, why)
+}
+
+func (p purpose) isNewTransition() bool { return p == newChange || p == newSelfLoop }
+func (p purpose) changesState() bool    { return p == newChange || p == revisit }
 
 // pathWriter writes down a leg.
 type pathWriter struct {
@@ -33,9 +38,10 @@ func (t *tour) newPathWriter() *pathWriter {
 	return &pathWriter{transcriber: t.newTranscriber(), at: t.nodes[0]}
 }
 
-func (w *pathWriter) follow(a *arc, r purpose) {
+func (w *pathWriter) follow(a *arc, why purpose) {
 	w.take(a.transition)
-	w.at, w.purposes = a.to, append(w.purposes, r)
+	w.purposes = append(w.purposes, why)
+	w.at = a.to
 }
 
 // takeSelfLoops sends every message that changes nothing, and looks whether that was so.
@@ -51,7 +57,8 @@ func (w *pathWriter) takeSelfLoops() {
 
 func (w *pathWriter) probe(needs protocol.Feature, m protocol.Message) {
 	if !w.space.bounds.omits(needs) {
-		w.messages, w.purposes = append(w.messages, m), append(w.purposes, probe)
+		w.messages = append(w.messages, m)
+		w.purposes = append(w.purposes, probe)
 	}
 }
 

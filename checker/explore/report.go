@@ -59,7 +59,8 @@ func (r *runner) modelEvidence(graphsLeft bool) checker.Evidence {
 	for _, graph := range r.Graphs {
 		e.Versions = append(e.Versions, graph.Version)
 		for name, status := range graph.Properties {
-			if note(name, status); graphsLeft {
+			note(name, status)
+			if graphsLeft {
 				note(name, Unfinished)
 			}
 			if status == checker.Waived {
@@ -72,7 +73,8 @@ func (r *runner) modelEvidence(graphsLeft bool) checker.Evidence {
 		if !slices.ContainsFunc(e.Versions, rule.In) {
 			continue
 		}
-		if e.RulesTotal++; r.rules.Has(rule) {
+		e.RulesTotal++
+		if r.rules.Has(rule) {
 			e.RulesReached++
 		} else {
 			e.Unreached = append(e.Unreached, rule.ID)

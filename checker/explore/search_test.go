@@ -18,7 +18,7 @@ import (
 var noOracle = []protocol.Feature{protocol.FeatureOracle}
 
 func finished(t *testing.T, version protocol.Version, b Bounds, symmetry bool) *exploration {
-	r := &runner{workers: &workers{ctx: t.Context(), count: 3}}
+	r := newRunner(t.Context(), Config{Workers: 3})
 	x := r.start(Graph{Version: version, Bounds: b.narrow(version, nil), Symmetry: symmetry})
 	require.NoError(t, x.run(func() {}, false))
 	require.True(t, x.Finished)
@@ -90,7 +90,7 @@ func TestSymmetryKeepsOneStateOfEachOrbit(t *testing.T) {
 	assert.Equal(t, off.Properties, on.Properties)
 }
 
-// Under symmetry, a leg's messages must still name the right deals, whichever slots they have moved to.
+// Under symmetry, a path's messages must still name the right deals, whichever slots they have moved to.
 func TestATourTakesEveryTransitionOnce(t *testing.T) {
 	x := finished(t, protocol.V03, Bounds{Deals: 2, Parties: 1, Stages: 1, Omit: noOracle}, true)
 	tour, err := newTour(x.search)

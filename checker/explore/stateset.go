@@ -12,6 +12,9 @@ type stateSet [shards]shard
 const (
 	shardBits = 7
 	shards    = 1 << shardBits
+
+	smallestTable  = 64
+	maxLoadPercent = 70 // in a fuller table, linear probing slows down sharply
 )
 
 // shard is a hash table with linear probing.
@@ -19,10 +22,11 @@ type shard struct {
 	sync.Mutex
 	table      []worldState // each plus 1, so that 0 is a free place
 	count      int
-	prefetched worldState
-	_          [16]byte // fills a cache line
+	prefetched worldState // stored only so that the compiler keeps the loads
+	_          [16]byte   // fills a cache line
 }
 
+// hash is a multiply-xorshift mixer, whose high bits are the best.
 func hash(s worldState) uint64 {
 	s *= 0x9e3779b97f4a7c15
 	return (s ^ s>>32) * 0xd6e8feb86659fd93
@@ -30,6 +34,7 @@ func hash(s worldState) uint64 {
 
 func shardOf(s worldState) int { return int(hash(s) >> (64 - shardBits)) }
 
+// place is where probing starts. It scales the bits of the hash that did not choose the shard.
 func (sh *shard) place(s worldState) uint64 {
 	i, _ := bits.Mul64(hash(s)<<shardBits, uint64(len(sh.table)))
 	return i
@@ -39,7 +44,7 @@ func (sh *shard) place(s worldState) uint64 {
 func (sh *shard) add(states []worldState) []worldState {
 	sh.Lock()
 	defer sh.Unlock()
-	for (sh.count+len(states))*10 > len(sh.table)*7 {
+	for (sh.count+len(states))*100 > len(sh.table)*maxLoadPercent {
 		sh.grow()
 	}
 	// These loads don't depend on one another, so their cache misses overlap.
@@ -47,13 +52,14 @@ func (sh *shard) add(states []worldState) []worldState {
 	for _, s := range states {
 		prefetched |= sh.table[sh.place(s)]
 	}
+	sh.prefetched = prefetched
 	added := states[:0]
 	for _, s := range states {
 		if sh.insert(s) {
 			added = append(added, s)
 		}
 	}
-	sh.count, sh.prefetched = sh.count+len(added), prefetched
+	sh.count += len(added)
 	return added
 }
 
@@ -71,7 +77,7 @@ func (sh *shard) insert(s worldState) bool {
 
 func (sh *shard) grow() {
 	old := sh.table
-	sh.table = make([]worldState, max(64, 2*len(old)))
+	sh.table = make([]worldState, max(smallestTable, 2*len(old)))
 	for _, s := range old {
 		if s != 0 {
 			sh.insert(s - 1)

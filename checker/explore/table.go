@@ -2,6 +2,7 @@ package explore
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -10,12 +11,12 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// A dealStateID is a deal's state, as an index into a machine. A world is one local for each id.
+// A dealStateID is a deal's state, as an index into a [dealTable]. A world has one for each of its deals.
 type dealStateID = uint32
 
 const (
 	unused dealStateID = 0
-	dead   dealStateID = 1<<32 - 1 // follows a step that shows the model to be broken, and is not explored
+	dead   dealStateID = math.MaxUint32 // follows a step that shows the model to be broken, and is not explored
 )
 
 // dealTable caches what each letter does to each state of one deal. Worlds have far more states than
@@ -25,23 +26,24 @@ type dealTable struct {
 	bounds  Bounds
 	letters []letter
 	fatal   monitor.Set // the properties that this version is meant to keep
-	maxID   dealStateID // the most locals that a packed state has room for
+	maxID   dealStateID // the most deal states that a packed state has room for
 
 	entries  []*tableEntry
 	idByKey  map[string]dealStateID
-	expanded int // the locals before this one have their rows
+	expanded int // the entries before this one have their rows
 }
 
-// tableEntry is one local.
+// tableEntry is one state of a deal, with the edges that leave it.
 type tableEntry struct {
 	*dealState
 	spent int   // of C1's funds
 	rows  []row // by what C1 has spent in the other deals
 }
 
-// row holds the edges of one local, by the scope of their letters.
+// row holds the edges of one deal state, by the scope of their letters.
 type row [scopes]edgeSet
 
+// edgeSet is some edges from one deal state, and what a search needs to know of them all.
 type edgeSet struct {
 	edges   []edge
 	next    []dealStateID // where the edges lead that change the deal, each once
@@ -52,50 +54,55 @@ type edgeSet struct {
 	reached           atomic.Bool // by a search, in some world
 }
 
+// edge is what one letter does to one deal state.
 type edge struct {
 	letter      uint16
 	accepted    bool
 	broken      monitor.Set
-	to, created dealStateID
+	to, created dealStateID // created is unused, unless it opens a second deal
 }
 
+// entriesPerBatch bounds the edges that wait to be numbered. They are numbered in order, so that every run numbers them alike.
+const entriesPerBatch = 64
+
 func newDealTable(version protocol.Version, bounds Bounds, keepEvidence bool) *dealTable {
-	m := &dealTable{
+	t := &dealTable{
 		stepper: stepper{protocol.Init{Version: version}, keepEvidence}, bounds: bounds, letters: newAlphabet(version, bounds),
 		maxID: 1<<slotBits(bounds.Deals) - 1, idByKey: map[string]dealStateID{},
 	}
 	if bounds.Funds > 0 {
-		m.init.Funds = map[string]int64{payer: int64(bounds.Funds)}
+		t.init.Funds = map[string]int64{payer: int64(bounds.Funds)}
 	}
 	for _, p := range monitor.Properties() {
 		if !p.Weak || version != protocol.V02 {
-			m.fatal.Add(p)
+			t.fatal.Add(p)
 		}
 	}
-	m.intern(keyed(&dealState{}))
-	return m
+	t.intern(keyed(&dealState{}))
+	return t
 }
 
 var errTooManyDealStates = errors.New("one deal has more states than a search of so many deals can number; lower a bound")
 
-// grow works out the rows of the locals that the last call found. After n calls, every world that
+// grow works out the rows of the deal states that the last call found. After n calls, every world that
 // is fewer than n messages from the start has its rows.
-func (m *dealTable) grow(workers *workers) error {
-	const batch = 64 // the results wait to be numbered in order, so that every run numbers them alike
-	for end := len(m.entries); m.expanded < end; {
-		entries := m.entries[m.expanded:min(end, m.expanded+batch)]
-		results := make([][]pendingEdge, len(entries))
-		if err := workers.each(len(entries), func(_, i int) { results[i] = m.tryAlphabet(entries[i]) }); err != nil {
+func (t *dealTable) grow(workers *workers) error {
+	for end := len(t.entries); t.expanded < end; {
+		batch := t.entries[t.expanded:min(end, t.expanded+entriesPerBatch)]
+		pending := make([][]pendingEdge, len(batch))
+		err := workers.each(len(batch), func(_, i int) { pending[i] = t.tryAlphabet(batch[i]) })
+		if err != nil {
 			return err
 		}
-		for _, r := range slices.Concat(results...) {
-			r.edge.to, r.edge.created = m.intern(r.after), m.intern(r.created)
+		for _, p := range slices.Concat(pending...) {
+			p.edge.to = t.intern(p.after)
+			p.edge.created = t.intern(p.created)
 		}
-		for range entries {
-			m.summarise(dealStateID(m.expanded))
-			m.expanded++
+		for range batch {
+			t.summarise(dealStateID(t.expanded))
+			t.expanded++
 		}
-		if len(m.entries) > int(m.maxID) {
+		if len(t.entries) > int(t.maxID) {
 			return errTooManyDealStates
 		}
 	}
@@ -120,50 +127,71 @@ func keyed(d *dealState) keyedState {
 	return keyedState{d, d.key()}
 }
 
-func (m *dealTable) intern(d keyedState) dealStateID {
-	id, known := m.idByKey[d.key]
-	if !known && d.dealState != nil {
-		id = dealStateID(len(m.entries))
-		m.idByKey[d.key], m.entries = id, append(m.entries, &tableEntry{dealState: d.dealState, spent: m.spent(d.dealState)})
+// intern numbers a deal state, if it is new.
+func (t *dealTable) intern(d keyedState) dealStateID {
+	if d.dealState == nil {
+		return unused
+	}
+	id, known := t.idByKey[d.key]
+	if !known {
+		id = dealStateID(len(t.entries))
+		t.idByKey[d.key] = id
+		t.entries = append(t.entries, &tableEntry{dealState: d.dealState, spent: t.spent(d.dealState)})
 	}
 	return id
 }
 
-func (m *dealTable) spent(d *dealState) int {
-	if m.bounds.Funds == 0 {
+func (t *dealTable) spent(d *dealState) int {
+	if t.bounds.Funds == 0 {
 		return 0
 	}
 	return int(-d.net[payer])
 }
 
 // tryAlphabet fills in the entry's rows, but for where the edges lead that may change it.
-func (m *dealTable) tryAlphabet(e *tableEntry) (results []pendingEdge) {
-	self := m.idByKey[e.key()]
-	e.rows = make([]row, 1+min(m.bounds.Funds-e.spent, (m.bounds.Deals-1)*price(m.bounds.Stages)))
+func (t *dealTable) tryAlphabet(e *tableEntry) (pending []pendingEdge) {
+	self := t.idByKey[e.key()]
+	mostSpentElsewhere := min(t.bounds.Funds-e.spent, (t.bounds.Deals-1)*price(t.bounds.Stages))
+	e.rows = make([]row, mostSpentElsewhere+1)
 	for spentElsewhere := range e.rows {
-		for i, l := range m.letters {
+		for i, l := range t.letters {
 			if l.needsDeal && self == unused {
 				continue
 			}
-			set, effect := &e.rows[spentElsewhere][l.scope], m.step(e.dealState, int64(spentElsewhere), l.message)
+			set := &e.rows[spentElsewhere][l.scope]
 			if set.edges == nil {
-				set.edges = make([]edge, 0, m.countLetters(l.scope)) // never moved, since results point into it
+				set.edges = make([]edge, 0, t.countLetters(l.scope)) // never moved, since pending edges point into it
 			}
-			set.edges = append(set.edges, edge{letter: uint16(i), accepted: effect.outcome.Reply.OK, broken: effect.broken, to: self})
-			set.broken, set.exercised = set.broken|effect.broken, set.exercised|effect.exercised
-			set.rules.Merge(effect.outcome.Rules)
-			if edge := &set.edges[len(set.edges)-1]; effect.broken&m.fatal != 0 {
+			effect := t.step(e.dealState, int64(spentElsewhere), l.message)
+			edge := set.add(uint16(i), self, effect)
+			if effect.broken&t.fatal != 0 {
 				edge.to = dead
 			} else if effect.after != nil {
-				results = append(results, pendingEdge{edge, keyed(effect.after), keyed(effect.created)})
+				pending = append(pending, pendingEdge{edge, keyed(effect.after), keyed(effect.created)})
 			}
 		}
 	}
-	return results
+	return pending
 }
 
-func (m *dealTable) countLetters(s scope) (n int) {
-	for _, l := range m.letters {
+func (s *edgeSet) add(letter uint16, to dealStateID, e effect) *edge {
+	s.broken |= e.broken
+	s.exercised |= e.exercised
+	s.rules.Merge(e.outcome.Rules)
+	s.edges = append(s.edges, edge{letter: letter, accepted: e.outcome.Reply.OK, broken: e.broken, to: to})
+	return &s.edges[len(s.edges)-1]
+}
+
+// markReached marks the set, and returns the properties that its edges break.
+func (s *edgeSet) markReached() monitor.Set {
+	if !s.reached.Load() { // a store would take the cache line from the other cores
+		s.reached.Store(true)
+	}
+	return s.broken
+}
+
+func (t *dealTable) countLetters(s scope) (n int) {
+	for _, l := range t.letters {
 		if l.scope == s {
 			n++
 		}
@@ -171,23 +199,24 @@ func (m *dealTable) countLetters(s scope) (n int) {
 	return n
 }
 
-func (m *dealTable) summarise(self dealStateID) {
-	for i := range m.entries[self].rows {
-		set := &m.entries[self].rows[i][oneDeal]
+func (t *dealTable) summarise(self dealStateID) {
+	for i := range t.entries[self].rows {
+		set := &t.entries[self].rows[i][oneDeal]
 		for _, e := range set.edges {
 			if e.to == self || e.to == dead {
 				continue
 			}
-			if set.changes++; !slices.Contains(set.next, e.to) {
+			set.changes++
+			if !slices.Contains(set.next, e.to) {
 				set.next = append(set.next, e.to)
 			}
 		}
 	}
 }
 
-// eachReached calls f on the menus that a search has come to.
-func (m *dealTable) eachReached(f func(e *tableEntry, spentElsewhere int, set *edgeSet)) {
-	for _, e := range m.entries[:m.expanded] {
+// eachReached calls f on the edge sets that a search has come to.
+func (t *dealTable) eachReached(f func(e *tableEntry, spentElsewhere int, set *edgeSet)) {
+	for _, e := range t.entries[:t.expanded] {
 		for spentElsewhere := range e.rows {
 			for s := range scopes {
 				if set := &e.rows[spentElsewhere][s]; set.reached.Load() {

@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// tour plans runs from the start that together take every transition of a graph.
+// tour plans paths from the start that together take every transition of a graph.
 //
-// Deals only move forward, so a run can't turn back and the runs' shared beginnings are the cost
-// to keep down. A run heads for the nearest state that has transitions left, tries there all that
+// Deals only move forward, so a path can't turn back and the paths' shared beginnings are the cost
+// to keep down. A path heads for the nearest state that has transitions left, tries there all that
 // change nothing, and goes on for as long as it can find more within a few messages.
 type tour struct {
 	*space
@@ -16,16 +16,19 @@ type tour struct {
 	followUps [][]*arc
 }
 
+// node is a state of the graph.
 type node struct {
 	state          worldState
-	arcs           []arc // the moves that change the state
-	untaken        int   // how many of them no run has taken
-	selfLoopsTaken bool  // the other moves have been taken
-	parent         *node
-	via            *arc
-	longestKnown   *longestRoute // the longest way on, once it is known
+	arcs           []arc // the transitions that change the state
+	untaken        int   // how many of them no path has taken
+	selfLoopsTaken bool
+
+	parent       *node // on a shortest route from the start
+	via          *arc  // from the parent
+	longestKnown *longestRoute
 }
 
+// arc is a transition from one node to another.
 type arc struct {
 	transition
 	to    *node
@@ -34,7 +37,7 @@ type arc struct {
 
 func newTour(s *search) (*tour, error) {
 	t := &tour{space: &s.space, nodes: []*node{{}}}
-	index := map[worldState]*node{0: t.nodes[0]}
+	index := map[worldState]*node{emptyWorld: t.nodes[0]}
 	for i := 0; i < len(t.nodes); i++ {
 		if err := s.workers.stopped(); err != nil {
 			return nil, err
@@ -47,11 +50,13 @@ func newTour(s *search) (*tour, error) {
 		}
 		n.untaken = len(n.arcs)
 		for k := range n.arcs {
-			a, next := &n.arcs[k], t.canonical(n.arcs[k].next)
-			if a.to = index[next]; a.to == nil {
-				a.to = &node{state: next, parent: n, via: a}
-				index[next], t.nodes = a.to, append(t.nodes, a.to)
+			a := &n.arcs[k]
+			next := t.canonical(a.next)
+			if index[next] == nil {
+				index[next] = &node{state: next, parent: n, via: a}
+				t.nodes = append(t.nodes, index[next])
 			}
+			a.to = index[next]
 		}
 	}
 	t.followUps = t.planFollowUps()
@@ -60,7 +65,7 @@ func newTour(s *search) (*tour, error) {
 
 func (n *node) pending() bool { return n.untaken > 0 || !n.selfLoopsTaken }
 
-// paths yields the runs that take every transition, and then the follow-ups.
+// paths yields the paths that take every transition, and then the follow-ups.
 func (t *tour) paths() iter.Seq[path] {
 	return func(yield func(path) bool) {
 		for _, n := range t.nodes {
@@ -89,7 +94,8 @@ func (n *node) route() (route []*arc) {
 
 func (t *tour) pathThrough(first *node) path {
 	w := t.newPathWriter()
-	for route := first.route(); ; {
+	route := first.route()
+	for {
 		for _, a := range route {
 			if a.taken {
 				w.follow(a, revisit)
@@ -104,18 +110,23 @@ func (t *tour) pathThrough(first *node) path {
 			w.at.selfLoopsTaken = true
 			w.takeSelfLoops()
 		}
-		if route = w.at.onward(); route == nil {
+		route = w.at.onward()
+		if route == nil {
 			return w.finish()
 		}
 	}
 }
 
-// onward returns a short route to a new transition, or nil. It prefers to end where the most is left.
+// onward returns a route of one or two arcs to a new transition, or nil. It prefers to end where the most is left.
 func (n *node) onward() []*arc {
+	useful := func(a *arc) bool { return !a.taken }
+	if n.untaken == 0 {
+		useful = func(a *arc) bool { return a.to.pending() }
+	}
 	var best *arc
 	for k := range n.arcs {
 		a := &n.arcs[k]
-		if a.taken == (n.untaken == 0) && (!a.taken || a.to.pending()) && (best == nil || a.to.untaken > best.to.untaken) {
+		if useful(a) && (best == nil || a.to.untaken > best.to.untaken) {
 			best = a
 		}
 	}
@@ -123,9 +134,10 @@ func (n *node) onward() []*arc {
 		return []*arc{best}
 	}
 	for k := range n.arcs {
-		for j, second := range n.arcs[k].to.arcs {
-			if second.to.pending() {
-				return []*arc{&n.arcs[k], &n.arcs[k].to.arcs[j]}
+		first := &n.arcs[k]
+		for j := range first.to.arcs {
+			if second := &first.to.arcs[j]; second.to.pending() {
+				return []*arc{first, second}
 			}
 		}
 	}

@@ -1,13 +1,10 @@
 package explore
 
 import (
-	"cmp"
 	"context"
 	"iter"
-	"slices"
 	"time"
 
-	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -28,26 +25,24 @@ type Walk struct {
 }
 
 const (
+	// The paths of a round are played at once and counted in order, so that the first failure is the same for any number of workers.
 	pathsPerRound = 256
-	// Beside the comparison with the model, the second run of oracle_secrecy adds little, so few legs get one.
+	// Beside the comparison with the model, the second run of oracle_secrecy adds little, so few paths get one.
 	secondRunEvery = 32
 )
-
-// pathResult is what came of one leg.
-type pathResult struct {
-	results    []*checker.Result // only the last can fail
-	agreed     int
-	followedUp bool // it is a follow-up, and every reply passed
-	err        error
-}
 
 // walk sends the targets every transition of a graph and the follow-ups, and shrinks the first failure in the tour's order.
 func (r *runner) walk(x *exploration, progress func()) error {
 	x.Walk = new(Walk)
-	start, before := time.Now(), r.Tally.Messages
-	defer func() { x.Walk.Messages, x.Walk.Seconds = r.Tally.Messages-before, time.Since(start).Seconds() }()
-	var tour *tour
-	if tour, r.CutShort = newTour(x.search); r.CutShort != nil {
+	start := time.Now()
+	sentBefore := r.Tally.Messages
+	defer func() {
+		x.Walk.Messages = r.Tally.Messages - sentBefore
+		x.Walk.Seconds = time.Since(start).Seconds()
+	}()
+	tour, err := newTour(x.search)
+	if err != nil {
+		r.CutShort = err
 		return nil
 	}
 	x.Walk.FollowUps = len(tour.followUps)
@@ -56,89 +51,55 @@ func (r *runner) walk(x *exploration, progress func()) error {
 	for {
 		var paths []path
 		for len(paths) < pathsPerRound {
-			l, ok := next()
+			p, ok := next()
 			if !ok {
 				break
 			}
-			paths = append(paths, l)
+			paths = append(paths, p)
 		}
-		round, cut := r.playRound(x.init, paths)
+		round := r.playRound(x.init, paths)
 		if err := r.addRound(x, round); err != nil || r.Failure != nil {
 			return err
 		}
-		if r.CutShort = cmp.Or(context.Cause(r.workers.ctx), cut); r.CutShort != nil || len(paths) < pathsPerRound {
+		r.CutShort = r.workers.stopped()
+		if r.CutShort != nil || len(paths) < pathsPerRound {
 			return nil
 		}
 		progress()
 	}
 }
 
-// playRound plays legs until one fails. Those that it did not come to are left zero.
-func (r *runner) playRound(init protocol.Init, paths []path) (round []pathResult, cut error) {
+// playRound plays paths until one fails. Those that it did not come to are left zero.
+func (r *runner) playRound(init protocol.Init, paths []path) []pathResult {
 	ctx, stop := context.WithCancel(r.workers.ctx)
 	defer stop()
-	round = make([]pathResult, len(paths))
-	players := &workers{ctx: ctx, count: len(r.Targets), maxMemory: r.MaxMemory}
-	cut = players.each(len(paths), func(worker, i int) {
+	round := make([]pathResult, len(paths))
+	players := &workers{ctx: ctx, count: len(r.Targets)}
+	_ = players.each(len(paths), func(worker, i int) { // the caller finds out why they stopped
 		options := r.Options
 		options.SingleRun = !options.PropertiesOnly && i%secondRunEvery != 0
-		if round[i] = play(r.Targets[worker], init, paths[i], options); round[i].err != nil || round[i].failure() != nil {
+		round[i] = play(r.Targets[worker], init, paths[i], options)
+		if round[i].err != nil || round[i].failure() != nil {
 			stop()
 		}
 	})
-	return round, cut
+	return round
 }
 
-func (w pathResult) failure() *checker.Result {
-	if n := len(w.results); n > 0 && w.results[n-1].Failure != nil {
-		return w.results[n-1]
-	}
-	return nil
-}
-
-// play checks a leg. If a waived difference ends it at a message that changes nothing in the
-// model, it is played again without the messages so far that change nothing.
-func play(target protocol.Target, init protocol.Init, l path, options checker.Options) (w pathResult) {
-	for {
-		result, err := checker.Check(target, traces.New(init, l.messages), options)
-		if w.err = err; err != nil {
-			return w
-		}
-		w.results = append(w.results, result)
-		w.followedUp = l.followUp && result.Failure == nil && result.Judged == len(l.purposes) &&
-			!slices.ContainsFunc(result.Excused, func(e checker.Excused) bool { return e.Rule != nil })
-		var rest path
-		for i, purpose := range l.purposes {
-			judged := i < result.Judged
-			waived := slices.ContainsFunc(result.Excused, func(e checker.Excused) bool { return e.Step == i && e.Rule != nil })
-			if judged && purpose.isNewTransition() && !waived && (result.Failure == nil || i < result.Failure.Step) {
-				w.agreed++
-			}
-			if !judged {
-				rest.messages, rest.purposes = append(rest.messages, l.messages[i]), append(rest.purposes, purpose)
-			} else if purpose.changesState() {
-				rest.messages, rest.purposes = append(rest.messages, l.messages[i]), append(rest.purposes, revisit)
-			}
-		}
-		if result.Failure != nil || result.EndedBy() == nil || result.Judged == len(l.purposes) || l.purposes[result.Judged-1].changesState() {
-			return w
-		}
-		l = rest
-	}
-}
-
+// addRound counts a round's paths up to its first failure, and shrinks that.
 func (r *runner) addRound(x *exploration, round []pathResult) error {
 	ctx := r.workers.ctx
 	var recent []traces.Transcript
 	for _, w := range round {
-		if ctx.Err() != nil && (w.err != nil || w.failure() != nil && w.failure().Failure.Fault != nil) {
+		if ctx.Err() != nil && w.unanswered() {
 			return nil // the target was stopped with the search
 		}
 		if w.err != nil && r.Failure == nil {
 			return w.err
 		}
 		if r.Failure == nil {
-			if x.Walk.Agreed += w.agreed; w.followedUp {
+			x.Walk.Agreed += w.agreed
+			if w.followedUp {
 				x.Walk.FollowUpsAgreed++
 			}
 			for _, result := range w.results {

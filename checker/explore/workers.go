@@ -2,34 +2,28 @@ package explore
 
 import (
 	"context"
-	"errors"
-	"runtime/debug"
-	"runtime/metrics"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/dealverify/dealverify/internal/limit"
 )
 
-// ErrMemory ends a search that has reached [Config.MaxMemory].
-var ErrMemory = errors.New("the memory limit was reached")
-
-// workers shares out work, and watches the limits.
+// workers share out work among goroutines, until their context ends.
 type workers struct {
-	ctx       context.Context
-	count     int
-	maxMemory int64
-	measuring sync.Mutex
+	ctx   context.Context
+	count int
 }
 
-// each calls work for every index below n, unless a limit ends it first.
-func (c *workers) each(n int, work func(worker, index int)) error {
+// each calls work for every index below n, unless the context ends first.
+func (w *workers) each(n int, work func(worker, index int)) error {
 	var taken atomic.Int64
+	nextIndex := func() int { return int(taken.Add(1)) - 1 }
 	var group errgroup.Group
-	for worker := range min(c.count, n) {
+	for worker := range min(w.count, n) {
 		group.Go(func() error {
-			for i := int(taken.Add(1)) - 1; i < n; i = int(taken.Add(1)) - 1 {
-				if err := c.stopped(); err != nil {
+			for i := nextIndex(); i < n; i = nextIndex() {
+				if err := w.stopped(); err != nil {
 					return err
 				}
 				work(worker, i)
@@ -40,29 +34,11 @@ func (c *workers) each(n int, work func(worker, index int)) error {
 	return group.Wait()
 }
 
-// stopped returns the limit that has been reached, if any has.
-func (c *workers) stopped() error {
-	if c.ctx.Err() == nil && c.outOfMemory() {
+// stopped says why the context has ended, or is nil.
+func (w *workers) stopped() error {
+	cause := context.Cause(w.ctx)
+	if limit.IsMemory(cause) {
 		return ErrMemory
 	}
-	return context.Cause(c.ctx)
-}
-
-func (c *workers) outOfMemory() bool {
-	if c.maxMemory == 0 {
-		return false
-	}
-	c.measuring.Lock()
-	defer c.measuring.Unlock()
-	if memoryInUse() < c.maxMemory {
-		return false
-	}
-	debug.FreeOSMemory()
-	return memoryInUse() > c.maxMemory/10*9 // any nearer, and it would do little but collect garbage
-}
-
-func memoryInUse() int64 {
-	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
-	metrics.Read(samples)
-	return int64(samples[0].Value.Uint64() - samples[1].Value.Uint64())
+	return cause
 }

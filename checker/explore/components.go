@@ -1,0 +1,36 @@
+package explore
+
+// components is Tarjan's algorithm. It gives each node the number, from 1, of its strongly connected component.
+func components(successors [][]dealStateID) []int {
+	component, low := make([]int, len(successors)), make([]int, len(successors))
+	var stack []dealStateID
+	var visited int
+	var visit func(v dealStateID)
+	visit = func(v dealStateID) {
+		visited++
+		order := visited
+		low[v] = order
+		height := len(stack)
+		stack = append(stack, v)
+		for _, w := range successors[v] {
+			if low[w] == 0 {
+				visit(w)
+			}
+			if component[w] == 0 {
+				low[v] = min(low[v], low[w])
+			}
+		}
+		if low[v] == order {
+			for _, w := range stack[height:] {
+				component[w] = order
+			}
+			stack = stack[:height]
+		}
+	}
+	for v := range successors {
+		if low[v] == 0 {
+			visit(dealStateID(v))
+		}
+	}
+	return component
+}
