@@ -8,17 +8,24 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
+// The limits on looking at deals alone, which is only a short cut.
+const (
+	mostDealsAlone = 4
+	mostStepsAlone = 200_000
+)
+
 // refuteAlone looks at each deal at which the search is stuck by itself. That is quick, and
 // spares backing up through the whole history. It returns a search that failed, or nil.
 func (s *orderSearch) refuteAlone(keepGoing func() bool) *orderSearch {
-	const mostDeals, mostSteps = 4, 200_000
 	suspects := s.concerned(s.furthest)
-	for _, id := range suspects[:min(len(suspects), mostDeals)] {
-		if alone := s.alone(s.family(id)); alone != nil {
-			alone.run(func() bool { return alone.steps < mostSteps && keepGoing() })
-			if alone.found == nil && !alone.stopped {
-				return alone
-			}
+	for _, id := range suspects[:min(len(suspects), mostDealsAlone)] {
+		alone := s.alone(s.family(id))
+		if alone == nil {
+			continue
+		}
+		alone.run(func() bool { return alone.steps < mostStepsAlone && keepGoing() })
+		if alone.found == nil && !alone.stopped {
+			return alone
 		}
 	}
 	return nil
@@ -54,21 +61,26 @@ func (s *orderSearch) alone(family nameSet) *orderSearch {
 	kept := map[int]bool{}
 	for _, c := range s.calls {
 		step := c.Step
-		switch mayLackFunds := c.readsBalances != 0 && (c.Reply == nil || !c.Reply.OK); {
+		mayLackFunds := c.readsBalances != 0 && (c.Reply == nil || !c.Reply.OK)
+		switch {
 		case c.ticks && c.Reply != nil:
-			reply := protocol.Reply{OK: true, Events: slices.DeleteFunc(slices.Clone(c.Reply.Events), func(e protocol.Event) bool {
-				return !slices.Contains(family, e.OfferID)
-			})}
-			step = &traces.Step{Message: c.Message.Without("offer_id"), Reply: &reply, Call: c.Call, Line: c.Line}
-		case c.ticks || c.kind == lapse && kept[c.index]:
-		case !c.deals.intersects(family) || mayLackFunds && c.readOnly:
+			step = tickAsSeenBy(family, c.Step)
+		case c.ticks, c.kind == lapse && kept[c.index]: // kept as it is
+		case !c.deals.intersects(family), mayLackFunds && c.readOnly:
 			continue
 		case mayLackFunds:
 			return nil
 		}
-		kept[c.index], calls = true, append(calls, &call{Step: step, index: c.index, start: c.start, end: c.end, kind: c.kind, latest: math.MaxInt64})
+		kept[c.index] = true
+		calls = append(calls, &call{Step: step, index: c.index, start: c.start, end: c.end, kind: c.kind, latest: math.MaxInt64})
 	}
 	history := s.history
 	history.Init.Funds = nil
 	return newOrderSearch(history, calls, s.known)
+}
+
+// tickAsSeenBy leaves the other deals out of a Tick and its reply.
+func tickAsSeenBy(family nameSet, tick *traces.Step) *traces.Step {
+	events := slices.DeleteFunc(slices.Clone(tick.Reply.Events), func(e protocol.Event) bool { return !slices.Contains(family, e.OfferID) })
+	return &traces.Step{Message: tick.Message.Without("offer_id"), Reply: &protocol.Reply{OK: true, Events: events}, Call: tick.Call, Line: tick.Line}
 }

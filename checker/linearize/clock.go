@@ -12,6 +12,12 @@ import (
 // the states. So before a long search, the replies are used to narrow down what the clock can
 // read at each call, and to find the calls for which it makes no difference.
 
+// The limits on the narrowing. Stopping early only leaves the bounds wider.
+const (
+	mostRounds    = 8
+	mostOpenCalls = 64 // that are paired with a Tick
+)
+
 // clock works out each call's earliest and latest. Every order that explains the replies stays within them.
 type clock struct {
 	calls, byEnd []*call
@@ -29,7 +35,10 @@ type gap struct {
 }
 
 // narrowClock needs replies with all that bears on deadlines, and otherwise does nothing.
-func narrowClock(calls []*call, profile protocol.Profile) {
+func (s *orderSearch) narrowClock() {
+	s.narrowed = true
+	calls := s.calls
+	profile := s.history.Profile
 	if !profile.Compares(protocol.FieldEvents) || !profile.Compares(protocol.FieldState) || !profile.Compares(protocol.FieldView) {
 		return
 	}
@@ -37,21 +46,23 @@ func narrowClock(calls []*call, profile protocol.Profile) {
 	k.countTicks()
 	k.findCrossings()
 	periods := periodsOf(calls)
-	for _, t := range periods {
-		t.constrain(k)
+	for _, p := range periods {
+		p.constrain(k)
 	}
 	for _, c := range calls {
 		if c.readsLedger && c.Reply != nil && c.Reply.View != nil {
 			k.narrow(c, c.Reply.View.Now, c.Reply.View.Now)
 		}
 	}
-	const mostRounds = 8
-	for round := 0; round == 0 || k.narrowed && round < mostRounds; round++ {
+	for range mostRounds {
 		k.narrowed = false
 		k.propagate()
+		if !k.narrowed {
+			break
+		}
 	}
-	for _, t := range periods {
-		t.starter.dueIrrelevant = t.dueIsIrrelevant(k)
+	for _, p := range periods {
+		p.starter.dueIrrelevant = p.dueIsIrrelevant(k)
 	}
 }
 
@@ -71,14 +82,14 @@ func (k *clock) countTicks() {
 			k.calls[started].earliest = k.earliest
 			k.latest += k.calls[started].advance()
 		}
-		if c.latest = k.latest - c.advance(); c.Reply != nil {
+		c.latest = k.latest - c.advance()
+		if c.Reply != nil {
 			k.earliest += c.advance()
 		}
 	}
 }
 
 func (k *clock) findCrossings() {
-	const mostOpen = 64 // leaving some out only leaves the bounds wider
 	var open []*call
 	for _, c := range k.calls {
 		if c.Reply == nil {
@@ -92,17 +103,19 @@ func (k *clock) findCrossings() {
 				k.crossings = append(k.crossings, gap{c, earlier, c.advance()})
 			}
 		}
-		open = append(open[max(0, len(open)-mostOpen):], c)
+		open = append(open[max(0, len(open)-mostOpenCalls):], c)
 	}
 }
 
 // narrow leaves out a bound that contradicts the others: the search finds that fault, and can explain it.
 func (k *clock) narrow(c *call, earliest, latest int64) {
 	if earliest > c.earliest && earliest <= c.latest {
-		c.earliest, k.narrowed = earliest, true
+		c.earliest = earliest
+		k.narrowed = true
 	}
 	if latest < c.latest && latest >= c.earliest {
-		c.latest, k.narrowed = latest, true
+		c.latest = latest
+		k.narrowed = true
 	}
 }
 
@@ -122,8 +135,13 @@ func (k *clock) propagate() {
 			k.enforce(gap{c, tick, c.advance()})
 		}
 	}
-	// The clock never goes back. Calls without a reply may not have happened, so they prove nothing.
-	floor, returned := int64(0), k.byEnd
+	k.keepMonotonic()
+}
+
+// keepMonotonic uses that the clock never goes back. Calls without a reply may not have happened, so they prove nothing.
+func (k *clock) keepMonotonic() {
+	floor := int64(0)
+	returned := k.byEnd
 	for _, c := range k.calls {
 		for ; returned[0].end < c.start; returned = returned[1:] {
 			if r := returned[0]; r.Reply != nil {
@@ -132,7 +150,8 @@ func (k *clock) propagate() {
 		}
 		k.narrow(c, floor, math.MaxInt64)
 	}
-	ceiling, later := k.latest, len(k.calls)-1
+	ceiling := k.latest
+	later := len(k.calls) - 1
 	for _, c := range slices.Backward(k.byEnd) {
 		for ; k.calls[later].start > c.end; later-- {
 			if l := k.calls[later]; l.Reply != nil {

@@ -5,60 +5,107 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
+// The shape of a crash plan.
+const (
+	callsPerRound = 5 // by each client, with one kill among them all
+	mostKills     = 2
+	// Deadlines are long, so that the clients' Ticks close few deals, and never the one with hidden state.
+	workingDeadline = 9
+	hiddenDeadline  = 50
+)
+
+// The odds, one in so many, of what a client does in place of its deal's next step.
+const (
+	oddsOfPool      = 4
+	oddsOfTick      = 16
+	oddsOfQuery     = 16
+	oddsOfClose     = 24
+	oddsOfSupersede = 8
+	oddsOfRetry     = 4
+)
+
 // crashPlan keeps every client busy with deals of its own, and has one of them kill the
 // server on the way. All go on after the restart, so a lost counter shows as well as lost cash.
 func (p *planner) crashPlan() (name string, plan traces.Transcript) {
-	const movesEach = 5
-	p.limitFunds("C1", 2*p.clients+2)
-	parked, working := p.dealWithHiddenState(), make([]string, p.clients)
+	p.limitFunds("C1", dearestTerms*(p.clients+1)) // enough for every client's deal, and the hidden one
+	hidden := p.dealWithHiddenState()
+	working := make([]string, p.clients) // each client's deal
 	for client := range working {
-		for range p.IntN(movesEach) {
+		for range p.IntN(callsPerRound) {
 			p.send(p.nextWork(&working[client]))
 		}
 	}
-	for range 1 + p.IntN(2) {
-		killer, killAt := p.IntN(p.clients), p.IntN(movesEach)
-		for move := range movesEach {
-			for client := range working {
-				if client == killer && move == killAt {
-					p.addCall(traces.Call{Client: client, Restart: true}, p.harmless())
-				}
-				p.addCall(traces.Call{Client: client}, p.nextWork(&working[client]))
-			}
-		}
-		p.endWave()
+	for range p.between(1, mostKills) {
+		p.roundWithKill(working)
 		p.queryEverything()
 	}
-	for _, id := range append(working, parked) {
-		if d := p.world.Deal(id); d != nil && d.Tries > 0 { // the count of inconclusive verdicts shows only in the third
-			for range 4 {
-				p.send(p.towardsInconclusive(id))
-			}
-		}
+	for _, id := range append(working, hidden) {
+		p.useUpTries(id)
 		p.drive(id, protocol.ClosedSettled)
 	}
-	p.send(protocol.Reveal(parked))
+	p.send(protocol.Reveal(hidden))
 	return "kill_under_load", p.finish()
 }
 
-// dealWithHiddenState leaves a deal with something that no Query shows: a vote, a count of verdicts, evidence or the oracle's flag.
+func (p *planner) roundWithKill(working []string) {
+	killer := p.IntN(p.clients)
+	killAt := p.IntN(callsPerRound)
+	for i := range callsPerRound {
+		for client := range working {
+			if client == killer && i == killAt {
+				p.addCall(traces.Call{Client: client, Restart: true}, p.harmless())
+			}
+			p.addCall(traces.Call{Client: client}, p.nextWork(&working[client]))
+		}
+	}
+	p.endWave()
+}
+
+// useUpTries brings out a deal's count of inconclusive verdicts, which shows only in the last.
+func (p *planner) useUpTries(id string) {
+	if d := p.world.Deal(id); d != nil && d.Tries > 0 {
+		for range 4 {
+			p.send(p.towardsInconclusive(id))
+		}
+	}
+}
+
+// hiddenState is something that a server must keep, and that no Query shows.
+type hiddenState int
+
+const (
+	hiddenVote  hiddenState = iota // one member of a pool has settled
+	hiddenRetry                    // there is evidence, and a try is used up
+	hiddenNothing
+	hiddenStates
+)
+
+// dealWithHiddenState leaves a deal open with a [hiddenState], and perhaps the oracle's flag.
 func (p *planner) dealWithHiddenState() string {
-	id, terms, kind := p.newID(), p.plainTerms(), p.IntN(3)
-	if kind == 0 && p.has(protocol.FeaturePool) {
+	id := p.newID()
+	hidden := hiddenState(p.IntN(int(hiddenStates)))
+	if hidden == hiddenVote && !p.has(protocol.FeaturePool) {
+		hidden = hiddenNothing
+	}
+	terms := p.plainTerms()
+	terms.Expires, terms.Deadline = hiddenDeadline, hiddenDeadline
+	switch hidden {
+	case hiddenVote:
 		terms.Pool = []string{"C1", "C2"}
-	} else if kind == 1 {
+	case hiddenRetry:
 		terms.Checklist = append(terms.Checklist, item("b"))
 	}
-	terms.Expires, terms.Deadline = 50, 50
 	offer := protocol.Offer(id, "C1", terms)
-	if p.has(protocol.FeatureOracle) && p.oneIn(2) {
+	if p.has(protocol.FeatureOracle) && p.coin() {
 		offer = offer.With("deceptive_alt", protocol.Bool(true))
 	}
 	p.send(offer)
-	if p.drive(id, protocol.Held); terms.Pool != nil {
+	p.drive(id, protocol.Held)
+	switch hidden {
+	case hiddenVote:
 		p.drive(id, protocol.Settling)
 		p.send(p.nextSteps(id)[0])
-	} else if kind == 1 {
+	case hiddenRetry:
 		p.send(protocol.Disclose(id, protocol.RoleAgent, []string{"a"}, nil))
 		p.send(p.towardsInconclusive(id))
 	}
@@ -78,21 +125,23 @@ func (p *planner) nextWork(id *string) protocol.Message {
 	switch d := p.world.Deal(*id); {
 	case d == nil || d.State.Closed():
 		terms := p.anyTerms()
-		if terms.Expires, terms.Deadline = 9, 9; p.has(protocol.FeaturePool) && p.oneIn(4) {
-			terms.Pool, terms.Stages = []string{"C1", "C2"}, nil
+		terms.Expires, terms.Deadline = workingDeadline, workingDeadline
+		if p.has(protocol.FeaturePool) && p.oneIn(oddsOfPool) {
+			terms.Pool = []string{"C1", "C2"}
+			terms.Stages = nil // a pool pays in a lump
 		}
 		*id = p.newID()
 		return protocol.Offer(*id, "C1", terms)
-	case p.oneIn(16):
+	case p.oneIn(oddsOfTick):
 		return protocol.Tick(1)
-	case p.oneIn(16):
+	case p.oneIn(oddsOfQuery):
 		return protocol.Query(*id)
-	case p.oneIn(24):
+	case p.oneIn(oddsOfClose):
 		return pick(p, p.closers(*id))
-	case d.State == protocol.Offered && len(d.Members) == 1 && p.has(protocol.FeatureSupersede) && p.oneIn(8):
+	case d.State == protocol.Offered && len(d.Members) == 1 && p.has(protocol.FeatureSupersede) && p.oneIn(oddsOfSupersede):
 		*id = p.newID()
 		return protocol.Supersede(d.ID, "C1", *id, *d.Terms)
-	case d.State == protocol.Held && p.oneIn(4), d.State == protocol.Adjudicating && d.Audit != protocol.Pass:
+	case d.State == protocol.Held && p.oneIn(oddsOfRetry), d.State == protocol.Adjudicating && d.Audit != protocol.Pass:
 		return p.towardsInconclusive(*id)
 	}
 	return p.nextSteps(*id)[0]

@@ -10,7 +10,7 @@ import (
 // effect is what the model makes of a call, given the deals, the clock and the balances that it reads.
 type effect struct {
 	key     uint64 // of what it read
-	verdict verdict
+	match   match
 	now     int64
 	deals   []effectOnDeal
 	credits []credit
@@ -21,13 +21,17 @@ type effectOnDeal struct {
 	hash uint64 // of all but its due
 }
 
-type verdict int
+// match says how a recorded reply compares with the model's.
+type match int
 
 const (
-	differs verdict = iota
+	differs match = iota
 	agrees
 	excused // the order ends here, at a known difference or an omitted feature
 )
+
+// effectsCached is how many effects each call remembers. The search is depth-first, so it soon needs them again or never.
+const effectsCached = 3
 
 // effectOf remembers the latest few effects of each call, which most states share.
 func (s *orderSearch) effectOf(from *state, c *call) *effect {
@@ -38,9 +42,10 @@ func (s *orderSearch) effectOf(from *state, c *call) *effect {
 		}
 	}
 	o := s.try(from, c.Message)
-	e := &effect{key: key, verdict: s.compare(c, o), now: o.Now, credits: creditsOf(o), deals: make([]effectOnDeal, len(o.Deals))}
+	e := &effect{key: key, match: s.compare(c, o), now: o.Now, credits: creditsOf(o), deals: make([]effectOnDeal, len(o.Deals))}
 	for i, d := range o.Deals {
-		if e.deals[i].Deal = d; e.verdict == agrees {
+		e.deals[i].Deal = d
+		if e.match == agrees {
 			e.deals[i].hash = hashDeal(d)
 		}
 	}
@@ -49,7 +54,7 @@ func (s *orderSearch) effectOf(from *state, c *call) *effect {
 	return e
 }
 
-func (s *orderSearch) compare(c *call, o *model.Outcome) verdict {
+func (s *orderSearch) compare(c *call, o *model.Outcome) match {
 	profile := s.history.Profile
 	if profile.Excludes(c.Message, o.Reply.Error) != "" {
 		return excused
@@ -75,13 +80,13 @@ func (s *orderSearch) compare(c *call, o *model.Outcome) verdict {
 // consider returns what an open call would do if it came next, or nil if it can't.
 func (s *orderSearch) consider(from *state, c *call) *effect {
 	if c.kind == lapse {
-		return &effect{verdict: agrees, now: from.now}
+		return &effect{match: agrees, now: from.now}
 	}
 	e := s.effectOf(from, c)
-	if e.verdict == excused && (s.excused == nil || from.depth > s.excused.state.depth) {
+	if e.match == excused && (s.excused == nil || from.depth > s.excused.state.depth) {
 		s.excused = &impasse{from, c}
 	}
-	if e.verdict != agrees || c.kind == uncertain && len(e.deals) == 0 && e.now == from.now {
+	if e.match != agrees || c.kind == uncertain && len(e.deals) == 0 && e.now == from.now {
 		return nil
 	}
 	return e
@@ -96,8 +101,11 @@ func startsTurn(before, after *model.Deal) bool {
 func (s *orderSearch) after(from *state, c *call, e *effect) *state {
 	s.moveTo(from)
 	next := s.child(from, c)
-	next.happened, next.now, next.credits, next.changes = c.kind != lapse, e.now, e.credits, make([]change, len(e.deals))
-	next.hash ^= mix(1, from.now) ^ mix(1, e.now)
+	next.happened = c.kind != lapse
+	next.now = e.now
+	next.hash ^= hashClock(from.now) ^ hashClock(e.now)
+	next.credits = e.credits
+	next.changes = make([]change, len(e.deals))
 	for i, d := range e.deals {
 		before := s.deals[d.ID]
 		after := hashedDeal{Deal: d.Deal, hash: d.hash, dueIrrelevant: before.dueIrrelevant}
@@ -119,27 +127,4 @@ func (s *orderSearch) take(from *state, c *call) *state {
 		return s.after(from, c, e)
 	}
 	return nil
-}
-
-// child is the state in which the call is out of the way, and has changed nothing.
-func (s *orderSearch) child(from *state, c *call) *state {
-	next := &state{parent: from, depth: from.depth + 1, call: c, next: from.next, now: from.now, hash: from.hash ^ mix(0, int64(c.start))}
-	next.open = slices.DeleteFunc(slices.Clone(from.open), func(open *call) bool { return open == c })
-	s.admit(next)
-	return next
-}
-
-// admit opens the calls that started before any open one returned.
-func (s *orderSearch) admit(to *state) {
-	for _, c := range to.open {
-		if to.firstToReturn == nil || c.end < to.firstToReturn.end {
-			to.firstToReturn = c
-		}
-	}
-	for ; to.next < len(s.calls) && (to.firstToReturn == nil || s.calls[to.next].start < to.firstToReturn.end); to.next++ {
-		c := s.calls[to.next]
-		if to.open = append(to.open, c); to.firstToReturn == nil || c.end < to.firstToReturn.end {
-			to.firstToReturn = c
-		}
-	}
 }

@@ -27,8 +27,12 @@ type DeadEnd struct {
 	Differences []checker.Difference
 }
 
-// shortHistory is the length up to which a history is shown whole.
-const shortHistory = 40
+// The limits on what a reader is shown.
+const (
+	shortHistory     = 40 // a history of up to so many calls is shown whole
+	mostOrdersShown  = 6
+	mostCallsInOrder = 8
+)
 
 func (s *orderSearch) explain(r *Result) *Conflict {
 	c := &Conflict{Step: s.furthest.call.index}
@@ -46,17 +50,22 @@ func (s *orderSearch) explain(r *Result) *Conflict {
 // that overlap the call at which it is stuck, concern its deals or restart the target.
 func (c *Conflict) gather(r *Result, concerned nameSet) {
 	last := r.spans[c.Step]
-	var all []wave
-	for _, w := range waves(r.spans) {
-		all = append(all, slices.DeleteFunc(w, func(i int) bool {
-			step, span := r.History.Steps[i], r.spans[i]
-			f := footprintOf(&step, r.History.Profile, nil)
-			bears := len(r.spans) <= shortHistory || f.deals.intersects(concerned) || step.Call != nil && step.Call.Restart ||
-				span.overlaps(last) && span.end.phase != never
-			return !bears || span.start.compare(last.end) > 0
-		}))
+	relevant := func(i int) bool {
+		step, span := r.History.Steps[i], r.spans[i]
+		switch {
+		case last.end.before(span.start):
+			return false
+		case len(r.spans) <= shortHistory, step.Call != nil && step.Call.Restart, span.overlaps(last) && span.end.phase != never:
+			return true
+		}
+		return footprintOf(&step, r.History.Profile, nil).deals.intersects(concerned)
 	}
-	c.Relevant = slices.Concat(all...)
+	for _, i := range slices.Concat(waves(r.spans)...) {
+		if relevant(i) {
+			c.Relevant = append(c.Relevant, i)
+		}
+	}
+	// Of too many, those around the call stay.
 	after := slices.Index(c.Relevant, c.Step) + shortHistory/2
 	c.Relevant = c.Relevant[:min(after, len(c.Relevant))]
 	c.Relevant = c.Relevant[max(0, len(c.Relevant)-shortHistory):]
@@ -73,14 +82,13 @@ func (c *Conflict) gather(r *Result, concerned nameSet) {
 
 // listDeadEnds tries every order, and reports false if there are too many to read.
 func (s *orderSearch) listDeadEnds(c *Conflict, from *state) bool {
-	const mostOrders = 6
 	for _, next := range from.open {
 		if to := s.take(from, next); to == nil {
 			c.DeadEnds = append(c.DeadEnds, s.deadEnd(c, impasse{state: from, call: next}))
 		} else if !s.listDeadEnds(c, to) {
 			return false
 		}
-		if len(c.DeadEnds) > mostOrders {
+		if len(c.DeadEnds) > mostOrdersShown {
 			return false
 		}
 	}
@@ -88,15 +96,15 @@ func (s *orderSearch) listDeadEnds(c *Conflict, from *state) bool {
 }
 
 func (s *orderSearch) deadEnd(c *Conflict, at impasse) DeadEnd {
-	const mostShown = 8
 	outcome := s.try(at.state, at.call.Message)
-	end, raced := DeadEnd{Step: at.call.index, Rule: outcome.Decision}, slices.Concat(c.Waves...)
+	end := DeadEnd{Step: at.call.index, Rule: outcome.Decision}
+	raced := slices.Concat(c.Waves...)
 	for _, earlier := range at.state.path() {
 		if slices.Contains(raced, earlier.index) {
 			end.Order = append(end.Order, earlier.index)
 		}
 	}
-	end.Order = end.Order[max(0, len(end.Order)-mostShown):]
+	end.Order = end.Order[max(0, len(end.Order)-mostCallsInOrder):]
 	if at.call.Reply != nil {
 		end.Differences = checker.Compare(at.call.Message, outcome, at.call.Reply, s.history.Profile)
 	}

@@ -61,7 +61,7 @@ func setFootprints(calls []*call, history traces.Transcript) {
 		}
 	}
 	for _, c := range calls {
-		if c.footprint = (footprint{}); c.kind != lapse {
+		if c.kind != lapse {
 			c.footprint = footprintOf(c.Step, history.Profile, agents)
 			c.readsBalances &= limited
 		}
@@ -69,7 +69,8 @@ func setFootprints(calls []*call, history traces.Transcript) {
 }
 
 func footprintOf(step *traces.Step, profile protocol.Profile, agents map[string]partySet) footprint {
-	m, r, kind := step.Message, step.Reply, step.Message.Type()
+	m, r := step.Message, step.Reply
+	kind := m.Type()
 	accepted := r != nil && r.OK
 	f := footprint{
 		deals:         namedBy(m),
@@ -77,18 +78,15 @@ func footprintOf(step *traces.Step, profile protocol.Profile, agents map[string]
 		eventsUnknown: r == nil || !profile.Compares(protocol.FieldEvents),
 		readsLedger:   kind == protocol.TypeQuery && m.OfferID() == "",
 	}
-	f.readOnly = accepted && (kind == protocol.TypeQuery || kind == protocol.TypeOracleReveal || kind == protocol.TypeOutOfHonestyChannel) ||
-		!accepted && !f.eventsUnknown && len(r.Events) == 0
-	if f.eventsUnknown && !f.readOnly {
-		f.writesBalances = everybody
+	if accepted {
+		f.readOnly = kind == protocol.TypeQuery || kind == protocol.TypeOracleReveal || kind == protocol.TypeOutOfHonestyChannel
+	} else {
+		f.readOnly = !f.eventsUnknown && len(r.Events) == 0
 	}
-	for i := 0; !f.eventsUnknown && i < len(r.Events); i++ {
-		e := &r.Events[i]
-		if f.deals.add(e.OfferID); e.Kind == protocol.TransferPay {
-			f.writesBalances |= agents[e.OfferID]
-		} else if e.Type == protocol.EventTransfer {
-			f.writesBalances |= partyBit(e.Payer)
-		}
+	if !f.eventsUnknown {
+		f.addEvents(r.Events, agents)
+	} else if !f.readOnly {
+		f.writesBalances = everybody
 	}
 	if kind == protocol.TypeEscrowHold && accepted {
 		f.readsBalances = f.writesBalances
@@ -96,4 +94,16 @@ func footprintOf(step *traces.Step, profile protocol.Profile, agents map[string]
 		f.readsBalances = everybody
 	}
 	return f
+}
+
+func (f *footprint) addEvents(events []protocol.Event, agents map[string]partySet) {
+	for i := range events {
+		e := &events[i]
+		f.deals.add(e.OfferID)
+		if e.Kind == protocol.TransferPay {
+			f.writesBalances |= agents[e.OfferID]
+		} else if e.Type == protocol.EventTransfer {
+			f.writesBalances |= partyBit(e.Payer)
+		}
+	}
 }

@@ -18,17 +18,25 @@ func mix(h uint64, n int64) uint64 { return maphash.Comparable(hashSeed, [2]uint
 func (h *digest) number(n int64) { *h = digest(mix(uint64(*h), n)) }
 
 func (h *digest) flag(set bool) {
-	if h.number(0); set {
+	if set {
 		h.number(1)
+	} else {
+		h.number(0)
 	}
 }
 
 func (h *digest) text(texts ...string) {
+	const multiplier = 31 // any odd number above 1 makes the order count
 	for _, s := range texts {
-		*h = *h*31 + digest(maphash.String(hashSeed, s))
+		*h = *h*multiplier + digest(maphash.String(hashSeed, s))
 	}
 	h.number(int64(len(texts)))
 }
+
+// hashClock and hashTaken are the parts of a state's hash that stand for the time, and for a call that is out of the way.
+func hashClock(now int64) uint64 { return mix(1, now) }
+
+func hashTaken(c *call) uint64 { return mix(0, int64(c.start)) }
 
 // hashDeal covers all that a later reply can show, but for the deal's due.
 // The order in which a pool's members joined leaves no mark.

@@ -3,6 +3,10 @@
 //
 // A history is linearizable if some order of its calls, which keeps each call after those
 // that returned before it began, gets every recorded reply from the model.
+//
+// Porcupine backtracks through the orders of a window of calls (order.go). This package tells it
+// which calls are worth trying in each state (commute.go) and what the model makes of them
+// (effect.go). A planner writes the races, [Run] sends them, and a shrinker makes scripts of them.
 package linearize
 
 import (
@@ -58,57 +62,6 @@ func Judge(ctx context.Context, history traces.Transcript, options checker.Optio
 	return r, nil
 }
 
-// findOrder returns the search whose answer stands. It first tries without narrowing the clock,
-// since that draws on later replies, and so may blame a call before the one that shows the fault.
-func findOrder(history traces.Transcript, spans []span, known checker.Known, keepGoing func() bool) *orderSearch {
-	const mostCalls, mostSteps = 1000, 50_000
-	if len(spans) > mostCalls {
-		return findLongOrder(history, listCalls(history, spans), known, keepGoing)
-	}
-	plain := func(everyOrder bool) *orderSearch {
-		s := newOrderSearch(history, listCalls(history, spans), known)
-		s.everyOrder = everyOrder
-		s.run(func() bool { return s.steps < mostSteps && keepGoing() })
-		return s
-	}
-	s := plain(false)
-	if s.stopped {
-		return findLongOrder(history, listCalls(history, spans), known, keepGoing)
-	}
-	if s.found == nil && s.excused == nil && len(known) > 0 { // the partitioning may have skipped the way to a known difference
-		if thorough := plain(true); thorough.excused != nil {
-			s.excused = thorough.excused
-		}
-	}
-	return s
-}
-
-func findLongOrder(history traces.Transcript, calls []*call, known checker.Known, keepGoing func() bool) *orderSearch {
-	s := newOrderSearch(history, calls, known)
-	const patience = 20_000 // steps without getting further
-	var refuted *orderSearch
-	var stuckAt *call
-	var since int
-	narrowClock(calls, history.Profile)
-	s.narrowed = true
-	s.run(func() bool {
-		if s.furthest.call != stuckAt {
-			stuckAt, since = s.furthest.call, s.steps
-		} else if stuckAt != nil && s.steps == since+patience {
-			refuted = s.refuteAlone(keepGoing)
-		}
-		return refuted == nil && keepGoing()
-	})
-	if s.found == nil && !s.stopped && s.furthest.call != nil && s.take(s.furthest.state, s.furthest.call) != nil {
-		refuted = s.refuteAlone(keepGoing) // which names the very reply that is wrong
-	}
-	if refuted != nil && s.excused == nil {
-		return refuted
-	}
-	s.stopped = s.stopped && refuted == nil
-	return s
-}
-
 func (r *Result) conclude(ctx context.Context, options checker.Options) {
 	s := r.search
 	judge := func(order []*call) { r.Ordered = checker.Judge(s.transcript(order), options) }
@@ -121,13 +74,15 @@ func (r *Result) conclude(ctx context.Context, options checker.Options) {
 	case s.excused != nil:
 		judge(append(s.excused.state.path(), s.excused.call))
 	default:
-		if r.Ordered = checker.Judge(r.sequentialStart(), options); r.Ordered.Failure == nil {
+		r.Ordered = checker.Judge(r.sequentialStart(), options)
+		if r.Ordered.Failure == nil {
 			judge(s.furthest.state.path())
 			r.Conflict = s.explain(r)
 		}
 	}
 	if i := slices.IndexFunc(r.History.Steps, func(step traces.Step) bool { return step.Fault != nil }); i >= 0 {
-		r.Conflict, r.Ordered.Transcript = nil, r.History
+		r.Conflict = nil
+		r.Ordered.Transcript = r.History
 		r.Ordered.Failure = &checker.Failure{Step: i, Fault: r.History.Steps[i].Fault}
 	}
 	if r.Ordered.Omitted != "" {

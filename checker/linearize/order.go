@@ -50,7 +50,8 @@ func newOrderSearch(history traces.Transcript, calls []*call, known checker.Know
 
 // run searches until it has an answer, or goOn says no.
 func (s *orderSearch) run(keepGoing func() bool) {
-	if s.keepGoing = keepGoing; len(s.calls) == 0 {
+	s.keepGoing = keepGoing
+	if len(s.calls) == 0 {
 		s.found = s.root
 		return
 	}
@@ -64,6 +65,9 @@ func (s *orderSearch) stops() bool {
 	return s.stopped
 }
 
+// nextWindow is the last operation of a window, and stands for no call.
+var nextWindow = new(call)
+
 // window has porcupine order the next calls. The last operation of a window is to
 // check the next window from the state reached, so a dead end backs up across windows.
 func (s *orderSearch) window(from *state) bool {
@@ -71,20 +75,21 @@ func (s *orderSearch) window(from *state) bool {
 	operations := operationsOf(slices.Concat(from.open, s.calls[from.next:limit]))
 	if limit < len(s.calls) {
 		at := int64(s.calls[limit].start)
-		operations = append(operations, porcupine.Operation{Input: (*call)(nil), Call: at, Return: at})
+		operations = append(operations, porcupine.Operation{Input: nextWindow, Call: at, Return: at})
 	}
 	return porcupine.CheckOperations(modelOf(from, func(at *state, c *call) *state {
-		switch beyond := at.next > limit; {
+		windowDone := at.next > limit
+		switch {
 		case s.found != nil:
 			return at // the calls that were still open have been placed by later windows
-		case s.stopped || beyond != (c == nil):
+		case s.stopped:
 			return nil
-		case beyond && s.window(at):
+		case !windowDone && c != nextWindow:
+			return s.step(at, c)
+		case windowDone && c == nextWindow && s.window(at):
 			return at
-		case beyond:
-			return nil
 		}
-		return s.step(at, c)
+		return nil
 	}), operations)
 }
 
@@ -112,20 +117,23 @@ func modelOf(from *state, step func(*state, *call) *state) porcupine.Model {
 // step hands out each of a state's successors once.
 func (s *orderSearch) step(from *state, c *call) *state {
 	if !from.expanded {
-		from.successors, from.expanded = s.successors(from), true
+		from.successors = s.successors(from)
+		from.expanded = true
 	}
 	i := slices.IndexFunc(from.successors, func(next *state) bool { return next.call == c })
 	if i < 0 {
 		return nil
 	}
 	next := from.successors[i]
-	if from.successors = slices.Delete(from.successors, i, i+1); len(from.successors) == 0 {
-		from.successors = nil
+	from.successors = slices.Delete(from.successors, i, i+1)
+	if len(from.successors) == 0 {
+		from.successors = nil // frees the array
 	}
 	if s.seen[next.hash] {
 		return nil
 	}
-	if s.seen[next.hash] = true; len(next.open) == 0 {
+	s.seen[next.hash] = true
+	if len(next.open) == 0 {
 		s.found = next
 	}
 	return next

@@ -67,8 +67,9 @@ func doubtful(seed uint64, calls int) traces.Transcript {
 func searched(t traces.Transcript, shortCuts bool) *orderSearch {
 	spans, _ := spans(t)
 	s := newOrderSearch(t, listCalls(t, spans), nil)
-	if s.everyOrder = !shortCuts; shortCuts {
-		narrowClock(s.calls, t.Profile)
+	s.everyOrder = !shortCuts
+	if shortCuts {
+		s.narrowClock()
 	}
 	s.run(func() bool { return true })
 	return s

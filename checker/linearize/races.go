@@ -8,12 +8,18 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
-// raceSetUp takes deals to a brink, one message at a time, and then releases clients together.
+// raceSetUp takes deals, one message at a time, to where calls conflict, and then releases clients together.
 type raceSetUp struct {
 	name  string
 	needs protocol.Feature
 	write func(*planner)
 }
+
+// Races are small, since few calls overlap best.
+const (
+	mostRacingMembers = 4
+	mostRacingDeals   = 3
+)
 
 var raceSetUps = []raceSetUp{
 	{"pool_at_once", protocol.FeaturePool, (*planner).poolAtOnce},
@@ -29,19 +35,23 @@ var raceSetUps = []raceSetUp{
 	{"separate_deals", "", (*planner).separateDeals},
 }
 
-// racePlan writes one scene of those that the target has the features for.
+// racePlan writes one of the races that the target has the features for.
 func (p *planner) racePlan() (name string, plan traces.Transcript) {
-	setUp := pick(p, slices.DeleteFunc(slices.Clone(raceSetUps), func(c raceSetUp) bool { return !p.has(c.needs) }))
+	setUp := pick(p, slices.DeleteFunc(slices.Clone(raceSetUps), func(r raceSetUp) bool { return !p.has(r.needs) }))
 	setUp.write(p)
 	return setUp.name, p.finish()
 }
+
+// racers draws how many clients race.
+func (p *planner) racers(most int) int { return p.between(2, min(p.clients, most)) }
 
 func (p *planner) anyDeal() string { return p.newDeal("C1", p.anyTerms(), pick(p, openStates)) }
 
 // poolAtOnce has the members offer, hold and settle together.
 func (p *planner) poolAtOnce() {
-	id, terms := p.newID(), p.poolTerms(2+p.IntN(min(p.clients, 4)-1))
-	if p.oneIn(2) {
+	id := p.newID()
+	terms := p.poolTerms(p.racers(mostRacingMembers))
+	if p.coin() {
 		p.send(protocol.Offer(id, "C1", terms))
 		p.race(p.nextSteps(id)...)
 	} else {
@@ -69,13 +79,14 @@ func (p *planner) closeAgainstStep() {
 
 // tickAgainstStep has a deadline come just as a party acts, most often to pay.
 func (p *planner) tickAgainstStep() {
-	id := p.newDeal("C1", p.anyTerms(), pick(p, append(openStates[:5:5], protocol.Settling, protocol.Settling)))
+	mostlySettling := slices.Concat(openStates, []protocol.State{protocol.Settling, protocol.Settling})
+	id := p.newDeal("C1", p.anyTerms(), pick(p, mostlySettling))
 	p.race(append(p.nextSteps(id), p.closingTick(id))...)
 }
 
 // holdsOnOnePurse has one hold more than the payer can afford.
 func (p *planner) holdsOnOnePurse() {
-	count := 2 + p.IntN(min(p.clients, 3)-1)
+	count := p.racers(mostRacingDeals)
 	p.limitFunds("C1", count-1)
 	var holds []protocol.Message
 	for range count {
@@ -86,21 +97,29 @@ func (p *planner) holdsOnOnePurse() {
 
 // holdAgainstRelease has a hold that needs the cash that another deal refunds, or pays to its agent.
 func (p *planner) holdAgainstRelease() {
-	first, second, payer, state := p.plainTerms(), p.plainTerms(), "C1", protocol.Held
-	if second.Expires = 9; p.oneIn(2) {
-		payer, second.Agent, state = protocol.RoleAgent, "A2", protocol.Settling
-		p.limitFunds(payer, 0)
+	terms := p.plainTerms()
+	terms.Expires = workingDeadline // it outlasts a Tick that closes the other deal
+	var releasing, waiting string
+	if byPayment := p.coin(); byPayment {
+		p.limitFunds(protocol.RoleAgent, 0)
+		releasing = p.newDeal("C1", p.plainTerms(), protocol.Settling)
+		terms.Agent = "A2"
+		waiting = p.newDeal(protocol.RoleAgent, terms, protocol.Accepted)
 	} else {
-		p.limitFunds(payer, 1)
+		p.limitFunds("C1", 1)
+		releasing = p.newDeal("C1", p.plainTerms(), protocol.Held)
+		waiting = p.newDeal("C1", terms, protocol.Accepted)
 	}
-	releasing, waiting := p.newDeal("C1", first, state), p.newDeal(payer, second, protocol.Accepted)
 	p.raceSequences(sequence{pick(p, p.closers(releasing))}, append(p.nextSteps(waiting), protocol.Query(releasing)))
 }
 
 // oneID has two offers of one id: the same one, another party's, or other terms.
 func (p *planner) oneID() {
-	id, other := p.newID(), p.plainTerms()
-	other.Cash += int64(p.IntN(2))
+	id := p.newID()
+	other := p.plainTerms()
+	if p.coin() {
+		other.Cash++
+	}
 	rival := protocol.Offer(id, pick(p, []string{"C2", "C1"}), other)
 	p.race(protocol.Offer(id, "C1", p.plainTerms()), pick(p, []protocol.Message{rival, rival, protocol.Accept(id, protocol.RoleAgent), protocol.Query(id)}))
 }
@@ -108,23 +127,19 @@ func (p *planner) oneID() {
 // supersedes has a supersede compete for its old deal, or for its new id.
 func (p *planner) supersedes() {
 	terms := p.plainTerms()
-	old, next := p.newDeal("C1", terms, protocol.Offered), p.newID()
-	var rival sequence
-	switch p.IntN(6) {
-	case 0:
-		rival = p.nextSteps(old)
-	case 1:
-		rival = sequence{protocol.Offer(next, "C2", terms)}
-	case 2:
-		rival = sequence{protocol.Supersede(old, "C1", p.newID(), terms)}
-	case 3:
-		rival = sequence{protocol.Supersede(p.newDeal("C2", terms, protocol.Offered), "C2", next, terms)}
-	case 4:
-		rival = sequence{protocol.Query(old), protocol.Query(next)}
-	default:
-		rival = sequence{protocol.Query(next), protocol.Query(old)}
-	}
-	p.raceSequences(sequence{protocol.Supersede(old, "C1", next, terms)}, rival)
+	old := p.newDeal("C1", terms, protocol.Offered)
+	next := p.newID()
+	rival := pick(p, []func() sequence{
+		func() sequence { return p.nextSteps(old) },
+		func() sequence { return sequence{protocol.Offer(next, "C2", terms)} },
+		func() sequence { return sequence{protocol.Supersede(old, "C1", p.newID(), terms)} },
+		func() sequence {
+			return sequence{protocol.Supersede(p.newDeal("C2", terms, protocol.Offered), "C2", next, terms)}
+		},
+		func() sequence { return sequence{protocol.Query(old), protocol.Query(next)} },
+		func() sequence { return sequence{protocol.Query(next), protocol.Query(old)} },
+	})
+	p.raceSequences(sequence{protocol.Supersede(old, "C1", next, terms)}, rival())
 }
 
 // deliveredTwice is a client that retries while its first try is still under way.
@@ -143,20 +158,26 @@ func (p *planner) onlookers() {
 
 // separateDeals share only the table of deals, the ledger and the clock.
 func (p *planner) separateDeals() {
-	state, ticks := pick(p, []protocol.State{protocol.Proposed, protocol.Accepted, protocol.Settling}), p.oneIn(3)
-	var moves []protocol.Message
-	for i := range 2 + p.IntN(min(p.clients, 3)-1) {
-		switch payer := fmt.Sprint("C", 1+i*p.IntN(2)); {
-		case ticks && i == 1:
-			moves = append(moves, protocol.Tick(1))
+	const oddsOfTicks = 3
+	state := pick(p, []protocol.State{protocol.Proposed, protocol.Accepted, protocol.Settling})
+	withTicks := p.oneIn(oddsOfTicks)
+	var messages []protocol.Message
+	for i := range p.racers(mostRacingDeals) {
+		payer := "C1"
+		if ownPayer := p.coin(); ownPayer {
+			payer = fmt.Sprint("C", i+1)
+		}
+		switch {
+		case withTicks && i == 1:
+			messages = append(messages, protocol.Tick(1))
 		case state == protocol.Proposed:
-			moves = append(moves, protocol.Offer(p.newID(), payer, p.plainTerms()))
+			messages = append(messages, protocol.Offer(p.newID(), payer, p.plainTerms()))
 		default:
-			moves = append(moves, p.nextSteps(p.newDeal(payer, p.plainTerms(), state))...)
+			messages = append(messages, p.nextSteps(p.newDeal(payer, p.plainTerms(), state))...)
 		}
 	}
-	if ticks && p.oneIn(2) {
-		moves[0] = protocol.Tick(1)
+	if withTicks && p.coin() {
+		messages[0] = protocol.Tick(1)
 	}
-	p.race(moves...)
+	p.race(messages...)
 }

@@ -2,7 +2,6 @@ package linearize
 
 import (
 	"errors"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -23,7 +22,8 @@ func Run(target protocol.Target, plan traces.Transcript) (traces.Transcript, err
 		return plan, err
 	}
 	r := runner{target: target, plan: plan.Steps, spans: spans, steps: make([]traces.Step, len(spans))}
-	if r.server, _ = target.(*Server); r.server == nil && Restarts(plan) > 0 {
+	r.server, _ = target.(*Server)
+	if r.server == nil && Restarts(plan) > 0 {
 		return plan, errors.New("the history has a restart, which takes a command that starts the server")
 	}
 	history := plan
@@ -32,7 +32,8 @@ func Run(target protocol.Target, plan traces.Transcript) (traces.Transcript, err
 	}
 	r.began = time.Now()
 	for _, w := range waves(spans) {
-		if r.runWave(w); r.failed.Load() {
+		r.runWave(w)
+		if r.failed.Load() {
 			break
 		}
 	}
@@ -54,6 +55,7 @@ func Restarts(t traces.Transcript) (n int) {
 	return n
 }
 
+// runner sends one plan.
 type runner struct {
 	target   protocol.Target
 	server   *Server
@@ -80,30 +82,33 @@ func (r *runner) planned(i int) traces.Call {
 func (r *runner) runWave(w wave) {
 	if len(w) == 1 {
 		r.send(w[0])
-		if c := r.steps[w[0]].Call; !c.Restart && (r.callTime == 0 || time.Duration(c.Return-c.Start) < 2*r.callTime) {
-			r.callTime = time.Duration(c.Return - c.Start)
-		}
+		r.noteCallTime(r.steps[w[0]].Call)
 		return
 	}
 	byEnd := slices.SortedStableFunc(slices.Values(w), func(a, b int) int { return r.spans[a].knownEnd().compare(r.spans[b].knownEnd()) })
-	lanes, done, line := map[int][]int{}, map[int]chan struct{}{}, newBarrier(r.callTime)
-	free := func(i int) bool { return r.spans[i].start.compare(r.spans[byEnd[0]].knownEnd()) < 0 }
+	waitsFor := func(i, earlier int) bool { return r.spans[earlier].knownEnd().before(r.spans[i].start) }
+	startsAtOnce := func(i int) bool { return !waitsFor(i, byEnd[0]) }
+
+	byClient := map[int][]int{}
+	done := map[int]chan struct{}{}
+	start := newBarrier(r.callTime)
 	for _, i := range w {
 		client := r.planned(i).Client
-		if len(lanes[client]) == 0 && free(i) {
-			line.clients++
+		if len(byClient[client]) == 0 && startsAtOnce(i) {
+			start.clients++
 		}
-		lanes[client], done[i] = append(lanes[client], i), make(chan struct{})
+		byClient[client] = append(byClient[client], i)
+		done[i] = make(chan struct{})
 	}
 	var clients sync.WaitGroup
-	for _, lane := range lanes {
+	for _, calls := range byClient {
 		clients.Go(func() {
-			awaited := byEnd
-			if free(lane[0]) {
-				line.wait()
+			if startsAtOnce(calls[0]) {
+				start.wait()
 			}
-			for _, i := range lane {
-				for ; r.spans[awaited[0]].knownEnd().compare(r.spans[i].start) < 0; awaited = awaited[1:] {
+			awaited := byEnd
+			for _, i := range calls {
+				for ; waitsFor(i, awaited[0]); awaited = awaited[1:] {
 					<-done[awaited[0]]
 				}
 				if !r.failed.Load() {
@@ -117,12 +122,11 @@ func (r *runner) runWave(w wave) {
 	clients.Wait()
 }
 
-// jitter varies which part of one call meets which part of another.
-func (r *runner) jitter() {
-	const longest = 500 * time.Microsecond
-	if delay := int64(min(2*r.callTime, longest)) >> rand.IntN(4); delay > 0 && rand.IntN(2) == 0 {
-		for until := r.now() + rand.Int64N(delay); r.now() < until; { //nolint:revive // sleeping is far too coarse
-		}
+// noteCallTime ignores a call that took twice as long as the last, which was most likely interrupted.
+func (r *runner) noteCallTime(c *traces.Call) {
+	took := time.Duration(c.Return - c.Start)
+	if !c.Restart && (r.callTime == 0 || took < 2*r.callTime) {
+		r.callTime = took
 	}
 }
 
@@ -131,7 +135,8 @@ func (r *runner) send(i int) {
 	call := &traces.Call{Client: r.planned(i).Client, Restart: r.planned(i).Restart}
 	var reply protocol.Reply
 	var err error
-	if call.Start = r.now(); call.Restart {
+	call.Start = r.now()
+	if call.Restart {
 		err = r.server.restart()
 	}
 	if err == nil {
@@ -145,7 +150,8 @@ func (r *runner) send(i int) {
 	case errors.Is(err, errKilled):
 		call.Over = true
 	case errors.As(err, &fault):
-		step.Fault, call.Over = fault, true // the history ends here, and a rerun needs to know what it overlapped
+		step.Fault = fault
+		call.Over = true // the history ends here, and a rerun needs to know what it overlapped
 		r.failed.Store(true)
 	default:
 		r.err.CompareAndSwap(nil, &err)

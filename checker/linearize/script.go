@@ -9,7 +9,7 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
-// script is a plan in the form that is shrunk: waves, in each of which every client sends its cues back to back.
+// script is a plan in the form that is shrunk: waves, in each of which every client sends its calls back to back.
 type script struct {
 	init  protocol.Init
 	waves [][]scriptCall
@@ -22,23 +22,23 @@ type scriptCall struct {
 	message protocol.Message
 }
 
-// add appends a wave. That of a single client becomes a wave for each cue.
-func (c *script) add(calls ...scriptCall) {
-	if slices.ContainsFunc(calls, func(q scriptCall) bool { return q.client != calls[0].client }) {
-		c.waves = append(c.waves, calls)
+// add appends a wave. That of a single client becomes a wave for each call.
+func (s *script) add(calls ...scriptCall) {
+	if slices.ContainsFunc(calls, func(c scriptCall) bool { return c.client != calls[0].client }) {
+		s.waves = append(s.waves, calls)
 		return
 	}
-	for _, q := range calls {
-		q.client = 0
-		c.waves = append(c.waves, []scriptCall{q})
+	for _, c := range calls {
+		c.client = 0
+		s.waves = append(s.waves, []scriptCall{c})
 	}
 }
 
-func (c script) calls() []scriptCall { return slices.Concat(c.waves...) }
+func (s script) calls() []scriptCall { return slices.Concat(s.waves...) }
 
-// racingCalls counts the cues that race.
-func (c script) racingCalls() (calls int) {
-	for _, w := range c.waves {
+// racingCalls counts the calls that race.
+func (s script) racingCalls() (calls int) {
+	for _, w := range s.waves {
 		if len(w) > 1 {
 			calls += len(w)
 		}
@@ -46,28 +46,29 @@ func (c script) racingCalls() (calls int) {
 	return calls
 }
 
-func (c script) restarts() bool {
-	return slices.ContainsFunc(c.calls(), func(q scriptCall) bool { return q.restart })
+func (s script) restarts() bool {
+	return slices.ContainsFunc(s.calls(), func(c scriptCall) bool { return c.restart })
 }
 
 // canFail reports whether the script has a race, or a kill with something to lose.
-func (c script) canFail() bool { return c.racingCalls() > 0 || c.restarts() && !c.waves[0][0].restart }
+func (s script) canFail() bool { return s.racingCalls() > 0 || s.restarts() && !s.waves[0][0].restart }
 
-func (c script) plan() traces.Transcript {
-	t := traces.Transcript{Init: c.init}
-	for i, w := range c.waves {
-		for _, q := range w {
-			call := &traces.Call{Client: q.client, Start: int64(2 * i), Return: int64(2*i + 1), Restart: q.restart}
-			t.Steps = append(t.Steps, traces.Step{Message: q.message, Call: call})
+func (s script) plan() traces.Transcript {
+	t := traces.Transcript{Init: s.init}
+	for i, w := range s.waves {
+		for _, c := range w {
+			call := &traces.Call{Client: c.client, Restart: c.restart}
+			call.Start, call.Return = timesOfWave(i)
+			t.Steps = append(t.Steps, traces.Step{Message: c.message, Call: call})
 		}
 	}
 	return t
 }
 
-func (c script) messages(racesReversed bool) (messages []protocol.Message) {
-	for _, w := range c.waves {
-		for _, q := range w {
-			messages = append(messages, q.message)
+func (s script) messages(racesReversed bool) (messages []protocol.Message) {
+	for _, w := range s.waves {
+		for _, c := range w {
+			messages = append(messages, c.message)
 		}
 		if racesReversed {
 			slices.Reverse(messages[len(messages)-len(w):])
@@ -76,11 +77,12 @@ func (c script) messages(racesReversed bool) (messages []protocol.Message) {
 	return messages
 }
 
-func (c script) key() string {
-	key := fmt.Append(nil, c.init.Funds)
-	for _, w := range c.waves {
-		for _, q := range w {
-			key = fmt.Append(key, q.index, q.message.Get("pool"))
+// key is equal for scripts that the shrinker has made alike. Of a message, it changes only the pool.
+func (s script) key() string {
+	key := fmt.Append(nil, s.init.Funds)
+	for _, w := range s.waves {
+		for _, c := range w {
+			key = fmt.Append(key, c.index, c.message.Get("pool"))
 		}
 		key = append(key, ';')
 	}
@@ -89,9 +91,9 @@ func (c script) key() string {
 
 // rejections counts the set-up messages that the model rejects. A candidate
 // with more of them has lost a step of its set-up, and is not worth its many runs.
-func (c script) rejections() (n int) {
-	world := model.New(c.init)
-	for _, w := range c.waves {
+func (s script) rejections() (n int) {
+	world := model.New(s.init)
+	for _, w := range s.waves {
 		if len(w) > 1 || w[0].restart {
 			break
 		}
@@ -102,39 +104,39 @@ func (c script) rejections() (n int) {
 	return n
 }
 
-func (c script) without(drop func(scriptCall) bool) script {
-	smaller := script{init: c.init}
-	for _, w := range c.waves {
+func (s script) without(drop func(scriptCall) bool) script {
+	smaller := script{init: s.init}
+	for _, w := range s.waves {
 		smaller.add(slices.DeleteFunc(slices.Clone(w), drop)...)
 	}
 	return smaller
 }
 
-// keepRace keeps the race among the chosen cues of each wave. The others come one at a time, before it or after.
-func (c script) keepRace(chosen, early func(scriptCall) bool) script {
-	calmer := script{init: c.init}
-	for _, w := range c.waves {
+// keepRace keeps the race among the chosen calls of each wave. The others come one at a time, before it or after.
+func (s script) keepRace(chosen, early func(scriptCall) bool) script {
+	calmer := script{init: s.init}
+	for _, w := range s.waves {
 		var racing, late []scriptCall
-		for _, q := range w {
-			if chosen(q) {
-				racing = append(racing, q)
-			} else if early(q) {
-				calmer.add(q)
+		for _, c := range w {
+			if chosen(c) {
+				racing = append(racing, c)
+			} else if early(c) {
+				calmer.add(c)
 			} else {
-				late = append(late, q)
+				late = append(late, c)
 			}
 		}
 		calmer.add(racing...)
-		for _, q := range late {
-			calmer.add(q)
+		for _, c := range late {
+			calmer.add(c)
 		}
 	}
 	return calmer
 }
 
-// about keeps the cues that name one of the deals, or none.
-func (c script) about(deals nameSet) script {
-	return c.without(func(q scriptCall) bool {
-		return q.message.OfferID() != "" && !namedBy(q.message).intersects(deals)
+// about keeps the calls that name one of the deals, or none.
+func (s script) about(deals nameSet) script {
+	return s.without(func(c scriptCall) bool {
+		return c.message.OfferID() != "" && !namedBy(c.message).intersects(deals)
 	})
 }

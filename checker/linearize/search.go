@@ -70,10 +70,10 @@ type Report struct {
 func Search(ctx context.Context, config Config) (*Report, error) {
 	defer allowSecondThread()()
 	report := &Report{Scenes: map[string]int{}}
-	lanes, err := config.greet(report)
-	for began := time.Now(); err == nil && ctx.Err() == nil && !config.spent(report, len(lanes)); {
-		lane := lanes[report.Histories%len(lanes)]
-		name, plan := config.plan(lane, report.Histories)
+	versions, err := config.greet(report)
+	for began := time.Now(); err == nil && ctx.Err() == nil && !config.spent(report, len(versions)); {
+		version := versions[report.Histories%len(versions)]
+		name, plan := config.plan(version, report.Histories)
 		var result *Result
 		if result, err = check(ctx, config.Target, plan, config.Options, config.TimeLimit); err != nil {
 			break
@@ -89,8 +89,10 @@ func Search(ctx context.Context, config Config) (*Report, error) {
 		}
 	}
 	if ctx.Err() != nil {
-		report.Incomplete, err = limit.WhyEnded(ctx), nil
-	} else if report.Incomplete == "" && report.Overlapped == 0 {
+		report.Incomplete = limit.WhyEnded(ctx)
+		return report, nil
+	}
+	if report.Incomplete == "" && report.Overlapped == 0 {
 		report.Incomplete = NoOverlap
 	}
 	return report, err
@@ -108,7 +110,8 @@ func Rerun(ctx context.Context, config Config, history traces.Transcript, each f
 		}
 		each(result)
 		done.Counts.Add(result)
-		if done.Elapsed = time.Since(began); result.Failed() || result.Incomplete != "" {
+		done.Elapsed = time.Since(began)
+		if result.Failed() || result.Incomplete != "" {
 			return result, nil
 		}
 		if config.spent(&done, 1) || config.Checks <= 0 && config.Duration <= 0 {
@@ -141,25 +144,29 @@ func (r *Report) add(setUp string, result *Result) {
 }
 
 // greet returns what to generate for each version that the target has.
-func (c *Config) greet(report *Report) (lanes []generators.Config, err error) {
+func (c *Config) greet(report *Report) (versions []generators.Config, err error) {
 	if c.Clients < 2 || c.Checks <= 0 && c.Duration <= 0 {
 		return nil, errors.New("a search needs at least 2 clients, and a number of checks or a duration")
 	}
 	has, lacks, err := greeting.Exchange(c.Target, c.Versions)
 	report.Lacks = lacks
 	for _, a := range has {
-		lanes = append(lanes, generators.Config{Version: a.Version, Profile: a.Profile})
+		versions = append(versions, generators.Config{Version: a.Version, Profile: a.Profile})
 	}
-	return lanes, err
+	return versions, err
 }
 
+// spent reports whether the checks or the time are used up. However short the time, each version gets a history.
 func (c *Config) spent(report *Report, versions int) bool {
-	return c.Checks > 0 && report.Histories >= c.Checks || c.Duration > 0 && report.Histories >= versions && report.Elapsed >= c.Duration
+	outOfChecks := c.Checks > 0 && report.Histories >= c.Checks
+	outOfTime := c.Duration > 0 && report.Elapsed >= c.Duration
+	return outOfChecks || outOfTime && report.Histories >= versions
 }
 
-func (c *Config) plan(lane generators.Config, index int) (name string, plan traces.Transcript) {
-	s := newPlanner(generators.Seeded(uint64(c.Seed), uint64(index)), lane.Version, lane.Profile, c.Clients)
-	if s.plan.Meta.Seed = c.Seed; c.Crash {
+func (c *Config) plan(version generators.Config, index int) (name string, plan traces.Transcript) {
+	s := newPlanner(generators.Seeded(uint64(c.Seed), uint64(index)), version.Version, version.Profile, c.Clients)
+	s.plan.Meta.Seed = c.Seed
+	if c.Crash {
 		return s.crashPlan()
 	}
 	return s.racePlan()

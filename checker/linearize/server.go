@@ -31,13 +31,24 @@ type serverProcess struct {
 	killed atomic.Bool
 }
 
+const (
+	// A starting server is probed after this pause, and then less often, by a tenth of the time so far.
+	firstProbePause = 2 * time.Millisecond
+	probeBackOff    = 10
+	// What the command started gets the signal at the same time, but may take a moment longer to die.
+	dyingTime       = time.Second
+	dyingProbePause = 10 * time.Millisecond
+	// A server that has failed may be about to log why.
+	lastWordsTime = 50 * time.Millisecond
+)
+
 // errKilled says that a call's outcome is unknown, and that the process that may have got it is dead.
 var errKilled = errors.New("the server was killed")
 
-// StartServer runs the command, split as a shell splits words, and waits up to patience
+// StartServer runs the command, split as a shell splits words, and waits up to timeout
 // for the target to answer. The command must stay in the foreground. Call Close when done.
-func StartServer(ctx context.Context, command string, target protocol.Target, patience time.Duration) (*Server, error) {
-	s := &Server{ctx: ctx, command: command, target: target, startTimeout: patience}
+func StartServer(ctx context.Context, command string, target protocol.Target, timeout time.Duration) (*Server, error) {
+	s := &Server{ctx: ctx, command: command, target: target, startTimeout: timeout}
 	if s.answers() {
 		return nil, errors.New("the target answers before its server has been started: stop what is listening there, which an Init would wipe")
 	}
@@ -49,12 +60,14 @@ func StartServer(ctx context.Context, command string, target protocol.Target, pa
 
 // startError keeps a server that doesn't start from being taken for one that failed a check.
 func startError(err error) error {
-	if fault := (*protocol.Fault)(nil); errors.As(err, &fault) && fault.Log != "" {
-		return fmt.Errorf("%s\nThe end of its log:\n%s", fault.Detail, fault.Log)
-	} else if fault != nil {
+	var fault *protocol.Fault
+	switch {
+	case !errors.As(err, &fault):
+		return err
+	case fault.Log == "":
 		return errors.New(fault.Detail)
 	}
-	return err
+	return fmt.Errorf("%s\nThe end of its log:\n%s", fault.Detail, fault.Log)
 }
 
 // answers probes with a message that changes nothing. Any reply will do.
@@ -70,19 +83,28 @@ func (s *Server) start() error {
 	}
 	s.process = &serverProcess{Process: process}
 	go func() { _, _ = io.Copy(io.Discard, process.Stdout) }() // or its log could fill the pipe
-	const pause = 2 * time.Millisecond
-	for began := time.Now(); !s.answers(); {
-		fault := &protocol.Fault{Kind: protocol.Hang, Detail: fmt.Sprintf("the server did not answer within %v of its start", s.startTimeout)}
-		if process.Wait(pause + time.Since(began)/10) {
-			fault = &protocol.Fault{Kind: protocol.Crash, Detail: fmt.Sprintf("the server ended (%v) before it answered", process.Status())}
-		} else if time.Since(began) < s.startTimeout && s.ctx.Err() == nil {
-			continue
+	fault := s.awaitAnswer()
+	if fault == nil {
+		return nil
+	}
+	process.Kill()
+	if s.ctx.Err() != nil {
+		return s.ctx.Err()
+	}
+	fault.Log = process.Log()
+	return fault
+}
+
+func (s *Server) awaitAnswer() *protocol.Fault {
+	began := time.Now()
+	for !s.answers() {
+		ended := s.process.Wait(firstProbePause + time.Since(began)/probeBackOff)
+		if ended {
+			return &protocol.Fault{Kind: protocol.Crash, Detail: fmt.Sprintf("the server ended (%v) before it answered", s.process.Status())}
 		}
-		process.Kill()
-		if fault.Log = process.Log(); s.ctx.Err() != nil {
-			return s.ctx.Err()
+		if time.Since(began) >= s.startTimeout || s.ctx.Err() != nil {
+			return &protocol.Fault{Kind: protocol.Hang, Detail: fmt.Sprintf("the server did not answer within %v of its start", s.startTimeout)}
 		}
-		return fault
 	}
 	return nil
 }
@@ -94,9 +116,8 @@ func (s *Server) restart() error {
 	s.process.killed.Store(true)
 	s.process.Kill()
 	s.inFlight.Wait()
-	// What the command started gets the signal at the same time, but may take a moment longer to die.
-	for began := time.Now(); s.answers(); time.Sleep(10 * time.Millisecond) {
-		if time.Since(began) > time.Second {
+	for began := time.Now(); s.answers(); time.Sleep(dyingProbePause) {
+		if time.Since(began) > dyingTime {
 			return errors.New("the target still answers after its server was killed: the command must run the server itself, not a daemon or a container")
 		}
 	}
@@ -134,7 +155,7 @@ func (s *Server) Send(m protocol.Message) (protocol.Reply, error) {
 		<-process.Exited()
 		return reply, errKilled
 	default:
-		process.Wait(50 * time.Millisecond) // it may be about to log why
+		process.Wait(lastWordsTime)
 		fault.Log = process.Log()
 	}
 	return reply, err

@@ -30,6 +30,14 @@ const (
 	triesPerFailure = 5
 	leastTries      = 50
 	mostTries       = 20_000
+	// A restart is slow, and what it loses it mostly loses every time.
+	leastTriesWithRestart = 2
+	// Each round of reproducing a failure has so many times the tries of the last.
+	triesGrowth = 3
+	// The average of the runs that it takes to fail leans on about so many of the latest failures.
+	averagedFailures = 3
+	// A race of more calls than this probably has needless ones.
+	smallRace = 3
 )
 
 // Shrink reduces a failing history to a sequential set-up and the few calls that must overlap. After
@@ -41,7 +49,10 @@ func Shrink(ctx context.Context, target protocol.Target, found *Result, options 
 	var cancel context.CancelFunc
 	s.ctx, cancel = context.WithTimeout(ctx, shrinkTime)
 	defer cancel()
-	if !s.failsSequentially(ctx, observed(found)) && s.reproduce() {
+	if s.failsSequentially(ctx, observed(found)) {
+		return &s.Counterexample
+	}
+	if s.reproduce() {
 		s.minimize()
 		s.Minimal = s.keepGoing()
 		s.failsSequentially(ctx, s.best)
@@ -75,7 +86,8 @@ func (s *shrinker) failsSequentially(ctx context.Context, c script) bool {
 		if err == nil && result.Failure != nil && result.Failure.Fault == nil {
 			result, err = checker.Check(s.target, t, options)
 		}
-		if s.err = err; err != nil {
+		s.err = err
+		if err != nil {
 			return false
 		}
 		if result.Failure != nil {
@@ -93,10 +105,10 @@ func (s *shrinker) reproduce() bool {
 	if len(candidates) == 0 {
 		candidates = []script{s.best}
 	}
-	for tries := 1; tries <= mostTries && s.keepGoing(); tries *= 3 {
+	for tries := 1; tries <= mostTries && s.keepGoing(); tries *= triesGrowth {
 		for _, c := range candidates {
-			if runs := s.fails(c, tries); runs > 0 {
-				s.runsToFail = float64(max(runs, tries/2))
+			if runs := s.runsUntilFailure(c, tries); runs > 0 {
+				s.runsToFail = float64(max(runs, tries/2)) // it passed the earlier rounds, which had about half as many tries in all
 				s.adopt(c, runs)
 				return true
 			}
@@ -105,14 +117,15 @@ func (s *shrinker) reproduce() bool {
 	return false
 }
 
-// fails runs the script until it fails, and returns after how many runs, or 0.
-func (s *shrinker) fails(c script, tries int) (runs int) {
+// runsUntilFailure runs the script until it fails, and returns after how many runs, or 0.
+func (s *shrinker) runsUntilFailure(c script, tries int) (runs int) {
 	plan := c.plan()
 	plan.Meta = s.History.Meta
 	for runs = 1; runs <= tries && s.keepGoing(); runs++ {
 		s.Runs++
 		var result *Result
-		if result, s.err = check(s.ctx, s.target, plan, s.options, 0); s.err == nil && result.Failed() {
+		result, s.err = check(s.ctx, s.target, plan, s.options, 0)
+		if s.err == nil && result.Failed() {
 			s.Result = result
 			finding.Seen(s.ctx, result.History)
 			return runs
@@ -122,24 +135,29 @@ func (s *shrinker) fails(c script, tries int) (runs int) {
 }
 
 func (s *shrinker) adopt(c script, runs int) {
-	s.best, s.runsToFail = c, (2*s.runsToFail+float64(runs))/3
-	s.Tries = min(max(int(triesPerFailure*s.runsToFail), leastTries), mostTries)
-	if c.restarts() { // a restart is slow, and what it loses it mostly loses every time
-		s.Tries = 2 + int(triesPerFailure*(s.runsToFail-1))
+	s.best = c
+	s.runsToFail += (float64(runs) - s.runsToFail) / averagedFailures
+	if c.restarts() {
+		s.Tries = leastTriesWithRestart + int(triesPerFailure*(s.runsToFail-1))
+	} else {
+		s.Tries = min(max(int(triesPerFailure*s.runsToFail), leastTries), mostTries)
 	}
 }
 
+// try adopts a candidate if it fails.
 func (s *shrinker) try(c script) bool {
 	key := c.key()
 	if s.triedBefore[key] || !c.canFail() || c.rejections() > s.best.rejections() {
 		return false
 	}
+	s.triedBefore[key] = true
 	tries := s.Tries
-	if few := 3; !c.restarts() && s.best.racingCalls() > few && c.racingCalls() < s.best.racingCalls() && len(c.calls()) == len(s.best.calls()) {
+	onlyLessOverlap := c.racingCalls() < s.best.racingCalls() && len(c.calls()) == len(s.best.calls())
+	if onlyLessOverlap && !c.restarts() && s.best.racingCalls() > smallRace {
 		tries *= triesPerFailure // a needless race can make the real one likelier, by keeping a second core awake
 	}
-	runs := s.fails(c, tries)
-	if s.triedBefore[key] = true; runs > 0 {
+	runs := s.runsUntilFailure(c, tries)
+	if runs > 0 {
 		s.adopt(c, runs)
 	}
 	return runs > 0
@@ -151,7 +169,8 @@ func (s *shrinker) minimize() {
 	for progress := true; progress && s.keepGoing(); {
 		progress = false
 		for c := range s.best.simpler() {
-			if progress = s.try(c); progress || !s.keepGoing() {
+			progress = s.try(c)
+			if progress || !s.keepGoing() {
 				break
 			}
 		}
@@ -160,19 +179,23 @@ func (s *shrinker) minimize() {
 
 // observed is the script of a history, as far as it matters to its failure.
 func observed(r *Result) script {
-	c, last := script{init: r.History.Init}, moment{phase: never}
+	last := moment{phase: never}
 	if r.Conflict != nil && !r.search.narrowed {
 		last = r.spans[r.search.furthest.state.firstToReturn.index].end
 	}
+	c := script{init: r.History.Init}
 	for _, w := range waves(r.spans) {
 		var calls []scriptCall
 		for _, i := range w {
-			if step := r.History.Steps[i]; r.spans[i].start.compare(last) <= 0 {
-				calls = append(calls, scriptCall{index: i, message: step.Message})
-				if step.Call != nil {
-					calls[len(calls)-1].client, calls[len(calls)-1].restart = step.Call.Client, step.Call.Restart
-				}
+			if last.before(r.spans[i].start) {
+				continue
 			}
+			step := r.History.Steps[i]
+			call := scriptCall{index: i, message: step.Message}
+			if step.Call != nil {
+				call.client, call.restart = step.Call.Client, step.Call.Restart
+			}
+			calls = append(calls, call)
 		}
 		c.add(calls...)
 	}

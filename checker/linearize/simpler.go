@@ -8,39 +8,14 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// firstGuesses lists first guesses at what went wrong in a history: a kill by itself, or two calls that really
-// overlapped. Those fail far more often than a crowd, in which the two seldom meet. The last is the script itself.
-func (c script) firstGuesses(r *Result) (guesses []script) {
-	const mostPairs = 12
-	wholes := []script{c}
-	if r.Conflict != nil && len(r.spans) > shortHistory {
-		wholes = []script{c.about(r.search.concerned(r.search.furthest)), c}
-	}
-	if c.restarts() {
-		for _, whole := range wholes {
-			calm := whole.keepRace(func(scriptCall) bool { return false }, func(scriptCall) bool { return true })
-			guesses = append(guesses, calm, calm.without(func(q scriptCall) bool { return r.History.Steps[q.index].Reply == nil && !q.restart }))
-		}
-		return append(guesses, wholes...)
-	}
-	c = wholes[0]
-	for _, w := range slices.Backward(c.waves) {
-		for i, b := range slices.Backward(w) {
-			for _, a := range w[:i] {
-				if len(guesses) < mostPairs && len(w) > 1 && r.spans[a.index].overlaps(r.spans[b.index]) {
-					guesses = append(guesses, c.keepRace(func(q scriptCall) bool { return q.index == a.index || q.index == b.index },
-						func(q scriptCall) bool { return r.spans[q.index].end.compare(r.spans[b.index].start) < 0 }))
-				}
-			}
-		}
-	}
-	return append(guesses, wholes...)
-}
+func everyCall(scriptCall) bool { return true }
+
+func noCall(scriptCall) bool { return false }
 
 // simpler yields the script with less in it, from drastic to fine.
-func (c script) simpler() iter.Seq[script] {
+func (s script) simpler() iter.Seq[script] {
 	return func(yield func(script) bool) {
-		for _, pass := range []func(func(script) bool) bool{c.withoutDeals, c.withoutStretches, c.withLessOverlap, c.withSmallerPools, c.withoutFunds} {
+		for _, pass := range []func(func(script) bool) bool{s.withoutDeals, s.withoutStretches, s.withLessOverlap, s.withSmallerPools, s.withoutFunds} {
 			if !pass(yield) {
 				return
 			}
@@ -48,15 +23,15 @@ func (c script) simpler() iter.Seq[script] {
 	}
 }
 
-func (c script) withoutDeals(yield func(script) bool) bool {
+func (s script) withoutDeals(yield func(script) bool) bool {
 	var all nameSet
-	for _, q := range c.calls() {
-		all.add(q.message.OfferID())
+	for _, c := range s.calls() {
+		all.add(c.message.OfferID())
 	}
 	for size := (len(all) + 1) / 2; size > 0; size /= 2 {
 		for ids := range slices.Chunk(all, size) {
-			dropped := func(q scriptCall) bool { return slices.Contains(ids, q.message.OfferID()) }
-			if smaller := c.without(dropped); !yield(smaller) || !yield(smaller.withFundsReduced(c.calls(), dropped)) {
+			dropped := func(c scriptCall) bool { return slices.Contains(ids, c.message.OfferID()) }
+			if smaller := s.without(dropped); !yield(smaller) || !yield(smaller.withFundsReduced(s.calls(), dropped)) {
 				return false
 			}
 		}
@@ -65,26 +40,26 @@ func (c script) withoutDeals(yield func(script) bool) bool {
 }
 
 // withFundsReduced takes away the funds that some dropped offers would have used, so that the rest are as short as before.
-func (c script) withFundsReduced(calls []scriptCall, dropped func(scriptCall) bool) script {
-	c.init.Funds = maps.Clone(c.init.Funds)
-	for _, q := range calls {
-		if funds, limited := c.init.Funds[q.message.From()]; limited && dropped(q) {
-			c.init.Funds[q.message.From()] = max(0, funds-q.message.Get("consideration").Get("cash_sim").IntOr(0))
+func (s script) withFundsReduced(calls []scriptCall, dropped func(scriptCall) bool) script {
+	s.init.Funds = maps.Clone(s.init.Funds)
+	for _, c := range calls {
+		if funds, limited := s.init.Funds[c.message.From()]; limited && dropped(c) {
+			s.init.Funds[c.message.From()] = max(0, funds-c.message.Get("consideration").Get("cash_sim").IntOr(0))
 		}
 	}
-	return c
+	return s
 }
 
-// withoutStretches drops runs of cues, the later first, and last of all single ones.
-func (c script) withoutStretches(yield func(script) bool) bool {
-	calls := c.calls()
+// withoutStretches drops runs of calls, the later first, and last of all single ones.
+func (s script) withoutStretches(yield func(script) bool) bool {
+	calls := s.calls()
 	for size := len(calls) / 2; size > 0; size /= 2 {
 		for end := len(calls); end > 0; end -= size {
 			dropped := map[int]bool{}
-			for _, q := range calls[max(0, end-size):end] {
-				dropped[q.index] = true
+			for _, c := range calls[max(0, end-size):end] {
+				dropped[c.index] = true
 			}
-			if !yield(c.without(func(q scriptCall) bool { return dropped[q.index] })) {
+			if !yield(s.without(func(c scriptCall) bool { return dropped[c.index] })) {
 				return false
 			}
 		}
@@ -92,18 +67,18 @@ func (c script) withoutStretches(yield func(script) bool) bool {
 	return true
 }
 
-// withLessOverlap calms a whole wave, or takes one cue out of its race.
-func (c script) withLessOverlap(yield func(script) bool) bool {
-	for _, w := range c.waves {
-		for i := -1; i < len(w) && len(w) > 1; i++ {
-			moved := w
-			if i >= 0 {
-				moved = w[i : i+1]
+// withLessOverlap makes a whole wave sequential, or moves one call to before its race or after it.
+func (s script) withLessOverlap(yield func(script) bool) bool {
+	for _, w := range s.waves {
+		if len(w) == 1 {
+			continue
+		}
+		wholeThenEach := slices.AppendSeq([][]scriptCall{w}, slices.Chunk(w, 1))
+		for _, moved := range wholeThenEach {
+			stays := func(c scriptCall) bool {
+				return !slices.ContainsFunc(moved, func(m scriptCall) bool { return m.index == c.index })
 			}
-			stays := func(q scriptCall) bool {
-				return !slices.ContainsFunc(moved, func(m scriptCall) bool { return m.index == q.index })
-			}
-			if !yield(c.keepRace(stays, func(scriptCall) bool { return true })) || !yield(c.keepRace(stays, func(scriptCall) bool { return false })) {
+			if !yield(s.keepRace(stays, everyCall)) || !yield(s.keepRace(stays, noCall)) {
 				return false
 			}
 		}
@@ -111,11 +86,12 @@ func (c script) withLessOverlap(yield func(script) bool) bool {
 	return true
 }
 
-func (c script) withoutFunds(yield func(script) bool) bool {
-	for _, party := range slices.Sorted(maps.Keys(c.init.Funds)) {
-		freer := c
-		freer.init.Funds = maps.Clone(c.init.Funds)
-		if delete(freer.init.Funds, party); !yield(freer) {
+func (s script) withoutFunds(yield func(script) bool) bool {
+	for _, party := range slices.Sorted(maps.Keys(s.init.Funds)) {
+		freer := s
+		freer.init.Funds = maps.Clone(s.init.Funds)
+		delete(freer.init.Funds, party)
+		if !yield(freer) {
 			return false
 		}
 	}
@@ -123,16 +99,16 @@ func (c script) withoutFunds(yield func(script) bool) bool {
 }
 
 // withSmallerPools takes one member out of every pool. A pool of one is no pool.
-func (c script) withSmallerPools(yield func(script) bool) bool {
+func (s script) withSmallerPools(yield func(script) bool) bool {
 	var members nameSet
-	for _, q := range c.calls() {
-		for _, name := range q.message.Get("pool").Get("parties").Items() {
+	for _, c := range s.calls() {
+		for _, name := range c.message.Get("pool").Get("parties").Items() {
 			members.add(name.Text())
 		}
 	}
 	for _, member := range slices.Backward(members) {
-		smaller := c.without(func(q scriptCall) bool {
-			return q.message.From() == member || q.message.Type() == protocol.TypeEscrowHold && q.message.Get("payer").TextOr(members[0]) == member
+		smaller := s.without(func(c scriptCall) bool {
+			return c.message.From() == member || c.message.Type() == protocol.TypeEscrowHold && c.message.Get("payer").TextOr(members[0]) == member
 		})
 		for _, w := range smaller.waves {
 			for i := range w {

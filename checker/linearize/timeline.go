@@ -21,13 +21,18 @@ const (
 	callsAfter  = 12
 )
 
+const (
+	timelineTime   = 2 * time.Second // that porcupine may spend on the orders to draw
+	mostStateLines = 24              // in the description of a state; the ledger gets half
+)
+
 // WriteTimeline writes porcupine's timeline of the history as a page that needs no other file.
 // Of a long history it shows the calls around the conflict, or else the last. Users' text stays text.
 func (r *Result) WriteTimeline(w io.Writer) error {
-	const patience = 2 * time.Second
 	s := r.search
 	end := cmp.Or(s.found, s.furthest.state, s.root)
-	from, route := end, map[*state]*state{}
+	route := map[*state]*state{} // from each state on the way to the end, to the next
+	from := end
 	for ; from.parent != nil && end.depth-from.depth < callsBefore; from = from.parent {
 		route[from.parent] = from
 	}
@@ -50,23 +55,28 @@ func (r *Result) WriteTimeline(w io.Writer) error {
 	})
 	model.DescribeOperation = func(input, _ any) string { return r.describe(input.(*call)) } // the page sets this as text
 	model.DescribeState = func(at any) string { return s.describe(at.(*state), calls) }      // and this as HTML
-	_, info := porcupine.CheckOperationsVerbose(model, inRows(calls), patience)
+	_, info := porcupine.CheckOperationsVerbose(model, inRows(calls), timelineTime)
 	return porcupine.Visualize(model, info, w)
 }
 
-// inRows numbers the clients from 0, as porcupine needs, and adds a lane wherever a client's is taken.
+// inRows numbers the clients from 0, as porcupine needs, and adds a row wherever a client's is taken.
 func inRows(calls []*call) []porcupine.Operation {
-	operations, lanes := operationsOf(calls), map[int]int{}
-	var busyUntil []int
+	operations := operationsOf(calls)
+	rowOf := map[int]int{} // by client
+	var busyUntil []int    // by row
 	for i, c := range calls {
 		client := 0
 		if c.Call != nil {
 			client = c.Call.Client
 		}
-		if lane, ok := lanes[client]; !ok || busyUntil[lane] > c.start {
-			lanes[client], busyUntil = len(busyUntil), append(busyUntil, 0)
+		row, ok := rowOf[client]
+		if !ok || busyUntil[row] > c.start {
+			row = len(busyUntil)
+			rowOf[client] = row
+			busyUntil = append(busyUntil, 0)
 		}
-		operations[i].ClientId, busyUntil[lanes[client]] = lanes[client], c.end
+		operations[i].ClientId = row
+		busyUntil[row] = c.end
 	}
 	return operations
 }
@@ -100,7 +110,6 @@ func (r *Result) describe(c *call) string {
 
 // describe puts the clock, the ledger and the deals of the calls into HTML.
 func (s *orderSearch) describe(at *state, calls []*call) string {
-	const mostLines = 24
 	s.moveTo(at)
 	var shown nameSet
 	for _, c := range calls {
@@ -108,7 +117,7 @@ func (s *orderSearch) describe(at *state, calls []*call) string {
 	}
 	lines := []string{fmt.Sprint("now ", at.now)}
 	for _, party := range slices.Sorted(maps.Keys(s.net)) {
-		if s.net[party] != 0 && len(lines) < mostLines/2 {
+		if s.net[party] != 0 && len(lines) < mostStateLines/2 {
 			lines = append(lines, fmt.Sprint("net of ", describe.Name(party), " ", s.net[party]))
 		}
 	}
@@ -119,5 +128,5 @@ func (s *orderSearch) describe(at *state, calls []*call) string {
 			lines = append(lines, fmt.Sprintf("%s %s, stage %d, due %d", describe.Name(id), describe.State(d.State), d.Stage, d.Due))
 		}
 	}
-	return strings.ReplaceAll(html.EscapeString(strings.Join(lines[:min(len(lines), mostLines)], "\n")), "\n", "<br>")
+	return strings.ReplaceAll(html.EscapeString(strings.Join(lines[:min(len(lines), mostStateLines)], "\n")), "\n", "<br>")
 }

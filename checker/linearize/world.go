@@ -8,52 +8,6 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// state is the world after some order of some of the calls. It holds only how it differs from its parent.
-type state struct {
-	parent   *state
-	depth    int
-	call     *call // what led here
-	happened bool  // the call took effect, and was not given up
-
-	open          []*call // the calls that may come next, in the order of their starts
-	firstToReturn *call   // the open call that returns first; no call that waits can come before it
-	next          int     // where those begin that must wait for an open one to return
-
-	now     int64
-	changes []change
-	credits []credit
-	// hash identifies the calls taken and the deals. The ledger follows from the deals.
-	hash uint64
-
-	successors []*state // worked out on the first visit
-	expanded   bool
-}
-
-type change struct{ before, after hashedDeal }
-
-type hashedDeal struct {
-	*model.Deal   // nil before it is offered
-	hash          uint64
-	dueIrrelevant bool // its due makes no difference, and is not in the hash
-}
-
-type credit struct {
-	party string
-	cash  int64
-}
-
-// path lists the calls that took effect, in order.
-func (s *state) path() []*call {
-	calls := make([]*call, 0, s.depth+1)
-	for ; s != nil; s = s.parent {
-		if s.happened {
-			calls = append(calls, s.call)
-		}
-	}
-	slices.Reverse(calls)
-	return calls
-}
-
 // world is the one full copy of the deals and the ledger. It moves from state to
 // state by undoing and redoing changes, which is cheap since the search is depth-first.
 type world struct {
@@ -66,11 +20,12 @@ type world struct {
 }
 
 func (w *world) moveTo(target *state) {
-	var buffer [4]*state
+	var buffer [4]*state // most moves are this short, and so allocate nothing
 	redo := buffer[:0]
 	for s := target; s != w.at; {
 		if s.depth > w.at.depth {
-			redo, s = append(redo, s), s.parent
+			redo = append(redo, s)
+			s = s.parent
 			continue
 		}
 		for _, c := range w.at.changes {
@@ -97,7 +52,8 @@ func (w *world) replace(old, d hashedDeal) {
 		delete(w.deals, old.ID)
 		return
 	}
-	if w.deals[d.ID] = d; !d.State.Closed() {
+	w.deals[d.ID] = d
+	if !d.State.Closed() {
 		w.byDue = slices.Insert(w.byDue, w.placeOf(d), d)
 	}
 }
@@ -114,7 +70,8 @@ func (w *world) placeOf(d hashedDeal) int {
 
 func (w *world) credit(credits []credit, sign int64) {
 	for _, c := range credits {
-		if w.net[c.party] += sign * c.cash; w.net[c.party] == 0 {
+		w.net[c.party] += sign * c.cash
+		if w.net[c.party] == 0 {
 			delete(w.net, c.party)
 		}
 	}
@@ -132,7 +89,8 @@ func (w *world) read(s *state, m protocol.Message) reading {
 	r := reading{deals: w.shown[:0], key: uint64(s.now)}
 	show := func(d hashedDeal) {
 		if d.Deal != nil {
-			r.deals, r.key = append(r.deals, d.Deal), mix(r.key^d.hash, d.Due)
+			r.deals = append(r.deals, d.Deal)
+			r.key = mix(r.key^d.hash, d.Due)
 		}
 	}
 	show(w.deals[m.OfferID()])
@@ -144,11 +102,13 @@ func (w *world) read(s *state, m protocol.Message) reading {
 			show(w.byDue[i])
 		}
 	case kind == protocol.TypeQuery && m.OfferID() == "":
-		r.net, r.key = w.net, s.hash
+		r.net = w.net
+		r.key = s.hash
 	case kind == protocol.TypeEscrowHold && len(r.deals) > 0:
 		payer := m.Get("payer").TextOr(r.deals[0].Members[0].Name)
 		if _, limited := w.init.Funds[payer]; limited {
-			r.net, r.key = map[string]int64{payer: w.net[payer]}, mix(r.key, w.net[payer])
+			r.net = map[string]int64{payer: w.net[payer]}
+			r.key = mix(r.key, w.net[payer])
 		}
 	}
 	w.shown = r.deals

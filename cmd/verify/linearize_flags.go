@@ -58,7 +58,7 @@ func (f *historyFlags) open(ctx context.Context, target *targetFlags) (protocol.
 	return f.started, nil
 }
 
-// limitMemory returns a context that ends once more than --max-memory is live.
+// limitMemory returns a context that ends at --max-memory.
 func (f *historyFlags) limitMemory(ctx context.Context) (context.Context, context.CancelFunc) {
 	collectBefore(int64(f.memoryLimit))
 	return limit.Memory(ctx, int64(f.memoryLimit))

@@ -33,13 +33,24 @@ func (f *sizeFlag) Set(text string) error {
 	return nil
 }
 
+const (
+	// rareCollection is a GOGC so high that the soft limit, and not the growth of the heap, starts most collections.
+	rareCollection = 2000
+	// The soft limit has room for each core's garbage, and is never so low that the collector runs all the time.
+	leastSoftLimit   = 144 << 20
+	softLimitPerCore = 4 << 20
+)
+
 // collectLessOften trades memory for speed: a search keeps little and allocates much.
 func collectLessOften() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(2000)
-		debug.SetMemoryLimit(max(144, int64(runtime.GOMAXPROCS(0))*4) << 20)
+		debug.SetGCPercent(rareCollection)
+		debug.SetMemoryLimit(max(leastSoftLimit, int64(runtime.GOMAXPROCS(0))*softLimitPerCore))
 	}
 }
 
 // collectBefore has the collector work harder near so many bytes, unless it has a lower limit already.
-func collectBefore(bytes int64) { debug.SetMemoryLimit(min(bytes, debug.SetMemoryLimit(-1))) }
+func collectBefore(bytes int64) {
+	current := debug.SetMemoryLimit(-1) // a negative limit only asks
+	debug.SetMemoryLimit(min(bytes, current))
+}

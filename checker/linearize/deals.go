@@ -1,0 +1,134 @@
+package linearize
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// This file is what a planner knows of deals: their terms, and the messages that move them on.
+
+const (
+	dearestTerms      = 2 // the cash of two stages
+	shortDeadline     = 2 // one Tick of a step leaves a deal open, and two close it
+	pastEveryDeadline = 100
+)
+
+func (p *planner) newID() string {
+	p.deals = append(p.deals, fmt.Sprint("d", len(p.deals)+1))
+	return p.deals[len(p.deals)-1]
+}
+
+func (p *planner) plainTerms() protocol.Terms {
+	return protocol.Terms{Version: p.plan.Init.Version, Cash: 1, Expires: shortDeadline, Deadline: shortDeadline, Checklist: []protocol.Item{item("a")}}
+}
+
+func item(id string) protocol.Item {
+	return protocol.Item{ID: id, Predicate: protocol.ClaimContains, Text: id}
+}
+
+func (p *planner) poolTerms(size int) protocol.Terms {
+	terms := p.plainTerms()
+	for i := range size {
+		terms.Pool = append(terms.Pool, fmt.Sprint("C", i+1))
+	}
+	terms.Quorum = size - p.IntN(size)
+	return terms
+}
+
+// anyTerms are for a deal that C1 offers. Most are plain.
+func (p *planner) anyTerms() protocol.Terms {
+	const plain protocol.Feature = ""
+	terms := p.plainTerms()
+	switch feature := pick(p, []protocol.Feature{plain, plain, plain, plain, protocol.FeatureGraduated, protocol.FeaturePool}); {
+	case feature == protocol.FeaturePool && p.has(feature):
+		terms = p.poolTerms(2)
+	case feature == protocol.FeatureGraduated && p.has(feature):
+		terms.Cash = dearestTerms
+		terms.Checklist = append(terms.Checklist, item("b"))
+		terms.Stages = []protocol.Stage{{Cash: 1, Items: []string{"a"}}, {Cash: 1, Items: []string{"b"}}}
+	}
+	return terms
+}
+
+var openStates = []protocol.State{protocol.Offered, protocol.Accepted, protocol.Held, protocol.Adjudicating, protocol.Settling}
+
+// newDeal offers a new deal and takes it to the state.
+func (p *planner) newDeal(from string, terms protocol.Terms, state protocol.State) string {
+	id := p.newID()
+	p.send(protocol.Offer(id, from, terms))
+	p.drive(id, state)
+	return id
+}
+
+// drive takes a deal honestly to the state, or as far as it goes.
+func (p *planner) drive(id string, state protocol.State) {
+	for d := p.world.Deal(id); d != nil && d.State != state && !d.State.Closed(); {
+		p.send(generators.Next(d))
+		if d == p.world.Deal(id) {
+			return
+		}
+		d = p.world.Deal(id)
+	}
+}
+
+// nextSteps lists the honest steps that a deal waits for: one for each pool member that is to act.
+func (p *planner) nextSteps(id string) (messages []protocol.Message) {
+	d := p.world.Deal(id)
+	if d == nil || d.State.Closed() {
+		return []protocol.Message{protocol.Query(id)}
+	}
+	for _, m := range d.Members {
+		switch {
+		case m.Terms == nil:
+			terms := *d.Terms
+			terms.Checklist = []protocol.Item{item(m.Name)}
+			messages = append(messages, protocol.Offer(id, m.Name, terms))
+		case d.State == protocol.Accepted && m.Held == 0 && len(d.Members) > 1:
+			messages = append(messages, protocol.Hold(id, d.Terms.Escrow, m.Name, m.Terms.Cash))
+		case d.State == protocol.Settling && !m.Settled:
+			messages = append(messages, protocol.Settle(id, m.Name, m.Owes(d.Stage), d.Stage))
+		}
+	}
+	if messages == nil {
+		return []protocol.Message{generators.Next(d)}
+	}
+	return messages
+}
+
+// closers lists the messages that would close an open deal now.
+func (p *planner) closers(id string) []protocol.Message {
+	d := p.world.Deal(id)
+	if d == nil || d.State.Closed() {
+		return []protocol.Message{protocol.Reveal(id)}
+	}
+	from := d.Members[slices.IndexFunc(d.Members, func(m model.Member) bool { return m.Terms != nil })].Name
+	closers := []protocol.Message{protocol.Settle(id, from, d.Terms.Cash+1, 1), p.closingTick(id)}
+	switch d.State {
+	case protocol.Offered, protocol.Accepted:
+		closers = append(closers, protocol.Refuse(id, d.Terms.Agent))
+	case protocol.Adjudicating:
+		closers = append(closers, protocol.Verdict(id, d.Terms.Checker, protocol.Fail, d.Stage))
+	case protocol.Settling:
+		closers = append(closers, p.nextSteps(id)...)
+	}
+	return closers
+}
+
+// closingTick is the Tick at which an open deal falls due.
+func (p *planner) closingTick(id string) protocol.Message {
+	return protocol.Tick(max(1, p.world.Deal(id).Due-p.world.Now()))
+}
+
+// anyMessage is what a spare client sends into a race.
+func (p *planner) anyMessage(id string) protocol.Message {
+	step := func() protocol.Message { return pick(p, p.nextSteps(id)) }
+	closer := func() protocol.Message { return pick(p, p.closers(id)) }
+	tick := func() protocol.Message { return protocol.Tick(1) }
+	ledger := func() protocol.Message { return protocol.Query("") }
+	view := func() protocol.Message { return protocol.Query(id) }
+	return pick(p, []func() protocol.Message{step, step, step, closer, tick, ledger, view, view})()
+}
