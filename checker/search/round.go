@@ -4,80 +4,88 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/finding"
 	"github.com/dealverify/dealverify/internal/generators"
+	"github.com/dealverify/dealverify/internal/loop"
 	"github.com/dealverify/dealverify/protocol"
-	"github.com/dealverify/dealverify/traces"
 )
 
 const roundSize = 96
 
-// Beside the comparison with the model, the second run of oracle_secrecy adds little, so few transcripts get one.
-const secondRunEvery = 12
+// round is the playing of roundSize transcripts. Workers take them in order and finish what they take, so the trials have no gaps.
+type round struct {
+	*searcher
+	first   int // the index of its first transcript in the search
+	taken   atomic.Int64
+	stopped atomic.Bool
 
-// lane is the search of one version. Its generators read the guide as it was when the round began.
-type lane struct {
-	generators.Config
-	learning *generators.Guide
+	mu       sync.Mutex
+	trials   [roundSize]loop.Trial
+	played   int
+	absorbed int
+	failed   bool
 }
 
-type played struct {
-	lane   *lane
-	run    *generators.Run
-	result *checker.Result
-	err    error
-}
-
-func (p played) passed() bool { return p.result != nil && p.result.Failure == nil }
-
-// playRound plays the transcripts from the first index on. Workers take indexes in order and finish
-// what they take, so the results have no gaps. Those that pass are absorbed in order as they come,
-// which keeps the heap small. It returns the rest, from the first failure on.
-func (s *searcher) playRound(first int) []played {
-	for _, l := range s.lanes {
-		l.learning.CopyTo(l.Guide)
+// playRound absorbs the trials that pass, in order and as they come, which keeps the heap small.
+// It returns the rest, from the first that did not pass.
+func (s *searcher) playRound(first int) []loop.Trial {
+	for _, lane := range s.lanes {
+		lane.Publish()
 	}
-	var (
-		round          [roundSize]played
-		taken          atomic.Int64
-		stop           atomic.Bool
-		workers        sync.WaitGroup
-		mu             sync.Mutex
-		absorbed, done int
-	)
-	work := func(target protocol.Target) {
-		for !stop.Load() && !s.over(first+int(taken.Load())) {
-			i := int(taken.Add(1)) - 1
-			if i >= roundSize || s.Checks > 0 && first+i >= s.Checks {
-				return
-			}
-			p := s.play(target, first+i)
-			if p.err != nil || !p.passed() && !s.KeepGoing {
-				stop.Store(true)
-			}
-			mu.Lock()
-			for round[i], done = p, done+1; absorbed < roundSize && round[absorbed].passed(); absorbed++ {
-				s.absorb(round[absorbed])
-				round[absorbed] = played{}
-			}
-			mu.Unlock()
-		}
-	}
+	r := &round{searcher: s, first: first}
+	var workers sync.WaitGroup
 	for _, target := range s.Targets[1:] {
-		workers.Go(func() { work(target) })
+		workers.Go(func() { r.work(target) })
 	}
-	work(s.Targets[0])
+	r.work(s.Targets[0])
 	workers.Wait()
-	return round[absorbed:done]
+	return r.trials[r.absorbed:r.played]
 }
 
-func (s *searcher) play(target protocol.Target, index int) played {
-	// With both versions v0.3 gets two turns in three, since it has far more states.
-	p := played{lane: &s.lanes[index%3%len(s.lanes)]}
-	p.run = generators.Generate(generators.Seeded(uint64(s.Seed), uint64(s.Shard), uint64(index)), p.lane.Config)
-	options := s.Options
-	options.Expected = p.run.Outcomes
-	options.SingleRun = !options.PropertiesOnly && index/3%secondRunEvery != secondRunEvery/2
-	p.result, p.err = checker.Check(target, traces.New(p.run.Init, p.run.Messages), options)
-	return p
+func (r *round) work(target protocol.Target) {
+	for !r.stopped.Load() && !r.over(r.first+int(r.taken.Load())) {
+		place := int(r.taken.Add(1)) - 1
+		if place >= roundSize || r.beyondChecks(r.first+place) {
+			return
+		}
+		trial := r.play(target, r.first+place)
+		if trial.Err != nil || trial.Failed() && !r.KeepGoing {
+			r.stopped.Store(true)
+		}
+		r.record(place, trial)
+	}
+}
+
+func (r *round) record(place int, trial loop.Trial) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.trials[place] = trial
+	r.played++
+	if !r.failed && trial.Failed() && len(r.Findings) == 0 { // on a slow target, the rest of the round may take long
+		r.failed = true
+		finding.Seen(r.ctx, trial.Result.Counterexample())
+	}
+	for r.absorbed < roundSize && r.trials[r.absorbed].Passed() {
+		r.absorb(r.trials[r.absorbed])
+		r.trials[r.absorbed] = loop.Trial{}
+		r.absorbed++
+	}
+}
+
+func (s *searcher) play(target protocol.Target, index int) loop.Trial {
+	lane, secondRun := schedule(index, len(s.lanes))
+	choices := generators.Seeded(uint64(s.Seed), uint64(s.Shard), uint64(index))
+	return s.lanes[lane].Try(target, choices, loop.WithSecondRun(s.Options, secondRun))
+}
+
+// schedule says which lane writes a transcript, and whether it gets a second run. In a cycle each lane has
+// one transcript, and the first lane has the rest: it is the newest version, which has far more states.
+func schedule(index, lanes int) (lane int, secondRun bool) {
+	const shortestCycle = 3 // a change to this, or to the cycle of the second runs, changes what every seed finds
+	length := max(shortestCycle, lanes+1)
+	cycle, place := index/length, index%length
+	if place < lanes {
+		lane = place
+	}
+	return lane, cycle%loop.SecondRunEvery == loop.SecondRunEvery/2
 }

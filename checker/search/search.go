@@ -7,6 +7,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -16,6 +17,7 @@ import (
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/internal/greeting"
+	"github.com/dealverify/dealverify/internal/loop"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -63,17 +65,17 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 	err := s.greet()
 	s.start = time.Now()
 	for next := 0; err == nil && !s.finished(next); next += roundSize {
-		if err = s.conclude(s.playRound(next)); s.Progress != nil {
-			s.Elapsed = time.Since(s.start)
-			s.Progress(s.Report, false)
-		}
+		err = s.conclude(s.playRound(next))
+		s.showProgress(false)
 	}
-	s.Elapsed, s.Moves = time.Since(s.start), map[string]int{}
+	s.Elapsed = time.Since(s.start)
+	s.Moves = map[string]int{}
 	for i, name := range generators.Moves() {
 		s.Moves[name] = s.moves[i]
 	}
-	if s.Interrupted = ctx.Err() != nil; s.Interrupted {
-		err = nil
+	s.Interrupted = ctx.Err() != nil
+	if s.Interrupted {
+		return s.Report, nil
 	}
 	return s.Report, err
 }
@@ -83,7 +85,7 @@ type searcher struct {
 	*Report
 	ctx    context.Context
 	start  time.Time
-	lanes  []lane // one for each version; transcripts take them in turn
+	lanes  []*loop.Lane // one for each version
 	moves  []int
 	recent []traces.Transcript
 }
@@ -95,80 +97,124 @@ func (s *searcher) greet() error {
 	}
 	has, lacks, err := greeting.Exchange(s.Targets[0], s.Versions)
 	s.Lacks = lacks
-	for _, a := range has {
-		s.lanes = append(s.lanes, lane{generators.Config{Version: a.Version, Profile: a.Profile, Guide: new(generators.Guide)}, new(generators.Guide)})
+	for _, answer := range has {
+		s.lanes = append(s.lanes, loop.NewSharedLane(generators.Config{Version: answer.Version, Profile: answer.Profile}))
 	}
 	return err
 }
 
-func (s *searcher) finished(next int) bool {
-	return len(s.Findings) > 0 && !s.KeepGoing || s.over(next)
+func (s *searcher) showProgress(shrinking bool) {
+	if s.Progress != nil {
+		s.Elapsed = time.Since(s.start)
+		s.Progress(s.Report, shrinking)
+	}
 }
 
-// over reports whether there is to be no transcript with this index. There is always a first for each version.
+func (s *searcher) finished(next int) bool { return s.hasEnoughFindings() || s.over(next) }
+
+func (s *searcher) hasEnoughFindings() bool { return len(s.Findings) > 0 && !s.KeepGoing }
+
+// over reports whether there is to be no transcript with this index. Each version has a first, however short the Duration.
 func (s *searcher) over(index int) bool {
-	return s.ctx.Err() != nil || s.Checks > 0 && index >= s.Checks ||
-		s.Duration > 0 && index >= len(s.lanes) && time.Since(s.start) >= s.Duration
+	outOfTime := s.Duration > 0 && index >= len(s.lanes) && time.Since(s.start) >= s.Duration
+	return s.ctx.Err() != nil || s.beyondChecks(index) || outOfTime
 }
+
+func (s *searcher) beyondChecks(index int) bool { return s.Checks > 0 && index >= s.Checks }
 
 // conclude takes in what is left of a round, in order, and reports its failures.
-func (s *searcher) conclude(rest []played) error {
-	for i, p := range rest {
-		if p.err != nil {
-			return p.err
-		}
-		recent := slices.Clone(s.recent)
-		if s.absorb(p); !p.passed() && !s.Options.Known.Lists(p.result.Failure.Name()) {
-			if s.report(rest[i:], recent); !s.KeepGoing {
-				break
-			}
-		}
-	}
-	return nil
-}
-
-func (s *searcher) absorb(p played) {
-	s.Add(p.result)
-	for k := range p.result.Judged {
-		s.moves[p.run.Move(k)]++
-	}
-	p.lane.learning.Learn(p.run, p.result.Judged, p.result.EndedBy())
-	s.remember(p.run)
-}
-
-// remember keeps the latest transcripts, for a target whose Init leaves something behind.
-func (s *searcher) remember(run *generators.Run) {
-	const kept = 6
-	if _, isolates := s.Targets[0].(protocol.Isolator); isolates {
-		s.recent = slices.Insert(s.recent[:min(len(s.recent), kept-1)], 0, traces.New(run.Init, run.Messages))
-	}
-}
-
-// report shrinks the failure of rest[0].
-func (s *searcher) report(rest []played, recent []traces.Transcript) {
-	finding := Finding{Elapsed: time.Since(s.start), Messages: s.Messages}
-	if s.Progress != nil {
-		s.Progress(s.Report, true)
-	}
-	job := shrink.Job{Target: s.Targets[0], Options: s.Options, KeepName: s.KeepGoing, Recent: recent}
-	for _, l := range s.lanes {
-		job.Versions = append(job.Versions, l.Version)
-	}
-	for _, p := range rest {
-		if p.err != nil || p.result.Failure == nil {
+// One worker's error, as at an interruption, does not discard what another has found.
+func (s *searcher) conclude(rest []loop.Trial) (err error) {
+	judgedWith := s.Options
+	for i, trial := range rest {
+		if trial.Err != nil {
+			err = cmp.Or(err, trial.Err)
 			continue
 		}
-		// When a process dies, the transcripts queued beside the guilty one may seem to fail too.
-		job.Found = p.result
-		if shrunk := shrink.Failure(s.ctx, job); finding.Counterexample == nil || !shrunk.Once {
-			finding.Counterexample = shrunk
+		recent := slices.Clone(s.recent)
+		s.absorb(trial)
+		if s.KeepGoing && s.isNews(trial) {
+			trial.Result = s.trueCause(trial.Result)
 		}
-		if !finding.Once || s.KeepGoing {
+		if s.isNews(trial) {
+			s.report(shrink.Job{Found: trial.Result, Options: s.optionsThatShow(trial.Result, judgedWith), Recent: recent}, rest[i+1:])
+		}
+		if s.hasEnoughFindings() {
 			break
 		}
 	}
-	finding.Transcript.Meta.Seed = s.Seed
-	s.Findings = append(s.Findings, finding)
-	s.Fail(finding.Failure)
-	s.Options.Known = append(slices.Clip(s.Options.Known), finding.Failure.Waiver(""))
+	return err
+}
+
+// isNews reports whether a trial failed in a way that is not yet among the findings.
+func (s *searcher) isNews(trial loop.Trial) bool {
+	return trial.Failed() && !s.Options.Known.Lists(trial.Result.Failure.Name())
+}
+
+// trueCause runs a failure again, one message at a time. When messages are written ahead, a stray line
+// shifts the replies after it, which then seem to break any rule. Such a failure must not keep its name.
+func (s *searcher) trueCause(found *checker.Result) *checker.Result {
+	isolator, isolates := s.Targets[0].(protocol.Isolator)
+	if !isolates || found.Failure.Fault != nil {
+		return found
+	}
+	alone, err := checker.Check(isolator.Isolated(0), found.Transcript, s.Options)
+	if err == nil && slices.ContainsFunc(alone.Transcript.Steps, func(step traces.Step) bool { return step.Fault != nil }) {
+		return alone
+	}
+	return found
+}
+
+// optionsThatShow returns options under which a failure can be seen again. Each finding is waived from
+// then on, and that may hide one of the same round. It would never repeat, and the target would seem flaky.
+func (s *searcher) optionsThatShow(found *checker.Result, judgedWith checker.Options) checker.Options {
+	again := checker.Judge(found.Transcript, s.Options).Failure
+	if again != nil && again.Name() == found.Failure.Name() {
+		return s.Options
+	}
+	return judgedWith
+}
+
+func (s *searcher) absorb(trial loop.Trial) {
+	trial.Learn(&s.Tally)
+	for step := range trial.Result.Judged {
+		s.moves[trial.Run.Move(step)]++
+	}
+	s.remember(trial)
+}
+
+// remember keeps the latest transcripts, for a target whose Init leaves something behind.
+func (s *searcher) remember(trial loop.Trial) {
+	const kept = 6
+	if _, isolates := s.Targets[0].(protocol.Isolator); isolates {
+		s.recent = slices.Insert(s.recent[:min(len(s.recent), kept-1)], 0, trial.Transcript())
+	}
+}
+
+// report shrinks a failure, and adds it to the findings.
+func (s *searcher) report(job shrink.Job, later []loop.Trial) {
+	found := Finding{Elapsed: time.Since(s.start), Messages: s.Messages}
+	s.showProgress(true)
+	job.Target, job.KeepName = s.Targets[0], s.KeepGoing
+	for _, lane := range s.lanes {
+		job.Versions = append(job.Versions, lane.Version)
+	}
+	found.Counterexample = shrink.Failure(s.ctx, job)
+	// When a process dies, the transcripts queued beside the guilty one may seem to fail too.
+	for _, other := range later {
+		if !found.Once || s.KeepGoing {
+			break
+		}
+		if !other.Failed() {
+			continue
+		}
+		job.Found = other.Result
+		if shrunk := shrink.Failure(s.ctx, job); !shrunk.Once {
+			found.Counterexample = shrunk
+		}
+	}
+	found.Transcript.Meta.Seed = s.Seed
+	s.Findings = append(s.Findings, found)
+	s.Fail(found.Failure)
+	s.Options.Known = append(slices.Clip(s.Options.Known), found.Failure.Waiver(""))
 }

@@ -3,7 +3,9 @@ package search_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -129,4 +131,71 @@ func TestAnInterruptedSearchSaysSo(t *testing.T) {
 func TestASearchNeedsATarget(t *testing.T) {
 	_, err := search.Run(t.Context(), search.Config{Checks: 1})
 	assert.ErrorContains(t, err, "no target")
+}
+
+// One wrong rejection breaks several rules, so the waiver of a finding hides others of its round.
+func TestADeterministicTargetIsNeverCalledFlaky(t *testing.T) {
+	for _, refused := range []string{protocol.TypeSettle, protocol.TypeVerdict} {
+		refuse := func(m protocol.Message, r *protocol.Reply) {
+			if m.Type() == refused {
+				*r = protocol.Reply{State: r.State, Error: &protocol.Error{Kind: protocol.StateError, Code: protocol.CodeUnauthorized}}
+			}
+		}
+		r := run(t, search.Config{Targets: workers(1, refuse), Seed: 1, Checks: 96, KeepGoing: true})
+		require.NotEmpty(t, r.Findings)
+		for _, f := range r.Findings {
+			assert.False(t, f.Flaky, f.Failure.Name())
+		}
+	}
+}
+
+// stutterer answers a Refuse twice. Written ahead, that shifts its replies; alone, it is seen for what it is.
+type stutterer struct {
+	protocol.Target
+	alone bool
+}
+
+func (s stutterer) Isolated(time.Duration) protocol.Target { return stutterer{s.Target, true} }
+
+func (s stutterer) Play(world protocol.Init, messages []protocol.Message) (protocol.Profile, []protocol.Reply, error) {
+	profile, replies, err := protocol.Play(s.Target, world, messages)
+	at := slices.IndexFunc(messages, func(m protocol.Message) bool { return m.Type() == protocol.TypeRefuse })
+	switch {
+	case at < 0:
+		return profile, replies, err
+	case s.alone || at == len(messages)-1:
+		return profile, replies[:at], &protocol.Fault{Kind: protocol.Flood}
+	}
+	return profile, slices.Insert(replies, at, replies[at])[:len(messages)], err
+}
+
+func TestAStrayLineIsOneFindingAndNotFlaky(t *testing.T) {
+	r := run(t, search.Config{Targets: []protocol.Target{stutterer{Target: workers(1, correct)[0]}}, Seed: 1, Checks: 200, KeepGoing: true})
+	require.Len(t, r.Findings, 1)
+	assert.Equal(t, "target.flood", r.Findings[0].Failure.Name())
+	assert.False(t, r.Findings[0].Flaky)
+}
+
+// inits counts the runs of a target.
+type inits struct {
+	protocol.Target
+	count int
+}
+
+func (c *inits) Init(world protocol.Init) (protocol.Profile, error) {
+	c.count++
+	return c.Target.Init(world)
+}
+
+func TestACallersSingleRunHolds(t *testing.T) {
+	const checks = 200
+	runs := func(options checker.Options) int {
+		target := &inits{Target: workers(1, correct)[0]}
+		run(t, search.Config{Targets: []protocol.Target{target}, Versions: []protocol.Version{protocol.V03}, Checks: checks, Options: options})
+		return target.count - 1 // the greeting
+	}
+	assert.Equal(t, checks, runs(checker.Options{SingleRun: true}))
+	assert.Equal(t, checks, runs(checker.Options{SingleRun: true, PropertiesOnly: true}))
+	assert.Greater(t, runs(checker.Options{}), checks)
+	assert.Greater(t, runs(checker.Options{PropertiesOnly: true}), runs(checker.Options{}))
 }

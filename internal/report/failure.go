@@ -80,7 +80,7 @@ func Shrunk(c *shrink.Counterexample, found string) Failure {
 	f.Story = []string{found + ". " + f.Minimality}
 	switch {
 	case c.Once:
-		f.Story = append(f.Story, "The target is flaky: this failed once, and never in the replays. The trace holds the replies as they came.")
+		f.Story = append(f.Story, "The target is flaky, or its Init leaves something behind: this failed once, and never in the replays. The trace holds the replies as they came.")
 	case c.Flaky:
 		f.Story = append(f.Story, "The target is flaky: the same messages fail in some runs and pass in others, so each candidate was retried.")
 	case c.Earlier != nil:

@@ -1,0 +1,77 @@
+// Package loop is the step that every random search repeats: generate a transcript, check it on the
+// target, and learn from the result what to generate next. The caller brings the choices, and decides when to stop.
+package loop
+
+import (
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/generators"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// SecondRunEvery says how few of a lane's transcripts get the second run that oracle_secrecy takes.
+const SecondRunEvery = 12
+
+// WithSecondRun returns the options for a transcript whose turn for a second run has come, or has not.
+// Beside the comparison with the model that run adds little, so only then is it rationed. A caller's SingleRun always holds.
+func WithSecondRun(options checker.Options, due bool) checker.Options {
+	if !due && !options.PropertiesOnly {
+		options.SingleRun = true
+	}
+	return options
+}
+
+// Lane is the search of one version.
+type Lane struct {
+	generators.Config
+	learning *generators.Guide
+}
+
+// NewLane returns a lane for one goroutine. What it learns guides the very next transcript.
+func NewLane(config generators.Config) *Lane {
+	config.Guide = new(generators.Guide)
+	return &Lane{Config: config, learning: config.Guide}
+}
+
+// NewSharedLane returns a lane on which many may call Try while one calls Learn.
+// What it learns guides no transcript until [Lane.Publish].
+func NewSharedLane(config generators.Config) *Lane {
+	lane := NewLane(config)
+	lane.learning = new(generators.Guide)
+	return lane
+}
+
+// Publish lets a shared lane's generator see what has been learned. No other call may be under way.
+func (l *Lane) Publish() { l.learning.CopyTo(l.Guide) }
+
+// Trial is one transcript, and what came of it.
+type Trial struct {
+	Run    *generators.Run
+	Result *checker.Result // nil with an error
+	Err    error           // the target did not start
+
+	lane *Lane
+}
+
+// Try generates a transcript and checks it.
+func (l *Lane) Try(target protocol.Target, choices generators.Choices, options checker.Options) Trial {
+	trial := Trial{Run: generators.Generate(choices, l.Config), lane: l}
+	options.Expected = trial.Run.Outcomes
+	trial.Result, trial.Err = checker.Check(target, trial.Transcript(), options)
+	return trial
+}
+
+// Transcript has the messages, without replies.
+func (t Trial) Transcript() traces.Transcript { return traces.New(t.Run.Init, t.Run.Messages) }
+
+// Passed reports whether the transcript was judged, and nothing failed.
+func (t Trial) Passed() bool { return t.Result != nil && t.Result.Failure == nil }
+
+// Failed reports whether the transcript was judged, and something failed.
+func (t Trial) Failed() bool { return t.Result != nil && t.Result.Failure != nil }
+
+// Learn counts a trial that was judged, and tells its lane how far it got.
+func (t Trial) Learn(tally *checker.Tally) {
+	tally.Add(t.Result)
+	t.lane.learning.Learn(t.Run, t.Result.Judged, t.Result.EndedBy())
+}
