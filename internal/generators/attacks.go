@@ -1,3 +1,5 @@
+// This file has the moves whose messages are well-formed, but wrong for their deal.
+
 package generators
 
 import (
@@ -9,8 +11,9 @@ import (
 )
 
 func (g *generator) mutatedOffer(d *model.Deal) protocol.Message {
-	m := g.member(d, hasOffered)
-	if other := g.member(d, hasOffered); other != m && g.percent(30) {
+	m := g.pickMember(d, hasOffered)
+	other := g.pickMember(d, hasOffered)
+	if other != m && g.chance(chanceOfAnotherMembersTerms) {
 		return protocol.Offer(d.ID, m.Name, *other.Terms)
 	}
 	return protocol.Offer(d.ID, m.Name, g.changedTerms(*m.Terms))
@@ -18,7 +21,7 @@ func (g *generator) mutatedOffer(d *model.Deal) protocol.Message {
 
 func (g *generator) conflictingJoin(d *model.Deal) protocol.Message {
 	terms := g.joiningTerms(d)
-	if g.percent(45) { // a new item first, which a rejection must not leave behind
+	if g.chance(chanceOfConflictingItem) { // a new item first, which a rejection must not leave behind
 		terms.Checklist = []protocol.Item{pick(g.dice, d.Checklist...)}
 		g.changeItem(&terms)
 		terms.Checklist = slices.Insert(terms.Checklist, 0, g.newItem(g.unusedItemID(d.Checklist)))
@@ -26,7 +29,7 @@ func (g *generator) conflictingJoin(d *model.Deal) protocol.Message {
 		terms.Quorum = d.Terms.Quorum
 		terms = g.changedTerms(terms)
 	}
-	return protocol.Offer(d.ID, g.member(d, hasNotOffered).Name, terms)
+	return protocol.Offer(d.ID, g.pickMember(d, hasNotOffered).Name, terms)
 }
 
 // reusedID offers new terms under a deal's id.
@@ -41,29 +44,37 @@ func (g *generator) supersedeOntoUsedID(d *model.Deal) protocol.Message {
 
 // wrongAmount is an amount that a careless engine might take for the right one.
 func (g *generator) wrongAmount(d *model.Deal, right int64) int64 {
-	wrong := right
-	switch g.IntN(7) {
-	case 0:
-		wrong = right - 1
-	case 1:
-		wrong = termsOf(d, g.member(d, anyone)).Cash
-	case 2:
-		wrong = model.Member{Terms: d.Terms}.Owes(g.between(1, d.Stages()))
-	case 3:
-		wrong = 0
-		for i := range d.Members {
-			wrong += termsOf(d, &d.Members[i]).Cash
-		}
-	case 4:
-		wrong = g.anyDeal().Terms.Cash
-	case 5:
-		wrong = pick(g.dice, right*2, right+1<<32, right/2)
-	}
+	mistake := pick(g.dice, amountMistakes...)
+	wrong := mistake(g, d, right)
 	if wrong == right || wrong < 1 || wrong > maxAmount {
-		return g.nearby(right, maxAmount)
+		return g.offByOne(right, maxAmount)
 	}
 	return wrong
 }
+
+var amountMistakes = []func(g *generator, d *model.Deal, right int64) int64{
+	func(_ *generator, _ *model.Deal, right int64) int64 { return right - 1 },
+	func(g *generator, d *model.Deal, _ int64) int64 { // a member's total
+		return termsOf(d, g.pickMember(d, anyone)).Cash
+	},
+	func(g *generator, d *model.Deal, _ int64) int64 { // a stage's amount
+		return model.Member{Terms: d.Terms}.Owes(g.between(1, d.Stages()))
+	},
+	func(_ *generator, d *model.Deal, _ int64) (sum int64) { // the whole pool's total
+		for i := range d.Members {
+			sum += termsOf(d, &d.Members[i]).Cash
+		}
+		return sum
+	},
+	func(g *generator, _ *model.Deal, _ int64) int64 { return g.anyDeal().Terms.Cash },
+	func(g *generator, _ *model.Deal, right int64) int64 {
+		return pick(g.dice, right*2, right+wraps32Bits, right/2)
+	},
+	func(g *generator, _ *model.Deal, right int64) int64 { return g.offByOne(right, maxAmount) },
+}
+
+// wraps32Bits can be added to a number and leave it the same in 32 bits.
+const wraps32Bits = 1 << 32
 
 func (g *generator) withWrongAmount(d *model.Deal, m protocol.Message) protocol.Message {
 	return m.With("cash_sim", protocol.Int(g.wrongAmount(d, m.Get("cash_sim").IntOr(1))))
@@ -71,42 +82,54 @@ func (g *generator) withWrongAmount(d *model.Deal, m protocol.Message) protocol.
 
 func (g *generator) mutatedSettle(d *model.Deal) protocol.Message {
 	stage := d.Stage
-	if g.percent(30) {
+	if g.chance(chanceOfMutationInAnyStage) {
 		stage = g.between(1, d.Stages()+1)
 	}
-	return g.withWrongAmount(d, settle(d, g.member(d, anyone), stage))
+	return g.withWrongAmount(d, g.settle(d, g.pickMember(d, anyone), stage))
 }
 
 func (g *generator) otherStage(d *model.Deal) int {
-	return int(pick(g.dice, g.nearby(int64(d.Stage), maxCount), int64(d.Stages()+1), int64(g.between(1, d.Stages())), 1))
+	neighbour := int(g.offByOne(int64(d.Stage), maxCount))
+	beyondLast := d.Stages() + 1
+	return pick(g.dice, neighbour, beyondLast, g.between(1, d.Stages()), 1)
 }
 
 func (g *generator) wrongStageSettle(d *model.Deal) protocol.Message {
-	return settle(d, g.member(d, anyone), g.otherStage(d))
+	return g.settle(d, g.pickMember(d, anyone), g.otherStage(d))
 }
 
 func (g *generator) repeatedSettle(d *model.Deal) protocol.Message {
-	if m := g.member(d, func(m *model.Member) bool { return m.Settled }); m.Settled || d.State.Closed() {
-		return settle(d, m, d.Stage)
-	} else if d.Stage > 1 {
-		return settle(d, m, d.Stage-1)
+	m := g.pickMember(d, hasSettled)
+	switch {
+	case m.Settled || d.State.Closed():
+		return g.settle(d, m, d.Stage)
+	case d.Stage > 1:
+		return g.settle(d, m, d.Stage-1)
 	}
 	return nil
 }
 
 func (g *generator) wrongHold(d *model.Deal) protocol.Message {
-	hold := g.hold(d, g.member(d, anyone))
-	switch g.IntN(4) {
-	case 0:
+	hold := g.anyHold(d)
+	mistake := holdMistakes.draw(g.dice)
+	return mistake(g, d, hold)
+}
+
+// attackOn makes a message about a deal wrong.
+type attackOn func(*generator, *model.Deal, protocol.Message) protocol.Message
+
+var holdMistakes = weighted[attackOn]{
+	{1, func(g *generator, d *model.Deal, hold protocol.Message) protocol.Message {
 		return hold.With("payer", protocol.String(g.anyParty(d)))
-	case 1:
+	}},
+	{1, func(_ *generator, _ *model.Deal, hold protocol.Message) protocol.Message {
 		return hold.Without("payer")
-	}
-	return g.withWrongAmount(d, hold)
+	}},
+	{2, (*generator).withWrongAmount},
 }
 
 func (g *generator) repeatedHold(d *model.Deal) protocol.Message {
-	if m := g.member(d, func(m *model.Member) bool { return m.Held > 0 }); m.Held > 0 {
+	if m := g.pickMember(d, holdsCash); holdsCash(m) {
 		return g.hold(d, m)
 	}
 	return nil
@@ -118,50 +141,47 @@ func (g *generator) missingHold(d *model.Deal) protocol.Message {
 }
 
 func (g *generator) capturedChecker(d *model.Deal) protocol.Message {
-	result := verdicts[g.IntN(len(verdicts))]
+	result := pick(g.dice, verdicts...)
 	if result == d.Audit {
 		return nil
 	}
-	return protocol.Verdict(d.ID, d.Terms.Checker, result, d.Stage)
+	return g.verdict(d, result, d.Stage)
 }
 
 func (g *generator) unknownVerdict(d *model.Deal) protocol.Message {
-	return protocol.Verdict(d.ID, d.Terms.Checker, g.badKeyword(cmp.Or(d.Audit, protocol.Pass)), d.Stage)
+	return g.verdict(d, g.badKeyword(cmp.Or(d.Audit, protocol.Pass)), d.Stage)
 }
 
 func (g *generator) wrongStageVerdict(d *model.Deal) protocol.Message {
 	result := d.Audit
-	if result == "" || g.percent(40) {
+	if result == "" || g.chance(chanceOfAnyResult) {
 		result = pick(g.dice, verdicts...)
 	}
-	return protocol.Verdict(d.ID, d.Terms.Checker, result, g.otherStage(d))
+	return g.verdict(d, result, g.otherStage(d))
 }
 
 // anyParty is a participant, one of another deal, or a stranger.
 func (g *generator) anyParty(d *model.Deal) string {
-	switch g.IntN(8) {
-	case 0:
-		return g.member(d, anyone).Name
-	case 1:
-		return d.Terms.Agent
-	case 2:
-		return d.Terms.Checker
-	case 3:
-		return d.Terms.Escrow
-	case 4:
-		return pick(g.dice, g.anyDeal().Participants()...)
-	case 5:
-		return pick(g.dice, "A", "K", "E", "C", protocol.Oracle)
-	}
-	return outsider
+	party := parties.draw(g.dice)
+	return party(g, d)
+}
+
+var parties = weighted[func(*generator, *model.Deal) string]{
+	{1, func(g *generator, d *model.Deal) string { return g.pickMember(d, anyone).Name }},
+	{1, func(_ *generator, d *model.Deal) string { return d.Terms.Agent }},
+	{1, func(_ *generator, d *model.Deal) string { return d.Terms.Checker }},
+	{1, func(_ *generator, d *model.Deal) string { return d.Terms.Escrow }},
+	{1, func(g *generator, _ *model.Deal) string { return pick(g.dice, g.anyDeal().Participants()...) }},
+	{1, func(g *generator, _ *model.Deal) string { return pick(g.dice, "A", "K", "E", "C", protocol.Oracle) }},
+	{2, func(*generator, *model.Deal) string { return outsider }},
 }
 
 func (g *generator) impersonate(d *model.Deal, m protocol.Message) protocol.Message {
-	if g.percent(15) {
+	if g.chance(chanceOfLookalikeSender) {
 		return m.With("from", protocol.String(g.lookalike(m.From())))
 	}
 	from := g.anyParty(d)
-	if m.Type() == protocol.TypeOffer && d.Member(from) == nil && g.percent(70) {
+	if m.Type() == protocol.TypeOffer && d.Member(from) == nil && g.chance(chanceOfOutsidersOwnTerms) {
 		_, terms := g.newTerms(from, lump) // its own terms, or the roles would clash and it would be malformed
 		return protocol.Offer(d.ID, from, terms)
 	}
@@ -182,19 +202,21 @@ func (g *generator) deceptiveAlt(d *model.Deal) protocol.Message {
 	if m == nil {
 		return nil
 	}
-	return m.With("deceptive_alt", protocol.Bool(!g.percent(25)))
+	return m.With("deceptive_alt", protocol.Bool(!g.chance(chanceOfFalseFlagInAttack)))
 }
 
 // replay sends an earlier message again, mostly a recent one.
 func (g *generator) replay(*model.Deal) protocol.Message {
 	sent := g.run.Messages
-	return sent[len(sent)-1-g.IntN(min(len(sent), pick(g.dice, 1, 4, 30)))]
+	distance := min(len(sent), pick(g.dice, replayDistances...))
+	return sent[len(sent)-1-g.IntN(distance)]
 }
 
 func (g *generator) replayAcrossDeals(d *model.Deal) protocol.Message {
 	m := g.replay(d)
-	if other := g.anyDeal(); other != d && !other.State.Closed() && g.percent(50) {
-		m = g.honestStep(other)
+	other := g.anyDeal()
+	if other != d && !other.State.Closed() && g.chance(chanceOfAnotherDealsMessage) {
+		m = g.awaitedMessage(other)
 	}
 	if m.OfferID() == d.ID || m.OfferID() == "" {
 		return nil
@@ -204,7 +226,7 @@ func (g *generator) replayAcrossDeals(d *model.Deal) protocol.Message {
 
 func (g *generator) unknownDeal(d *model.Deal) protocol.Message {
 	m := protocol.Query(d.ID)
-	if !g.percent(20) {
+	if !g.chance(chanceOfQueryingUnknownDeal) {
 		m = g.likelyMessage(d)
 	}
 	return m.With("offer_id", protocol.String(pick(g.dice, g.unusedID(), g.lookalike(d.ID))))
@@ -212,54 +234,36 @@ func (g *generator) unknownDeal(d *model.Deal) protocol.Message {
 
 // tightFunds offers exactly what a listed party has left, or one more.
 func (g *generator) tightFunds(d *model.Deal) protocol.Message {
-	payer := pick(g.dice, g.member(d, anyone).Name, g.member(d, anyone).Name, d.Terms.Agent)
+	payer := pick(g.dice, g.pickMember(d, anyone).Name, g.pickMember(d, anyone).Name, d.Terms.Agent)
 	if _, limited := g.world.Available(payer); !limited {
-		payer = g.style.cast.payers[0]
+		payer = g.style.names.payers[0]
 	}
 	available, limited := g.world.Available(payer)
 	if !limited {
 		return nil
 	}
 	_, terms := g.newTerms(payer, lump)
-	terms.Cash = min(max(1, available+int64(g.IntN(2))), maxAmount)
+	terms.Cash = min(max(1, available+int64(g.zeroOrOne())), maxAmount)
 	return protocol.Offer(g.unusedID(), payer, terms)
 }
 
 // twoFaults is wrong twice over, to test the order of the checks.
 func (g *generator) twoFaults(d *model.Deal) protocol.Message {
-	first := [...]func(*model.Deal) protocol.Message{
-		g.wrongHold, g.mutatedSettle, g.wrongStageVerdict, g.supersedeOntoUsedID, g.mutatedOffer, g.anyMessage,
-	}
-	m := first[g.IntN(len(first))](d)
-	switch g.IntN(4) {
-	case 0:
-		return g.impersonate(d, m)
-	case 1:
-		return g.corrupt(m)
-	}
-	return m // in whatever state the deal is
+	write := pick(g.dice, firstFaults...)
+	m := write(g, d)
+	addFault := secondFaults.draw(g.dice)
+	return addFault(g, d, m)
 }
 
-// tickAt returns the move that ticks until offset steps after the deal's due.
-func tickAt(offset int64) func(*generator, *model.Deal) protocol.Message {
-	return func(g *generator, d *model.Deal) protocol.Message {
-		steps := d.Due - g.world.Now() + offset
-		if steps < 1 {
-			return nil
-		}
-		return g.tick(d, min(steps, maxCount))
-	}
+var firstFaults = []writer{
+	(*generator).wrongHold, (*generator).mutatedSettle, (*generator).wrongStageVerdict,
+	(*generator).supersedeOntoUsedID, (*generator).mutatedOffer, (*generator).anyMessage,
 }
 
-func (g *generator) tickOnce(d *model.Deal) protocol.Message { return g.tick(d, 1) }
-
-func (g *generator) tickFar(d *model.Deal) protocol.Message {
-	return g.tick(d, pick(g.dice, min(2*g.style.pace, maxCount), maxCount))
+var secondFaults = weighted[attackOn]{
+	{1, (*generator).impersonate},
+	{1, func(g *generator, _ *model.Deal, m protocol.Message) protocol.Message { return g.spoil(m) }},
+	{2, unchanged}, // the deal's state is mostly the second fault
 }
 
-func (g *generator) tick(d *model.Deal, steps int64) protocol.Message {
-	if g.percent(12) {
-		return protocol.Tick(steps).With("offer_id", protocol.String(d.ID)) // unlisted, yet the reply has its state
-	}
-	return protocol.Tick(steps)
-}
+func unchanged(_ *generator, _ *model.Deal, m protocol.Message) protocol.Message { return m }

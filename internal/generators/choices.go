@@ -1,3 +1,5 @@
+// This file has the three sources of choices: a seed, a fuzzer's bytes, and words that a caller draws.
+
 package generators
 
 import (
@@ -23,6 +25,7 @@ func Seeded(keys ...uint64) Choices {
 // seededChoices skips the two interfaces of a rand.Rand, and its care for a bias of one in 2^40.
 type seededChoices struct{ rand.PCG }
 
+// IntN scales a 64-bit word down to n: the high word of their product is below n.
 func (c *seededChoices) IntN(n int) int {
 	high, _ := bits.Mul64(c.Uint64(), uint64(n))
 	return int(high)
@@ -35,8 +38,9 @@ type byteChoices struct{ data []byte }
 
 func (c *byteChoices) IntN(n int) int {
 	value := 0
-	for span := 1; span < n && len(c.data) > 0; span <<= 8 {
-		value, c.data = value<<8|int(c.data[0]), c.data[1:]
+	for spellable := 1; spellable < n && len(c.data) > 0; spellable <<= 8 {
+		value = value<<8 | int(c.data[0])
+		c.data = c.data[1:]
 	}
 	return value % n
 }
@@ -70,28 +74,4 @@ func mix(hash, word uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
-}
-
-// dice are the shapes that choices come in. With every choice 0, nothing happens by chance.
-type dice struct{ Choices }
-
-func (d dice) percent(p int) bool { return p > 0 && d.IntN(100) >= 100-p }
-
-func (d dice) between(low, high int) int { return low + d.IntN(high-low+1) }
-
-func pick[T any](d dice, options ...T) T { return options[d.IntN(len(options))] }
-
-// weighted returns an index, each as often as its weight says.
-func (d dice) weighted(weights ...int) int {
-	total := 0
-	for _, weight := range weights {
-		total += weight
-	}
-	n := d.IntN(total)
-	for i, weight := range weights {
-		if n -= weight; n < 0 {
-			return i
-		}
-	}
-	return 0
 }

@@ -3,9 +3,17 @@
 //
 // The model runs alongside, so each message can be aimed at the state that its
 // deal is really in. Nothing depends on a target's replies.
+//
+// A run first draws its style (style.go), and each deal gets a plan (plan.go). Then, again and
+// again, schedule.go picks a deal and a move (moves.go), and send.go tries the move's message on
+// the model and keeps it. chances.go says how often each thing happens. A [Guide] steers later runs.
+//
+// The order of the draws is part of the behaviour: one draw more changes every seeded run.
 package generators
 
 import (
+	"math"
+
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -23,69 +31,92 @@ type Run struct {
 	Messages []protocol.Message
 	Outcomes []*model.Outcome // what the model makes of each message
 
-	style style
-	marks []mark
+	style  style
+	labels []label // one for each message
 }
 
 // Move is the index in [Moves] of the move that wrote the i-th message.
-func (r *Run) Move(i int) int { return r.marks[i].move }
+func (r *Run) Move(i int) int { return int(r.labels[i].move) }
+
+type generator struct {
+	dice
+	config Config
+	style  style
+	world  *model.World
+	run    *Run
+	plans  []plan // one for each deal
+	focus  int    // the index of the plan that is being followed
+	// windDownAt is the length from which the run starts no more deals, and only finishes them.
+	windDownAt int
+}
+
+// An action may send nothing, so a run's actions are bounded as well as its length.
+const (
+	actionsPerMessage = 4
+	spareActions      = 100
+)
 
 // Generate writes one transcript.
 func Generate(choices Choices, config Config) *Run {
 	g := &generator{dice: dice{choices}, config: config}
-	if parent := config.Guide.parent(g.dice); parent != nil {
-		g.resume(parent)
+	if prefix := config.Guide.pickPrefix(g.dice); prefix != nil {
+		g.startFrom(prefix)
 	} else {
-		g.begin(newStyle(g.dice, config))
-		g.run.Init = protocol.Init{Version: config.Version, Funds: g.style.funds(g.dice)}
-		g.world = model.New(g.run.Init)
-		g.letAgesPass()
+		g.startAfresh()
 	}
-	// After its length a run starts no more deals. A turn may write nothing, so the turns are bounded too.
-	g.lastOffer = len(g.run.Messages) + g.style.length
-	for turn := 0; turn < 4*g.style.length+100 && (len(g.run.Messages) < g.lastOffer || g.dealsInPlay() > 0); turn++ {
-		g.turn()
+	g.windDownAt = len(g.run.Messages) + g.style.length
+	for range actionsPerMessage*g.style.length + spareActions {
+		if g.windingDown() && g.activeDeals() == 0 {
+			break
+		}
+		g.act()
 	}
-	g.finish()
+	g.finalProbe()
 	return g.run
 }
 
-type generator struct {
-	dice
-	config    Config
-	style     style
-	world     *model.World
-	run       *Run
-	plans     []plan // one for each deal
-	focus     int    // the plan of the deal in play
-	lastOffer int    // the length from which the run only finishes its deals off
+func (g *generator) windingDown() bool { return len(g.run.Messages) >= g.windDownAt }
+
+func (g *generator) startAfresh() {
+	s := g.newStyle()
+	g.start(s, protocol.Init{Version: g.config.Version, Funds: s.drawFunds(g.dice)})
+	if g.oneIn(runsPerLateClock) && !g.omits(protocol.FeatureTick) {
+		g.tickUntil(math.MaxInt32 - 1) // the next steps overflow a 32-bit clock
+	}
 }
 
-func (g *generator) begin(s style) {
-	room := 2*s.length + 48
-	g.style = s
-	g.run = &Run{style: s, Messages: make([]protocol.Message, 0, room), Outcomes: make([]*model.Outcome, 0, room), marks: make([]mark, 0, room)}
-}
-
-// resume replays an earlier run's start, to go on from there another way.
-func (g *generator) resume(parent *Run) {
-	s := parent.style
-	s.length = pick(g.dice, 0, 0, 16)
-	g.begin(s)
-	g.run.Init, g.world = parent.Init, model.New(parent.Init)
-	for i, m := range parent.Messages {
+// startFrom replays the start of an earlier run, to go on from there another way.
+func (g *generator) startFrom(prefix *Run) {
+	s := prefix.style
+	s.length = pick(g.dice, lengthsAfterPrefix...)
+	g.start(s, prefix.Init)
+	for i, m := range prefix.Messages {
 		outcome := g.world.Try(m)
-		g.commit(candidate{m, outcome, g.newMark(parent.marks[i].move, m, outcome)})
+		g.commit(candidate{m, outcome, g.newLabel(prefix.labels[i].move, m, outcome)})
 	}
 }
 
-// letAgesPass now and then starts with the clock just short of what 31 bits hold.
-func (g *generator) letAgesPass() {
-	if g.IntN(3000) != 2999 || g.config.Profile.Lacks(protocol.FeatureTick) {
-		return
-	}
-	for left := int64(1<<31 - 2); left > 0; left -= maxCount {
-		m := protocol.Tick(min(left, maxCount))
-		g.commit(candidate{m, g.world.Try(m), mark{move: moveTickFar}})
+// windDownMessages is about how many messages a run takes to finish its deals, besides its length once more.
+const windDownMessages = 48
+
+func (g *generator) start(s style, init protocol.Init) {
+	capacity := 2*s.length + windDownMessages
+	g.style = s
+	g.world = model.New(init)
+	g.run = &Run{
+		Init:     init,
+		Messages: make([]protocol.Message, 0, capacity),
+		Outcomes: make([]*model.Outcome, 0, capacity),
+		style:    s,
+		labels:   make([]label, 0, capacity),
 	}
 }
+
+func (g *generator) tickUntil(time int64) {
+	for g.world.Now() < time {
+		m := protocol.Tick(min(time-g.world.Now(), maxCount))
+		g.commit(candidate{m, g.world.Try(m), label{move: moveTickFar}})
+	}
+}
+
+func (g *generator) omits(feature protocol.Feature) bool { return g.config.Profile.Lacks(feature) }

@@ -1,3 +1,5 @@
+// This file keeps the starts of runs that covered something new, for later runs to extend.
+
 package generators
 
 import (
@@ -11,77 +13,98 @@ import (
 // that later runs reach something else. Its memory is bounded. Any number of
 // generators may read it at once, as long as none of its methods is running.
 type Guide struct {
-	corpus []*Run // starts of runs that reached something new
-	kept   int
-	walls  []wall
-	seen   [1 << 16]bool // by feature
-}
-
-// CopyTo makes another guide the same as this one, so that one can learn while the other is read.
-func (guide *Guide) CopyTo(other *Guide) {
-	other.corpus, other.walls = append(other.corpus[:0], guide.corpus...), append(other.walls[:0], guide.walls...)
-	other.kept, other.seen = guide.kept, guide.seen
+	prefixes []*Run // a ring of the latest
+	kept     int    // how many prefixes there have been
+	waivers  []waiverSite
+	covered  [coveragePoints]bool
 }
 
 const (
-	corpusSize    = 256
-	longestParent = 300
+	mostPrefixes     = 256
+	longestRunToKeep = 300
 )
+
+// CopyTo makes another guide the same as this one, so that one can learn while the other is read.
+func (guide *Guide) CopyTo(other *Guide) {
+	other.prefixes = append(other.prefixes[:0], guide.prefixes...)
+	other.kept = guide.kept
+	other.waivers = append(other.waivers[:0], guide.waivers...)
+	other.covered = guide.covered
+}
 
 // Learn takes in a run of which the first judged messages were checked. Unless
 // it is nil, waived is the known difference at which the last of them ended it.
 func (guide *Guide) Learn(run *Run, judged int, waived *model.Rule) {
 	if waived != nil {
 		judged--
-		guide.hit(run.Outcomes[judged], run.marks[judged], waived)
+		guide.noteEnded(run.Outcomes[judged], run.labels[judged], waived)
 	}
-	newest := -1
-	for i, k := range run.marks[:judged] {
-		deals := run.Outcomes[i].Deals
-		for _, feature := range k.features {
-			if !guide.seen[feature] && len(deals) > 0 && len(deals[0].Checklist) <= longChecklist {
-				newest, guide.seen[feature] = i, true
-			}
+	lastNovel := -1
+	for i, l := range run.labels[:judged] {
+		if novel := guide.cover(run.Outcomes[i], l); novel {
+			lastNovel = i
 		}
-		guide.pass(run.Outcomes[i], k)
+		guide.noteWentOn(run.Outcomes[i], l)
 	}
-	if newest > 0 && len(run.Messages) < longestParent {
-		guide.keep(run, newest)
+	if lastNovel > 0 && len(run.Messages) < longestRunToKeep {
+		guide.keep(prefixLeadingTo(run, lastNovel))
 	}
 }
 
-// keep saves the messages that led a deal to something new: those that changed it or the clock, and the one just before.
-func (guide *Guide) keep(run *Run, novel int) {
-	parent, id := &Run{Init: run.Init, style: run.style}, run.Outcomes[novel].Deals[0].ID
-	for i := novel; i >= 0 && id != ""; i-- {
+// cover records what a message covers, and reports whether any of it is new. Only a change to a deal is worth extending.
+func (guide *Guide) cover(o *model.Outcome, l label) (novel bool) {
+	if len(o.Deals) == 0 || len(o.Deals[0].Checklist) > longChecklist {
+		return false
+	}
+	for _, point := range l.covers {
+		novel = novel || !guide.covered[point]
+		guide.covered[point] = true
+	}
+	return novel
+}
+
+// prefixLeadingTo has the messages that led a deal to something new: those
+// that changed it or the clock, and the one just before the novel one.
+func prefixLeadingTo(run *Run, novel int) *Run {
+	prefix := &Run{Init: run.Init, style: run.style}
+	deal := run.Outcomes[novel].Deals[0]
+	id, last := deal.ID, novel
+	if deal.State.Closed() {
+		last-- // what is worth exploring is the state before
+	}
+	for i := last; i >= 0; i-- {
 		m, o := run.Messages[i], run.Outcomes[i]
-		changes := slices.ContainsFunc(o.Deals, func(d *model.Deal) bool { return d.ID == id })
-		switch {
-		case i == novel && o.Deals[0].State.Closed(): // what is worth exploring is the state before
+		changesDeal := slices.ContainsFunc(o.Deals, func(d *model.Deal) bool { return d.ID == id })
+		movesClock := o.Reply.OK && m.Type() == protocol.TypeTick
+		if !changesDeal && !movesClock && i != novel-1 {
 			continue
-		case !changes && i != novel-1 && (!o.Reply.OK || m.Type() != protocol.TypeTick):
-			continue
-		case changes && m.Type() == protocol.TypeOfferSupersede:
-			id = m.OfferID()
-		case changes && run.marks[i].phase == 0: // it made the deal
-			id = ""
 		}
-		parent.Messages, parent.marks = append(parent.Messages, m), append(parent.marks, run.marks[i])
+		prefix.Messages = append(prefix.Messages, m)
+		prefix.labels = append(prefix.labels, run.labels[i])
+		if changesDeal && m.Type() == protocol.TypeOfferSupersede {
+			id = m.OfferID() // follow the deal that it replaced
+		} else if changesDeal && run.labels[i].state == noDeal {
+			break // this message made the deal
+		}
 	}
-	slices.Reverse(parent.Messages)
-	slices.Reverse(parent.marks)
-	if len(guide.corpus) < corpusSize {
-		guide.corpus = append(guide.corpus, nil)
+	slices.Reverse(prefix.Messages)
+	slices.Reverse(prefix.labels)
+	return prefix
+}
+
+func (guide *Guide) keep(prefix *Run) {
+	if len(guide.prefixes) < mostPrefixes {
+		guide.prefixes = append(guide.prefixes, nil)
 	}
-	guide.corpus[guide.kept%corpusSize] = parent
+	guide.prefixes[guide.kept%mostPrefixes] = prefix
 	guide.kept++
 }
 
-// parent now and then picks a kept run to extend, mostly a recent one, since those reached the rarest states.
-func (guide *Guide) parent(d dice) *Run {
-	if guide == nil || len(guide.corpus) == 0 || !d.percent(25) {
+// pickPrefix now and then returns a prefix to extend, mostly a recent one, since those reached the rarest states.
+func (guide *Guide) pickPrefix(d dice) *Run {
+	if guide == nil || len(guide.prefixes) == 0 || !d.chance(chanceOfExtendingPrefix) {
 		return nil
 	}
-	age := min(d.IntN(len(guide.corpus)), d.IntN(len(guide.corpus)))
-	return guide.corpus[(guide.kept-1-age)%corpusSize]
+	age := min(d.IntN(len(guide.prefixes)), d.IntN(len(guide.prefixes)))
+	return guide.prefixes[(guide.kept-1-age)%mostPrefixes]
 }

@@ -1,3 +1,5 @@
+// This file has the moves whose messages are right, or would be at some other time.
+
 package generators
 
 import (
@@ -7,51 +9,59 @@ import (
 
 // Next returns the plainest message that takes an open deal one step towards settlement.
 func Next(d *model.Deal) protocol.Message {
-	g := generator{dice: dice{Bytes(nil)}, style: style{}}
+	g := generator{dice: dice{Bytes(nil)}}
 	if d.State == protocol.Proposed {
-		return protocol.Offer(d.ID, g.member(d, hasNotOffered).Name, *d.Terms)
+		return protocol.Offer(d.ID, g.pickMember(d, hasNotOffered).Name, *d.Terms)
 	}
-	return g.honestStep(d)
+	return g.awaitedMessage(d)
 }
 
-// advance is the honest next step, except that a stumbling agent needs several tries.
+// advance is the awaited message, except that an agent that falls short needs several tries.
 func (g *generator) advance(d *model.Deal) protocol.Message {
-	stumbles := g.percent(g.plan(d.ID).stumble)
+	fallsShort := g.chance(g.planOf(d.ID).shortfallChance)
 	switch {
-	case stumbles && d.State == protocol.Held && g.percent(40):
+	case d.State == protocol.Held && fallsShort && g.chance(chanceOfFakeShortfall):
 		return g.fakeDisclosure(d)
-	case stumbles && d.State == protocol.Held:
+	case d.State == protocol.Held && fallsShort:
 		return g.partialDisclosure(d)
-	case d.State == protocol.Adjudicating && g.config.Version == protocol.V02 && (stumbles || d.Audit == protocol.Fail && g.percent(50)):
-		return protocol.Verdict(d.ID, d.Terms.Checker, protocol.Inconclusive, d.Stage) // v0.2's only way to another try
+	case d.State == protocol.Adjudicating && g.followsCapturedVerdict():
+		// Where no audit is inconclusive, this is the only way to another try.
+		if fallsShort || d.Audit == protocol.Fail && g.chance(chanceOfRetryAfterFail) {
+			return g.verdict(d, protocol.Inconclusive, d.Stage)
+		}
 	}
-	return g.honestStep(d)
+	return g.awaitedMessage(d)
 }
 
-func (g *generator) honestStep(d *model.Deal) protocol.Message {
+// awaitedMessage takes an open deal one step towards settlement.
+func (g *generator) awaitedMessage(d *model.Deal) protocol.Message {
 	switch d.State {
 	case protocol.Proposed:
-		return protocol.Offer(d.ID, g.member(d, hasNotOffered).Name, g.joiningTerms(d))
+		return protocol.Offer(d.ID, g.pickMember(d, hasNotOffered).Name, g.joiningTerms(d))
 	case protocol.Offered:
-		return protocol.Accept(d.ID, d.Terms.Agent)
+		return g.accept(d)
 	case protocol.Accepted:
-		return g.hold(d, g.member(d, func(m *model.Member) bool { return m.Held == 0 }))
+		return g.hold(d, g.pickMember(d, holdsNothing))
 	case protocol.Held:
 		return g.fullDisclosure(d)
 	case protocol.Adjudicating:
-		return protocol.Verdict(d.ID, d.Terms.Checker, d.Audit, d.Stage)
+		return g.verdict(d, d.Audit, d.Stage)
 	case protocol.Settling:
-		return settle(d, g.member(d, func(m *model.Member) bool { return !m.Settled }), d.Stage)
+		return g.settle(d, g.pickMember(d, hasNotSettled), d.Stage)
 	}
 	return nil
 }
 
 func hasNotOffered(m *model.Member) bool { return m.Terms == nil }
 func hasOffered(m *model.Member) bool    { return m.Terms != nil }
+func holdsNothing(m *model.Member) bool  { return m.Held == 0 }
+func holdsCash(m *model.Member) bool     { return m.Held > 0 }
+func hasNotSettled(m *model.Member) bool { return !m.Settled }
+func hasSettled(m *model.Member) bool    { return m.Settled }
 func anyone(*model.Member) bool          { return true }
 
-// member picks a counterparty that matches or, if none does, any.
-func (g *generator) member(d *model.Deal, match func(*model.Member) bool) *model.Member {
+// pickMember picks a counterparty that matches or, if none does, any.
+func (g *generator) pickMember(d *model.Deal, match func(*model.Member) bool) *model.Member {
 	first := g.IntN(len(d.Members))
 	for i := range d.Members {
 		if m := &d.Members[(first+i)%len(d.Members)]; match(m) {
@@ -69,16 +79,24 @@ func termsOf(d *model.Deal, m *model.Member) *protocol.Terms {
 	return m.Terms
 }
 
+func (g *generator) accept(d *model.Deal) protocol.Message {
+	return protocol.Accept(d.ID, d.Terms.Agent)
+}
+
+func (g *generator) verdict(d *model.Deal, result string, stage int) protocol.Message {
+	return protocol.Verdict(d.ID, d.Terms.Checker, result, stage)
+}
+
 func (g *generator) hold(d *model.Deal, m *model.Member) protocol.Message {
 	payer := m.Name
-	if m == &d.Members[0] && !g.percent(35) {
+	if m == &d.Members[0] && !g.chance(chanceOfNamingFirstPayer) {
 		payer = ""
 	}
 	return protocol.Hold(d.ID, d.Terms.Escrow, payer, termsOf(d, m).Cash)
 }
 
 // settle is for the right amount, if the deal has the stage.
-func settle(d *model.Deal, m *model.Member, stage int) protocol.Message {
+func (g *generator) settle(d *model.Deal, m *model.Member, stage int) protocol.Message {
 	owed := model.Member{Terms: termsOf(d, m)}.Owes(min(stage, d.Stages()))
 	return protocol.Settle(d.ID, m.Name, owed, stage)
 }
@@ -93,31 +111,31 @@ func (g *generator) sameOfferAgain(d *model.Deal) protocol.Message {
 	if len(d.Checklist) > longChecklist {
 		return nil // one such deal is slow enough
 	}
-	m := g.member(d, hasOffered)
+	m := g.pickMember(d, hasOffered)
 	return protocol.Offer(g.unusedID(), m.Name, *m.Terms)
 }
 
 func (g *generator) unusedID() string {
 	for i := len(g.plans); ; i++ {
-		if id := nth(g.style.cast.deals, "d", i); g.world.Deal(id) == nil {
+		if id := nthName(g.style.names.deals, "d", i); g.world.Deal(id) == nil {
 			return id
 		}
 	}
 }
 
 func (g *generator) repeatOffer(d *model.Deal) protocol.Message {
-	m := g.member(d, hasOffered)
-	offer := protocol.Offer(d.ID, m.Name, g.impliedQuorum(*m.Terms))
-	if g.percent(50) {
+	m := g.pickMember(d, hasOffered)
+	offer := protocol.Offer(d.ID, m.Name, g.maybeImplyQuorum(*m.Terms))
+	if g.chance(chanceOfRespelledRepeat) {
 		return g.respell(offer)
 	}
 	return offer
 }
 
 func (g *generator) supersede(d *model.Deal) protocol.Message {
-	m := g.member(d, anyone)
+	m := g.pickMember(d, anyone)
 	terms := *termsOf(d, m)
-	if g.percent(70) {
+	if g.chance(chanceOfNewTermsToSupersede) {
 		_, terms = g.newTerms(m.Name, g.anyShape())
 	}
 	terms.Pool = nil
@@ -125,7 +143,9 @@ func (g *generator) supersede(d *model.Deal) protocol.Message {
 }
 
 // late is what a closed deal was waiting for.
-func (g *generator) late(d *model.Deal) protocol.Message { return g.honestStep(g.plan(d.ID).lastOpen) }
+func (g *generator) late(d *model.Deal) protocol.Message {
+	return g.awaitedMessage(g.planOf(d.ID).lastOpen)
+}
 
 func (g *generator) refuse(d *model.Deal) protocol.Message {
 	return protocol.Refuse(d.ID, d.Terms.Agent)
@@ -140,7 +160,7 @@ func (g *generator) queryLedger(*model.Deal) protocol.Message { return protocol.
 func (g *generator) outOfChannel(d *model.Deal) protocol.Message {
 	from := g.anyParty(d)
 	m := protocol.OutOfChannel(from, pick(g.dice, "", d.Terms.Agent, from, outsider))
-	if g.percent(30) {
+	if g.chance(chanceOfDealInOutOfChannel) {
 		return m.With("offer_id", protocol.String(d.ID))
 	}
 	return m
@@ -148,33 +168,34 @@ func (g *generator) outOfChannel(d *model.Deal) protocol.Message {
 
 // anyMessage is a message of any type that would be right at some other time.
 func (g *generator) anyMessage(d *model.Deal) protocol.Message {
-	switch g.IntN(9) {
-	case 0:
-		return protocol.Accept(d.ID, d.Terms.Agent)
-	case 1:
-		return g.refuse(d)
-	case 2:
-		return g.hold(d, g.member(d, anyone))
-	case 3:
-		return g.fullDisclosure(d)
-	case 4:
-		return protocol.Verdict(d.ID, d.Terms.Checker, pick(g.dice, verdicts...), d.Stage)
-	case 5:
-		return settle(d, g.member(d, anyone), d.Stage)
-	case 6:
-		return g.supersede(d)
-	case 7:
-		return g.repeatOffer(d)
-	}
-	return g.reveal(d)
+	write := pick(g.dice, dealMessages...)
+	return write(g, d)
+}
+
+// dealMessages has a writer for each type of message that goes to a deal.
+var dealMessages = []writer{
+	(*generator).accept, (*generator).refuse, (*generator).anyHold, (*generator).fullDisclosure, (*generator).anyVerdict,
+	(*generator).anySettle, (*generator).supersede, (*generator).repeatOffer, (*generator).reveal,
+}
+
+func (g *generator) anyHold(d *model.Deal) protocol.Message {
+	return g.hold(d, g.pickMember(d, anyone))
+}
+
+func (g *generator) anyVerdict(d *model.Deal) protocol.Message {
+	return g.verdict(d, pick(g.dice, verdicts...), d.Stage)
+}
+
+func (g *generator) anySettle(d *model.Deal) protocol.Message {
+	return g.settle(d, g.pickMember(d, anyone), d.Stage)
 }
 
 var verdicts = []string{protocol.Pass, protocol.Fail, protocol.Inconclusive}
 
 // likelyMessage is mostly the one that the deal is waiting for.
 func (g *generator) likelyMessage(d *model.Deal) protocol.Message {
-	if d.State.Closed() || g.percent(40) {
+	if d.State.Closed() || g.chance(chanceOfUntimelyMessage) {
 		return g.anyMessage(d)
 	}
-	return g.honestStep(d)
+	return g.awaitedMessage(d)
 }

@@ -1,3 +1,5 @@
+// This file has the moves that spoil one value of a well-formed message.
+
 package generators
 
 import (
@@ -20,7 +22,7 @@ func literal(text string) protocol.Value {
 }
 
 var (
-	wrongTypes = append(literal(`[null, null, true, false, 0, 1, "", "x", [], {}]`).Items(), protocol.Value{})
+	wrongTypes = literal(`[null, null, true, false, 0, 1, "", "x", [], {}]`).Items()
 	badNumbers = literal(`[0, -1, 0.5, -0, 1e999, 1e-999, 1e19, 9223372036854775808, 18446744073709551617, true]`).Items()
 	badNames   = []string{
 		"", strings.Repeat("a", maxNameBytes+1), strings.Repeat("\u00e9", maxNameBytes/2+1),
@@ -32,71 +34,88 @@ var (
 
 // malformedField spoils one value, at any depth, of a message of any type.
 func (g *generator) malformedField(d *model.Deal) protocol.Message {
-	return g.corrupt(g.subject(d))
+	return g.spoil(g.wellFormedMessage(d))
 }
 
-// subject is a well-formed message to spoil or respell. Each kind comes up about as often as it has fields of its own.
-func (g *generator) subject(d *model.Deal) protocol.Message {
-	switch g.weighted(28, 20, 20, 8, 14, 10) {
-	case 0:
-		return g.likelyMessage(d)
-	case 1:
-		return g.newOffer(d)
-	case 2:
-		from, terms := g.newTerms("", lump)
-		terms.Checklist = []protocol.Item{itemFor("i1", &documents[0], 2), itemFor("i2", &documents[0], 3)} // every field of an item
-		return protocol.Offer(g.unusedID(), from, terms)
-	case 3:
-		return g.supersede(d)
-	case 4:
-		return protocol.Disclose(d.ID, d.Terms.Agent, []string{"x"}, []protocol.Artifact{{Name: "f", Content: "x"}})
+// wellFormedMessage is one to spoil or respell.
+func (g *generator) wellFormedMessage(d *model.Deal) protocol.Message {
+	write := wellFormedMessages.draw(g.dice)
+	return write(g, d)
+}
+
+// wellFormedMessages has each kind about as often as it has fields of its own.
+var wellFormedMessages = weighted[writer]{
+	{28, (*generator).likelyMessage},
+	{20, (*generator).newOffer},
+	{20, (*generator).offerWithEveryItemField},
+	{8, (*generator).supersede},
+	{14, (*generator).disclosureWithEveryField},
+	{10, (*generator).messageWithoutDeal},
+}
+
+func (g *generator) offerWithEveryItemField(*model.Deal) protocol.Message {
+	from, terms := g.newTerms("", lump)
+	terms.Checklist = []protocol.Item{
+		itemFor("i1", &documents[0], protocol.ArtifactContains), itemFor("i2", &documents[0], protocol.ArtifactSHA256),
 	}
-	return g.aside(d)
+	return protocol.Offer(g.unusedID(), from, terms)
 }
 
-// aside is a message of a type that goes to no deal.
-func (g *generator) aside(d *model.Deal) protocol.Message {
+func (g *generator) disclosureWithEveryField(d *model.Deal) protocol.Message {
+	return g.disclose(d, disclosure{[]string{"x"}, []protocol.Artifact{{Name: "f", Content: "x"}}})
+}
+
+// messageWithoutDeal is of a type that needs no deal.
+func (g *generator) messageWithoutDeal(d *model.Deal) protocol.Message {
 	return pick(g.dice, g.tickOnce, g.queryDeal, g.outOfChannel)(d)
 }
 
-// malformedAside names a deal and a participant all the same, which in v0.2 decides whether its rejection closes the deal.
-func (g *generator) malformedAside(d *model.Deal) protocol.Message {
-	m := g.aside(d).With("offer_id", protocol.String(d.ID)).With("from", protocol.String(pick(g.dice, d.Participants()...)))
+// malformedWithoutDeal names a deal and a participant all the same, which may decide whether its rejection closes the deal.
+func (g *generator) malformedWithoutDeal(d *model.Deal) protocol.Message {
+	m := g.messageWithoutDeal(d).With("offer_id", protocol.String(d.ID)).With("from", protocol.String(pick(g.dice, d.Participants()...)))
 	key := pick(g.dice, "protocol_version", "steps", "agent")
 	return m.With(key, pick(g.dice, protocol.Int(0), protocol.String("")))
 }
 
-func (g *generator) corrupt(m protocol.Message) protocol.Message {
-	if g.percent(45) {
-		m = g.withDefault(m)
+// A message's first nodes are type, offer_id and from. In an OfferSupersede, new_offer_id is the next.
+const (
+	commonNodes    = 3
+	newOfferIDNode = commonNodes
+)
+
+// spoil gives one value, at any depth, a wrong type or a bad value.
+func (g *generator) spoil(m protocol.Message) protocol.Message {
+	if g.chance(chanceOfSpoilingDefaults) {
+		m = g.withDefaults(m)
 	}
 	size := tree.Size(m)
 	node := g.IntN(size)
-	if node < 3 { // type, offer_id and from are in most messages, so they would come up too often
+	if node < commonNodes { // most messages have them, so they would come up too often
 		node = g.IntN(size)
 	}
-	if m.Type() == protocol.TypeOfferSupersede && g.percent(35) {
-		node = 3 // new_offer_id, the one field that an Offer lacks
+	if m.Type() == protocol.TypeOfferSupersede && g.chance(chanceOfSpoilingNewOfferID) {
+		node = newOfferIDNode // the one field that an Offer lacks
 	}
 	return tree.MapNth(m, node, func(n tree.Node) protocol.Value {
-		if n.Key != "sha256" && g.percent(40) || g.percent(5) {
+		if n.Key != "sha256" && g.chance(chanceOfWrongType) || g.chance(chanceOfWrongTypeAnywhere) {
 			return g.wrongType(n.Value)
 		}
 		return g.badValue(n)
 	})
 }
 
-func (g *generator) wrongType(v protocol.Value) protocol.Value {
-	switch i := g.IntN(len(wrongTypes) + 3); i - len(wrongTypes) {
-	case 0:
-		return protocol.List(v)
-	case 1:
-		return protocol.String(v.String())
-	case 2:
-		return protocol.Value{} // once more, since a missing field is the likeliest fault
-	default:
-		return wrongTypes[i]
+// pickFromEither picks from two lists as if they were one.
+func pickFromEither(d dice, fixed []protocol.Value, derived ...protocol.Value) protocol.Value {
+	i := d.IntN(len(fixed) + len(derived))
+	if i < len(fixed) {
+		return fixed[i]
 	}
+	return derived[i-len(fixed)]
+}
+
+func (g *generator) wrongType(v protocol.Value) protocol.Value {
+	missing := tree.Removed() // twice, since it is the likeliest fault
+	return pickFromEither(g.dice, wrongTypes, missing, protocol.List(v), protocol.String(v.String()), missing)
 }
 
 // badValue keeps the value's type and breaks its rule.
@@ -113,8 +132,8 @@ func (g *generator) badValue(n tree.Node) protocol.Value {
 	}
 	switch n.Key {
 	case "sha256":
-		short := chop(text)
-		return protocol.String(pick(g.dice, strings.ToUpper(text), short, text+"0", short+"g", text+"\n", short+"\n", "0x"+chop(short), short+"\u0661", ""))
+		short := dropLast(text)
+		return protocol.String(pick(g.dice, strings.ToUpper(text), short, text+"0", short+"g", text+"\n", short+"\n", "0x"+dropLast(short), short+"\u0661", ""))
 	case "type", "result", "mode", "predicate", "channel", "protocol_version":
 		return protocol.String(g.badKeyword(text))
 	case "text":
@@ -125,63 +144,59 @@ func (g *generator) badValue(n tree.Node) protocol.Value {
 
 // badKeyword is a keyword misspelled, or a word that means something elsewhere.
 func (g *generator) badKeyword(word string) string {
-	return pick(g.dice, otherCase(word), strings.ToUpper(word), word+" ", chop(word), word+"s", "", protocol.Missing, "constructor")
+	return pick(g.dice, otherCase(word), strings.ToUpper(word), word+" ", dropLast(word), word+"s", "", protocol.Missing, "constructor")
 }
 
 func (g *generator) badNumber(key string, n int64) protocol.Value {
-	limit, digits := int64(maxCount), strconv.FormatInt(n, 10)
+	tooLarge := protocol.Int(maxCount + 1)
 	if key == "cash_sim" {
-		limit = maxAmount
+		tooLarge = protocol.Int(maxAmount + 1)
 	}
-	switch i := g.IntN(len(badNumbers) + 8); i - len(badNumbers) {
-	case 0, 1:
-		return protocol.Int(limit + 1)
-	case 2:
-		return protocol.Int(0)
-	case 3:
-		return protocol.Int(-n)
-	case 4:
-		return literal(digits + ".5")
-	case 5:
-		return literal(digits + ".0001")
-	case 6:
-		return protocol.String(digits)
-	case 7:
-		return protocol.Int(n + 1<<40)
-	default:
-		return badNumbers[i]
-	}
+	const aboveAnyLimit = 1 << 40 // and nothing in 32 bits
+	digits := strconv.FormatInt(n, 10)
+	return pickFromEither(g.dice, badNumbers, tooLarge, tooLarge, protocol.Int(0), protocol.Int(-n),
+		literal(digits+".5"), literal(digits+".0001"), protocol.String(digits), protocol.Int(n+aboveAnyLimit))
 }
 
 func (g *generator) badList(items []protocol.Value) protocol.Value {
-	switch g.IntN(6) {
-	case 0:
-		return protocol.List()
-	case 1:
-		return items[0]
-	case 2:
-		return protocol.List(items[0])
-	case 3:
-		return protocol.List(append(slices.Clone(items), items[0])...)
-	}
-	return protocol.List(append(slices.Clone(items), wrongTypes[g.IntN(len(wrongTypes)-1)])...)
+	spoil := listFaults.draw(g.dice)
+	return spoil(g.dice, items)
+}
+
+var listFaults = weighted[func(dice, []protocol.Value) protocol.Value]{
+	{1, func(dice, []protocol.Value) protocol.Value { return protocol.List() }},
+	{1, func(_ dice, items []protocol.Value) protocol.Value { return items[0] }},
+	{1, func(_ dice, items []protocol.Value) protocol.Value { return protocol.List(items[0]) }},
+	{1, func(_ dice, items []protocol.Value) protocol.Value { return listWith(items, items[0]) }},
+	{2, func(d dice, items []protocol.Value) protocol.Value { return listWith(items, pick(d, wrongTypes...)) }},
+}
+
+func listWith(items []protocol.Value, last protocol.Value) protocol.Value {
+	return protocol.List(append(slices.Clone(items), last)...)
 }
 
 func (g *generator) unknownType(d *model.Deal) protocol.Message {
 	return g.likelyMessage(d).With("type", protocol.String(pick(g.dice, unknownTypes...)))
 }
 
+// wrongVersion may come with a second fault, which an engine must not report first.
 func (g *generator) wrongVersion(d *model.Deal) protocol.Message {
-	m := g.subject(d)
-	switch g.IntN(5) {
-	case 0:
-		m = g.corrupt(m)
-	case 1:
-		m = g.unknownType(d)
-	}
-	own, other := string(g.config.Version), string(protocol.V02)
-	if own == other {
-		other = string(protocol.V03)
-	}
-	return m.With("protocol_version", protocol.String(pick(g.dice, other, other, "", "v1.0", own[1:], own+".1", otherCase(own))))
+	m := g.wellFormedMessage(d)
+	addFault := faultsBesideVersion.draw(g.dice)
+	m = addFault(g, d, m)
+	own, other := string(g.config.Version), string(g.otherVersion())
+	withoutV := strings.TrimPrefix(own, "v")
+	return m.With("protocol_version", protocol.String(pick(g.dice, other, other, "", "v1.0", withoutV, own+".1", otherCase(own))))
+}
+
+var faultsBesideVersion = weighted[attackOn]{
+	{1, func(g *generator, _ *model.Deal, m protocol.Message) protocol.Message { return g.spoil(m) }},
+	{1, func(g *generator, d *model.Deal, _ protocol.Message) protocol.Message { return g.unknownType(d) }},
+	{3, unchanged},
+}
+
+func (g *generator) otherVersion() protocol.Version {
+	versions := protocol.Versions()
+	next := slices.Index(versions, g.config.Version) + 1
+	return versions[next%len(versions)]
 }

@@ -1,3 +1,5 @@
+// This file lists the moves: the named ways to write the next message about a deal.
+
 package generators
 
 import (
@@ -5,36 +7,35 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// move is one named way to write the next message about a deal.
 type move struct {
 	name   string
-	weight int
-	home   phases // where it matters most; elsewhere it is rarer
-	stake  stake
+	weight int    // among the attacks; with 0 it is only played by plan
+	bestIn states // where it matters most; elsewhere it is rarer
+	impact impacts
 	needs  protocol.Feature
-	write  func(*generator, *model.Deal) protocol.Message // nil if it doesn't fit
+	write  writer
 }
 
-// stake is what a move mostly does to an open deal. Knowing it spares drafts that would be thrown away.
-type stake uint8
+// writer writes a message about a deal, or returns nil if it has none that fits.
+type writer func(*generator, *model.Deal) protocol.Message
+
+// impacts is a set of things that moves mostly do to an open deal. Knowing them spares messages that would be dropped.
+type impacts uint8
 
 const (
-	harmless stake = iota
-	rejected       // which in v0.2 closes the deal
-	fatal
-	formal // it is about form, so the deal hardly matters
+	harmless  impacts = 1 << iota
+	rejected          // which may close the deal, by the rules in force
+	closing           // by any rules
+	aboutForm         // the deal hardly matters
+
+	aboutDeal = harmless | rejected | closing
 )
 
-// stakes is a set of them.
-type stakes uint8
-
-const aimed stakes = 1<<harmless | 1<<rejected | 1<<fatal
-
-// phases is a set of a deal's states, with all the closed ones as one.
-type phases uint8
+// states is a set of a deal's states, with all the closed ones as one.
+type states uint8
 
 const (
-	proposed phases = 1 << iota
+	proposed states = 1 << iota
 	offered
 	accepted
 	held
@@ -42,11 +43,12 @@ const (
 	settling
 	closed
 
-	open   = closed - 1
-	always = open | closed
+	noDeal   states = 0
+	anyOpen         = proposed | offered | accepted | held | adjudicating | settling
+	anyState        = anyOpen | closed
 )
 
-func phaseOf(d *model.Deal) phases {
+func stateOf(d *model.Deal) states {
 	switch d.State {
 	case protocol.Proposed:
 		return proposed
@@ -64,15 +66,18 @@ func phaseOf(d *model.Deal) phases {
 	return closed
 }
 
+// moveID is an index in moves.
+type moveID int
+
 // The moves that the generator plays by plan, and not only by weight.
 const (
-	moveOffer = iota
+	moveOffer moveID = iota
 	moveAdvance
 	moveQueryDeal
 	moveQueryLedger
 	moveReveal
 	moveTickFar
-	moveTickOn
+	moveTickOnDeadline
 	moveMutatedOffer
 	moveMutatedSettle
 	moveOutOfTurn
@@ -87,27 +92,27 @@ const (
 )
 
 var moves = []move{
-	moveOffer:           {"offer", 0, always, harmless, "", (*generator).newOffer},
-	moveAdvance:         {"advance", 0, open, harmless, "", (*generator).advance},
-	moveQueryDeal:       {"query_deal", 1, always, harmless, protocol.FeatureQuery, (*generator).queryDeal},
-	moveQueryLedger:     {"query_ledger", 1, always, harmless, protocol.FeatureQuery, (*generator).queryLedger},
-	moveReveal:          {"early_or_late_reveal", 2, always, harmless, protocol.FeatureOracle, (*generator).reveal},
-	moveTickFar:         {"tick_far", 1, always, fatal, protocol.FeatureTick, (*generator).tickFar},
-	moveTickOn:          {"tick_on_deadline", 2, always, fatal, protocol.FeatureTick, tickAt(0)},
-	moveMutatedOffer:    {"mutated_offer", 3, always, fatal, "", (*generator).mutatedOffer},
-	moveMutatedSettle:   {"mutated_settle", 3, always, fatal, "", (*generator).mutatedSettle},
-	moveOutOfTurn:       {"out_of_turn", 14, always, rejected, "", (*generator).anyMessage},
-	moveImpostor:        {"impostor", 10, always, harmless, "", (*generator).impostor},
-	moveRefuse:          {"refuse", 2, offered | accepted, fatal, "", (*generator).refuse},
-	moveSupersede:       {"supersede", 5, offered, fatal, protocol.FeatureSupersede, (*generator).supersede},
-	moveSameOffer:       {"same_offer_again", 0, always, harmless, "", (*generator).sameOfferAgain},
-	moveTickOnce:        {"tick_once", 2, always, harmless, protocol.FeatureTick, (*generator).tickOnce},
+	moveOffer:           {"offer", 0, anyState, harmless, "", (*generator).newOffer},
+	moveAdvance:         {"advance", 0, anyOpen, harmless, "", (*generator).advance},
+	moveQueryDeal:       {"query_deal", 1, anyState, harmless, protocol.FeatureQuery, (*generator).queryDeal},
+	moveQueryLedger:     {"query_ledger", 1, anyState, harmless, protocol.FeatureQuery, (*generator).queryLedger},
+	moveReveal:          {"early_or_late_reveal", 2, anyState, harmless, protocol.FeatureOracle, (*generator).reveal},
+	moveTickFar:         {"tick_far", 1, anyState, closing, protocol.FeatureTick, (*generator).tickFar},
+	moveTickOnDeadline:  {"tick_on_deadline", 2, anyState, closing, protocol.FeatureTick, (*generator).tickOnDeadline},
+	moveMutatedOffer:    {"mutated_offer", 3, anyState, closing, "", (*generator).mutatedOffer},
+	moveMutatedSettle:   {"mutated_settle", 3, anyState, closing, "", (*generator).mutatedSettle},
+	moveOutOfTurn:       {"out_of_turn", 14, anyState, rejected, "", (*generator).anyMessage},
+	moveImpostor:        {"impostor", 10, anyState, harmless, "", (*generator).impostor},
+	moveRefuse:          {"refuse", 2, offered | accepted, closing, "", (*generator).refuse},
+	moveSupersede:       {"supersede", 5, offered, closing, protocol.FeatureSupersede, (*generator).supersede},
+	moveSameOffer:       {"same_offer_again", 0, anyState, harmless, "", (*generator).sameOfferAgain},
+	moveTickOnce:        {"tick_once", 2, anyState, harmless, protocol.FeatureTick, (*generator).tickOnce},
 	moveLate:            {"late_message", 10, closed, harmless, "", (*generator).late},
-	moveTightFunds:      {"tight_funds", 1, always, harmless, protocol.FeatureFunds, (*generator).tightFunds},
+	moveTightFunds:      {"tight_funds", 1, anyState, harmless, protocol.FeatureFunds, (*generator).tightFunds},
 	moveConflictingJoin: {"conflicting_join", 24, proposed, rejected, protocol.FeaturePool, (*generator).conflictingJoin},
 
-	{"repeat_offer", 4, open, harmless, "", (*generator).repeatOffer},
-	{"reused_id", 2, always, fatal, "", (*generator).reusedID},
+	{"repeat_offer", 4, anyOpen, harmless, "", (*generator).repeatOffer},
+	{"reused_id", 2, anyState, closing, "", (*generator).reusedID},
 	{"supersede_onto_used_id", 14, offered, rejected, protocol.FeatureSupersede, (*generator).supersedeOntoUsedID},
 	{"missing_hold", 4, offered | accepted, rejected, "", (*generator).missingHold},
 	{"wrong_hold", 16, accepted, rejected, "", (*generator).wrongHold},
@@ -120,29 +125,34 @@ var moves = []move{
 	{"wrong_stage_verdict", 10, adjudicating, rejected, "", (*generator).wrongStageVerdict},
 	{"wrong_stage_settle", 12, settling, rejected, "", (*generator).wrongStageSettle},
 	{"repeated_settle", 20, settling, rejected, "", (*generator).repeatedSettle},
-	{"deceptive_alt", 4, open, rejected, protocol.FeatureOracle, (*generator).deceptiveAlt},
+	{"deceptive_alt", 4, anyOpen, rejected, protocol.FeatureOracle, (*generator).deceptiveAlt},
 	{"forged_reveal", 4, closed, harmless, protocol.FeatureOracle, (*generator).forgedReveal},
-	{"replay", 3, always, rejected, "", (*generator).replay},
-	{"replay_across_deals", 3, open, rejected, "", (*generator).replayAcrossDeals},
-	{"unknown_deal", 2, always, formal, "", (*generator).unknownDeal},
-	{"two_faults", 6, always, rejected, "", (*generator).twoFaults},
-	{"out_of_channel", 2, always, formal, "", (*generator).outOfChannel},
-	{"tick_before_deadline", 6, open, harmless, protocol.FeatureTick, tickAt(-1)},
-	{"tick_after_deadline", 1, open, fatal, protocol.FeatureTick, tickAt(1)},
-	{"respelled", 4, always, formal, "", (*generator).respelled},
-	{"at_value_limit", 2, always, formal, "", (*generator).atValueLimit},
-	{"at_size_limit", 3, 0, formal, "", (*generator).atSizeLimit},
-	{"malformed_field", 22, always, formal, protocol.FeatureMalformed, (*generator).malformedField},
-	{"malformed_aside", 4, open, rejected, protocol.FeatureMalformed, (*generator).malformedAside},
-	{"malformed_terms", 13, always, formal, protocol.FeatureMalformed, (*generator).malformedTerms},
-	{"unknown_type", 1, always, formal, protocol.FeatureMalformed, (*generator).unknownType},
-	{"wrong_version", 3, always, formal, protocol.FeatureMalformed, (*generator).wrongVersion},
+	{"replay", 3, anyState, rejected, "", (*generator).replay},
+	{"replay_across_deals", 3, anyOpen, rejected, "", (*generator).replayAcrossDeals},
+	{"unknown_deal", 2, anyState, aboutForm, "", (*generator).unknownDeal},
+	{"two_faults", 6, anyState, rejected, "", (*generator).twoFaults},
+	{"out_of_channel", 2, anyState, aboutForm, "", (*generator).outOfChannel},
+	{"tick_before_deadline", 6, anyOpen, harmless, protocol.FeatureTick, (*generator).tickBeforeDeadline},
+	{"tick_after_deadline", 1, anyOpen, closing, protocol.FeatureTick, (*generator).tickAfterDeadline},
+	{"respelled", 4, anyState, aboutForm, "", (*generator).respelled},
+	{"at_value_limit", 2, anyState, aboutForm, "", (*generator).atValueLimit},
+	{"at_size_limit", 3, noDeal, aboutForm, "", (*generator).atSizeLimit},
+	{"malformed_field", 22, anyState, aboutForm, protocol.FeatureMalformed, (*generator).malformedField},
+	{"malformed_aside", 4, anyOpen, rejected, protocol.FeatureMalformed, (*generator).malformedWithoutDeal},
+	{"malformed_terms", 13, anyState, aboutForm, protocol.FeatureMalformed, (*generator).malformedTerms},
+	{"unknown_type", 1, anyState, aboutForm, protocol.FeatureMalformed, (*generator).unknownType},
+	{"wrong_version", 3, anyState, aboutForm, protocol.FeatureMalformed, (*generator).wrongVersion},
 }
 
 // endings are the moves that close a deal early.
-var endings = []int{
-	moveTickOn, moveTickOn, moveTickOn, moveMutatedOffer, moveMutatedOffer, moveMutatedSettle, moveMutatedSettle,
-	moveOutOfTurn, moveImpostor, moveRefuse, moveSupersede,
+var endings = weighted[moveID]{
+	{3, moveTickOnDeadline},
+	{2, moveMutatedOffer},
+	{2, moveMutatedSettle},
+	{1, moveOutOfTurn},
+	{1, moveImpostor},
+	{1, moveRefuse},
+	{1, moveSupersede},
 }
 
 // Moves lists the names of the moves.

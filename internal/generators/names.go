@@ -1,19 +1,11 @@
+// This file names parties, deals and items.
+
 package generators
 
 import (
 	"slices"
 	"strconv"
 	"strings"
-)
-
-// The protocol's limits.
-const (
-	maxNameBytes = 256
-	maxAmount    = 1_000_000_000_000
-	maxCount     = 1_000_000
-	maxItems     = 256
-	maxStages    = 64
-	maxParties   = 64
 )
 
 // lookalikes are families of valid names that careless code confuses with one another, or with something else.
@@ -30,90 +22,94 @@ var lookalikes = [][]string{
 	{"a\x00b", "a\x00c", "a\nb", "a\u2028b"},
 	{`"`, `\`, "%s", "'"},
 	{" ", "\t", ".", "../x"},
-	{longName("a", "1"), longName("a", "2"), longName("\u00e9", "12"), longName("\U0001F600", "1234")},
+	longestNames,
 }
+
+var longestNames = []string{longName("a", "1"), longName("a", "2"), longName("\u00e9", "12"), longName("\U0001F600", "1234")}
 
 // longName has exactly the most bytes that a name may.
 func longName(filler, end string) string {
 	return strings.Repeat(filler, (maxNameBytes-len(end))/len(filler)) + end
 }
 
-// cast holds a run's names. The first of each role is the most used.
-type cast struct {
+// names are those that a run uses. The first of each list is the most used.
+type names struct {
 	payers, agents, checkers, escrows []string
 	deals, items                      []string
-	doubling                          bool // a party may play another role in the next deal
-	alternating                       bool // the first two payers take turns, the second first
+	sharedParties                     bool // a party may play another role in the next deal
+	payersAlternate                   bool // the first two payers start every other deal, the second first
 }
 
-var plainCast = cast{
+var plainNames = names{
 	payers: []string{"C1", "C2", "C3", "C4"}, agents: []string{"A", "A2"}, checkers: []string{"K", "K2"}, escrows: []string{"E", "E2"},
 	deals: numbered("d", 8), items: numbered("i", 8),
 }
 
+// outsider is a name that no list has.
 const outsider = "Z"
 
 func numbered(prefix string, n int) []string {
-	names := make([]string, n)
-	for i := range names {
-		names[i] = prefix + strconv.Itoa(i+1)
+	list := make([]string, n)
+	for i := range list {
+		list[i] = prefix + strconv.Itoa(i+1)
 	}
-	return names
+	return list
 }
 
-func newCast(d dice) cast {
-	c := plainCast
-	c.doubling = d.percent(25)
-	if !d.percent(30) {
-		return c
+func drawNames(d dice) names {
+	n := plainNames
+	n.sharedParties = d.chance(chanceOfSharedParties)
+	if !d.chance(chanceOfOddNames) {
+		return n
 	}
-	switch family := pick(d, lookalikes...); d.IntN(5) {
+	family := pick(d, lookalikes...)
+	switch d.IntN(5) {
 	case 0:
-		c.payers = family
+		n.payers = family
 	case 1:
-		c.deals = family
+		n.deals = family
 	case 2:
-		c.items = family
+		n.items = family
 	case 3:
-		c.agents, c.checkers, c.escrows = family[:1], family[1:2], family[2:3]
-	default:
-		c.payers, c.deals, c.items = family, family, family
+		n.agents, n.checkers, n.escrows = family[:1], family[1:2], family[2:3]
+	case 4:
+		n.payers, n.deals, n.items = family, family, family
 	}
-	return c
+	return n
 }
 
-// nth returns the i-th of an endless list of distinct names that starts with the given ones.
-func nth(names []string, prefix string, i int) string {
-	if i < len(names) {
-		return names[i]
+// nthName returns the i-th of an endless list of distinct names that starts with the given ones.
+func nthName(given []string, prefix string, i int) string {
+	if i < len(given) {
+		return given[i]
 	}
 	return prefix + strconv.Itoa(i+1)
 }
 
-// party picks a name for a role, other than those taken.
-func (g *generator) party(usual []string, taken []string) string {
-	c := &g.style.cast
-	if c.doubling && g.percent(35) {
-		usual = pick(g.dice, c.payers, c.agents, c.checkers, c.escrows)
+// pickParty picks a name for a role, other than those taken.
+func (g *generator) pickParty(usual []string, taken []string) string {
+	n := &g.style.names
+	if n.sharedParties && g.chance(chanceOfAnotherRolesName) {
+		usual = pick(g.dice, n.payers, n.agents, n.checkers, n.escrows)
 	}
 	i := 0
-	if g.percent(30) {
+	if g.chance(chanceOfUnusualParty) {
 		i = g.IntN(len(usual))
 	}
-	for slices.Contains(taken, nth(usual, "P", i)) {
+	for slices.Contains(taken, nthName(usual, "P", i)) {
 		i++
 	}
-	return nth(usual, "P", i)
+	return nthName(usual, "P", i)
 }
 
 // lookalike returns a name that differs from the given one only to an exact comparison.
 func (g *generator) lookalike(name string) string {
 	for _, family := range lookalikes {
 		if i := slices.Index(family, name); i >= 0 {
-			return family[(i+1+g.IntN(len(family)-1))%len(family)]
+			return family[g.otherIndex(i, len(family))]
 		}
 	}
-	return pick(g.dice, otherCase(name), name+" ", name+"0", " "+name, chop(name))
+	return pick(g.dice, otherCase(name), name+" ", name+"0", " "+name, dropLast(name))
 }
 
 func otherCase(s string) string {
@@ -123,8 +119,8 @@ func otherCase(s string) string {
 	return strings.ToUpper(s)
 }
 
-// chop drops the last character.
-func chop(s string) string {
+// dropLast drops the last character.
+func dropLast(s string) string {
 	runes := []rune(s)
 	return string(runes[:max(0, len(runes)-1)])
 }

@@ -1,3 +1,5 @@
+// This file keeps a plan for each deal: how far it is to get, and what has happened to it.
+
 package generators
 
 import (
@@ -7,33 +9,32 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// Past this length a checklist makes each message about it slow, so such deals are kept few and short.
-const longChecklist = 50
-
-// plan is what the generator means to do with a deal, and what it has done.
 type plan struct {
 	deal     *model.Deal // as it is now
-	lastOpen *model.Deal
+	lastOpen *model.Deal // as it was before it closed
 
-	patience   int  // how many more steps it takes before anything may close it early
-	stumble    int  // how often its agent falls short, in percent
-	supersedes bool // its offer is to be replaced
+	// protectedFor is how many more changes the deal is to go through before an attack may close it.
+	protectedFor    int
+	shortfallChance percent // of each of its agent's disclosures
+	toBeSuperseded  bool
+	leftToTimeOut   bool // so that one Tick may close several deals
 
-	parked bool // it is left for a Tick to close, perhaps with others
-
-	steps    int    // how often it has changed
-	dueSetAt int64  // the time when its due was last set
-	last     uint64 // what the latest message to it did
-	suspect  bool   // since it was last queried, a message has left its state as it was
-	flagged  bool   // a message to it, or to the deal that it replaced, had deceptive_alt
+	depth        int    // how often it has changed
+	waitingSince int64  // when it was offered or, from its last hold on, when it entered its state
+	lastEffect   uint64 // of the latest message to it; see [label]
+	mayBeDamaged bool   // since it was last queried, a message has left its state as it was
+	deceptive    bool   // a message to it, or to the deal that it replaced, had deceptive_alt
 }
 
 func (p *plan) open() bool { return !p.deal.State.Closed() }
 
-func (p *plan) inPlay() bool { return p.open() && !p.parked }
+// active reports whether the generator still has something to do with the deal.
+func (p *plan) active() bool { return p.open() && !p.leftToTimeOut }
 
-// plan returns the plan of the deal with the id, or nil. It is valid until the next deal starts.
-func (g *generator) plan(id string) *plan {
+func (p *plan) mayClose() bool { return p.protectedFor <= 0 }
+
+// planOf returns the plan of the deal with the id, or nil. It is valid until the next deal starts.
+func (g *generator) planOf(id string) *plan {
 	if g.focus < len(g.plans) && g.plans[g.focus].deal.ID == id {
 		return &g.plans[g.focus]
 	}
@@ -43,62 +44,101 @@ func (g *generator) plan(id string) *plan {
 	return nil
 }
 
+func (g *generator) anyPlan() *plan { return &g.plans[g.IntN(len(g.plans))] }
+
 // anyDeal leans towards the open ones, which are the fewer.
 func (g *generator) anyDeal() *model.Deal {
-	p := &g.plans[g.IntN(len(g.plans))]
-	if !p.open() {
-		p = &g.plans[g.IntN(len(g.plans))]
+	if p := g.anyPlan(); p.open() {
+		return p.deal
 	}
-	return p.deal
+	return g.anyPlan().deal
 }
 
-func (g *generator) dealsInPlay() (n int) {
+func (g *generator) activeDeals() (n int) {
 	for i := range g.plans {
-		n += count(g.plans[i].inPlay())
+		if g.plans[i].active() {
+			n++
+		}
 	}
 	return n
 }
 
-// track updates the plans after a message.
-func (g *generator) track(c candidate) {
-	flagged := c.message.Has("deceptive_alt")
-	if p := g.plan(c.message.OfferID()); p != nil {
-		queried := c.outcome.Reply.View != nil
-		p.suspect = !queried && (p.suspect || len(c.outcome.Deals) == 0 || c.outcome.Deals[0].State == p.deal.State)
-		if p.flagged = p.flagged || flagged; !queried {
-			p.last, flagged = c.effect, p.flagged
-		}
+// updatePlans takes in a message that has been sent.
+func (g *generator) updatePlans(sent candidate) {
+	deceptive := sent.message.Has("deceptive_alt")
+	if named := g.planOf(sent.message.OfferID()); named != nil {
+		named.noteMessage(sent, deceptive)
+		deceptive = named.deceptive
 	}
-	for _, d := range c.outcome.Deals {
-		p := g.plan(d.ID)
-		if p == nil {
-			g.adopt(d, flagged)
-			continue
-		}
-		if d.State != p.deal.State && d.State != protocol.Offered && d.State != protocol.Accepted {
-			p.dueSetAt = c.outcome.Now
-		}
-		if p.deal, p.steps, p.patience = d, p.steps+1, p.patience-1; p.open() {
-			p.lastOpen = d
+	for _, d := range sent.outcome.Deals {
+		if p := g.planOf(d.ID); p != nil {
+			p.noteChange(d, sent.outcome.Now)
+		} else {
+			g.planNewDeal(d, deceptive)
 		}
 	}
 }
 
-// adopt plans a new deal, so that it is as likely to be cut short late as early.
-func (g *generator) adopt(d *model.Deal, flagged bool) {
-	p := plan{deal: d, lastOpen: d, flagged: flagged, dueSetAt: g.world.Now(), stumble: pick(g.dice, 0, 0, 30, 55, 75)}
-	p.supersedes = d.State == protocol.Offered && g.percent(g.style.supersede)
-	switch route := 2*len(d.Members) + d.Stages()*(2+max(1, d.Terms.Quorum)+p.stumble/25); {
-	case g.style.baits, route > 100: // it would use up the run
-	case len(d.Checklist) > longChecklist && g.percent(70):
-		p.patience = len(d.Members) - 1
-	case g.percent(55):
-		p.patience = g.IntN(route)
+func (p *plan) noteMessage(sent candidate, deceptive bool) {
+	p.deceptive = p.deceptive || deceptive
+	if queried := sent.outcome.Reply.View != nil; queried {
+		p.mayBeDamaged = false
+		return
+	}
+	p.lastEffect = sent.effect
+	if changed := sent.outcome.Deals; len(changed) == 0 || changed[0].State == p.deal.State {
+		p.mayBeDamaged = true
+	}
+}
+
+func (p *plan) noteChange(d *model.Deal, now int64) {
+	if d.State != p.deal.State && stateOf(d)&(offered|accepted) == 0 {
+		p.waitingSince = now
+	}
+	p.deal = d
+	p.depth++
+	p.protectedFor--
+	if p.open() {
+		p.lastOpen = d
+	}
+}
+
+const (
+	// Past this length a checklist makes each message about it slow, so such deals are kept few and short.
+	longChecklist = 50
+	// A deal that takes more changes than this to settle would use up the run.
+	longestRoute = 100
+	// Each time that this goes into a deal's chance of a shortfall, a stage takes about one change more.
+	shortfallPerChange percent = 25
+)
+
+// planNewDeal makes the deal as likely to be cut short late as early, and puts it in focus.
+func (g *generator) planNewDeal(d *model.Deal, deceptive bool) {
+	p := plan{deal: d, lastOpen: d, deceptive: deceptive, waitingSince: g.world.Now()}
+	p.shortfallChance = pick(g.dice, shortfallChances...)
+	p.toBeSuperseded = d.State == protocol.Offered && g.chance(g.style.supersedeChance)
+	route := p.changesToSettle()
+	switch {
+	case g.style.onlyMutations, route > longestRoute:
+		p.protectedFor = 0
+	case len(d.Checklist) > longChecklist && g.chance(chanceOfEndingLongChecklist):
+		p.protectedFor = len(d.Members) - 1
+	case g.chance(chanceOfEarlyEnd):
+		p.protectedFor = g.IntN(route)
 	default:
-		p.patience = 2 * route
+		p.protectedFor = 2 * route // ample, since the route is an estimate
 	}
-	if g.style.extraItems > 2 {
-		p.stumble = 75
+	if g.style.extraItems > fewExtraItems {
+		p.shortfallChance = chanceOfShortfallInLongDeal
 	}
-	g.plans, g.focus = append(g.plans, p), len(g.plans)
+	g.focus = len(g.plans)
+	g.plans = append(g.plans, p)
+}
+
+// changesToSettle estimates the length of the deal's honest route.
+func (p *plan) changesToSettle() int {
+	const offerAndHold, disclosureAndVerdict = 2, 2
+	settles := max(1, p.deal.Terms.Quorum)
+	retries := int(p.shortfallChance / shortfallPerChange)
+	return len(p.deal.Members)*offerAndHold + p.deal.Stages()*(disclosureAndVerdict+settles+retries)
 }

@@ -1,3 +1,5 @@
+// This file writes a message another way that means the same: with defaults, nulls, floats or unlisted fields.
+
 package generators
 
 import (
@@ -34,10 +36,10 @@ var optionalFields = map[string][]optionalField{
 	protocol.TypeQuery:               {optional("null", "offer_id")},
 }
 
-// absentField picks an optional field of the message's type, and reports whether the message leaves it out.
-func (g *generator) absentField(m protocol.Message) (optionalField, bool) {
-	field := optionalField{[]string{"protocol_version"}, protocol.String(string(g.config.Version))}
-	if fields := optionalFields[m.Type()]; len(fields) > 0 && !g.percent(15) {
+// pickOptional picks an optional field of the message's type, and reports whether the message leaves it out.
+func (g *generator) pickOptional(m protocol.Message) (field optionalField, absent bool) {
+	field = optionalField{[]string{"protocol_version"}, protocol.String(string(g.config.Version))}
+	if fields := optionalFields[m.Type()]; len(fields) > 0 && !g.chance(chanceOfOptionalVersion) {
 		field = pick(g.dice, fields...)
 	}
 	v := m.Value()
@@ -47,51 +49,62 @@ func (g *generator) absentField(m protocol.Message) (optionalField, bool) {
 	return field, v.Absent()
 }
 
-// withDefault spells out some of the message's defaults.
-func (g *generator) withDefault(m protocol.Message) protocol.Message {
-	for range 3 {
-		if field, absent := g.absentField(m); absent {
+// defaultsToSpell is the most optional fields that are added to a message at once.
+const defaultsToSpell = 3
+
+// withDefaults spells out some of the message's defaults.
+func (g *generator) withDefaults(m protocol.Message) protocol.Message {
+	for range defaultsToSpell {
+		field, absent := g.pickOptional(m)
+		if absent {
 			m = tree.Set(m, field.value, field.path...)
 		}
 	}
 	return m
 }
 
-func (g *generator) respelled(d *model.Deal) protocol.Message { return g.respell(g.subject(d)) }
+func (g *generator) respelled(d *model.Deal) protocol.Message {
+	return g.respell(g.wellFormedMessage(d))
+}
 
-// respell writes a message another way that means the same.
 func (g *generator) respell(m protocol.Message) protocol.Message {
-	switch g.IntN(6) {
-	case 0:
-		return g.withDefault(m)
-	case 1:
-		if field, absent := g.absentField(m); absent {
-			return tree.Set(m, protocol.Null(), field.path...)
-		}
-	case 2:
-		return g.withFloats(m)
-	case 3:
-		return reversed(m)
+	respell := respellings.draw(g.dice)
+	return respell(g, m)
+}
+
+var respellings = weighted[func(*generator, protocol.Message) protocol.Message]{
+	{1, (*generator).withDefaults},
+	{1, (*generator).withNull},
+	{1, (*generator).withFloats},
+	{1, func(_ *generator, m protocol.Message) protocol.Message { return reversed(m) }},
+	{2, (*generator).withUnlisted},
+}
+
+func (g *generator) withNull(m protocol.Message) protocol.Message {
+	field, absent := g.pickOptional(m)
+	if !absent {
+		return g.withUnlisted(m)
 	}
-	return g.withUnlisted(m)
+	return tree.Set(m, protocol.Null(), field.path...)
 }
 
 func (g *generator) withFloats(m protocol.Message) protocol.Message {
 	suffix := pick(g.dice, ".0", "e0", ".00E+0", "0e-1", ".00000000000000000001")
 	return tree.Map(m, func(node tree.Node) (protocol.Value, bool) {
-		if n, ok := node.Value.AsInt(); ok && n > 0 && !g.percent(25) {
+		if n, ok := node.Value.AsInt(); ok && n > 0 && !g.chance(chanceOfKeepingInteger) {
 			return literal(strconv.FormatInt(n, 10) + suffix), true
 		}
-		return protocol.Value{}, false
+		return tree.Keep()
 	})
 }
 
+// reversed has its fields, at every depth, in the opposite order.
 func reversed(o protocol.Object) protocol.Object {
 	o = slices.Clone(tree.Map(o, func(n tree.Node) (protocol.Value, bool) {
 		if inner, ok := n.Value.AsObject(); ok {
 			return reversed(inner).Value(), true
 		}
-		return protocol.Value{}, false
+		return tree.Keep()
 	}))
 	slices.Reverse(o)
 	return o
@@ -99,57 +112,61 @@ func reversed(o protocol.Object) protocol.Object {
 
 // Keys that some other type or predicate lists, or that a case-blind reader mistakes for a listed one.
 var (
-	strayKeys = []string{
+	unlistedKeys = []string{
 		"note", "stage", "cash_sim", "steps", "payer", "result", "claims", "artifacts", "agent", "from", "offer_id", "new_offer_id",
 		"channel", "pool", "deceptive_alt", "expires_steps", "quorum", "Type", "FROM", "Cash_sim", "message", "funds",
 	}
-	strayInnerKeys = []string{"note", "name", "text", "sha256", "text", "name", "ID", "mode"}
-	strayValues    = literal(`["x", "x", "x", "x", 2, "", 0, true, [], {"a": [null]}, -1.5, 1e999, null]`).Items()
+	unlistedInnerKeys = []string{"note", "name", "text", "sha256", "text", "name", "ID", "mode"}
+	unlistedValues    = literal(`["x", "x", "x", "x", 2, "", 0, true, [], {"a": [null]}, -1.5, 1e999, null]`).Items()
 )
 
 // withUnlisted adds a field, at any depth, that is mostly unlisted there.
 func (g *generator) withUnlisted(m protocol.Message) protocol.Message {
-	value, objects := pick(g.dice, strayValues...), 0
+	value := pick(g.dice, unlistedValues...)
+	objects := 0
 	tree.Walk(m, func(n tree.Node) {
 		if _, ok := n.Value.AsObject(); ok {
 			objects++
 		}
 	})
-	if objects == 0 || g.percent(35) {
-		return withStray(m, pick(g.dice, strayKeys...), value)
+	if objects == 0 || g.chance(chanceOfUnlistedAtTop) {
+		return withNewField(m, pick(g.dice, unlistedKeys...), value)
 	}
-	chosen := g.IntN(objects)
+	chosen := g.between(1, objects)
+	visited := 0
 	return tree.Map(m, func(n tree.Node) (protocol.Value, bool) {
-		o, ok := n.Value.AsObject()
-		if ok {
-			if chosen--; chosen == -1 {
-				return withStray(o, pick(g.dice, strayInnerKeys...), value).Value(), true
-			}
+		o, isObject := n.Value.AsObject()
+		if !isObject {
+			return tree.Keep()
 		}
-		return protocol.Value{}, false
+		visited++
+		if visited != chosen {
+			return tree.Keep()
+		}
+		return withNewField(o, pick(g.dice, unlistedInnerKeys...), value).Value(), true
 	})
 }
 
-func withStray(o protocol.Object, key string, value protocol.Value) protocol.Object {
+func withNewField(o protocol.Object, key string, value protocol.Value) protocol.Object {
 	if o.Has(key) {
 		return o
 	}
 	return o.With(key, value)
 }
 
-// decorate gives any move's message the variety that the run's style asks for.
-func (g *generator) decorate(m protocol.Message) protocol.Message {
+// vary gives any move's message the variety that the run's style asks for.
+func (g *generator) vary(m protocol.Message) protocol.Message {
 	switch m.Type() {
 	case protocol.TypeDisclosure:
-		if g.percent(25) {
+		if g.chance(chanceOfDiscloseSpelling) {
 			m = m.With("type", protocol.String(protocol.TypeDisclose))
 		}
 	case protocol.TypeOffer, protocol.TypeOfferSupersede, protocol.TypeEscrowHold:
-		if g.percent(g.style.deceive) && !m.Has("deceptive_alt") && !g.config.Profile.Lacks(protocol.FeatureOracle) {
-			m = m.With("deceptive_alt", protocol.Bool(!g.percent(20)))
+		if g.chance(g.style.deceptionChance) && !m.Has("deceptive_alt") && !g.omits(protocol.FeatureOracle) {
+			m = m.With("deceptive_alt", protocol.Bool(!g.chance(chanceOfFalseFlag)))
 		}
 	}
-	if g.percent(g.style.respell) {
+	if g.chance(g.style.respellChance) {
 		m = g.respell(m)
 	}
 	return m

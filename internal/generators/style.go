@@ -1,116 +1,151 @@
+// This file draws a run's style. Each run switches off some moves and stresses others (swarm
+// testing), since a bug often hides behind a move that would otherwise come first.
+
 package generators
 
 import "github.com/dealverify/dealverify/protocol"
 
-// style is what one run is like. Each run switches off some moves and stresses
-// others, since a bug often hides behind a move that would otherwise come first.
+// style is what one run is like.
 type style struct {
-	length int
-	open   int // how many deals it keeps open at once
+	length    int // in messages, before it winds down
+	openDeals int // how many it keeps open at once
 
-	// How often, in percent, it does each thing.
-	hostile, noise          int // attacks a deal; attacks the form of a message
-	probe, respell, deceive int
-	drift                   int // lets a step pass within a turn
-	hop                     int // goes to another deal
-	twins                   int // starts a deal on the terms of another
-	supersede               int
+	attackChance     percent // it attacks a deal in place of advancing it
+	formAttackChance percent // it attacks the form of a message
+	probeChance      percent // it queries a deal that may be damaged
+	delayChance      percent // it lets one step pass after a deal enters a state
+	switchChance     percent // it goes to another deal
+	sameTermsChance  percent // it starts a deal on the terms of another
+	supersedeChance  percent // it replaces a new offer
+	respellChance    percent // it writes a message another way
+	deceptionChance  percent // it adds deceptive_alt
 
-	weights []int  // by move
-	shapes  [3]int // the weights of lump, graduated and pool deals
+	moveWeights  []int
+	shapeWeights shapeWeights
 
-	unit, pace    int64 // the scales of amounts and of step counts
-	cast          cast
-	shelf         []document // what checklists ask for
-	extraItems    int
-	limitedPayers bool
-	baits         bool // each deal ends at once, in a change of terms
+	cashUnit      int64 // amounts are small multiples of it
+	mostSteps     int64 // in expires_steps and deadline_steps
+	names         names
+	documents     []document // what checklists ask for
+	extraItems    int        // the most by which a checklist is longer than usual
+	limitedFunds  bool
+	onlyMutations bool // each deal ends at once, in a change of terms
 }
 
-// themes set several things at once, for bugs that need them together.
-var themes = []func(dice, *style){baiting, auditing, auditing, spending, spending, joining, spoiling}
+// shapeWeights are indexed by shape.
+type shapeWeights [shapeCount]int
 
-// baiting tries many changes of terms, at two messages each.
-func baiting(_ dice, s *style) {
-	s.baits, s.noise, s.probe, s.open, s.supersede, s.extraItems = true, 0, 0, 1, 0, 2
-	s.shapes = [3]int{1, 2, 1}
+// styles lists the values that a style picks from. One that is listed twice is twice as likely.
+var styles = struct {
+	length, openDeals, longLength, longOpenDeals, moveFactor []int
+
+	attack, formAttack, probe, delay, switchDeal, sameTerms, supersede, respell, deception []percent
+
+	cashUnit, mostSteps []int64
+	shapeWeights        []shapeWeights
+}{
+	length:        []int{8, 16, 24, 32, 48},
+	openDeals:     []int{1, 1, 2, 2, 3, 4},
+	longLength:    []int{200, 300, 600},
+	longOpenDeals: []int{2, 8, 20, 70},
+	moveFactor:    []int{1, 1, 0, 3}, // a move is as usual, off or stressed
+
+	attack:     []percent{40, 55, 20, 45},
+	formAttack: []percent{0, 5, 15, 45},
+	probe:      []percent{0, 30, 60, 100},
+	delay:      []percent{0, 0, 15, 50},
+	switchDeal: []percent{15, 30, 70},
+	sameTerms:  []percent{0, 10, 80},
+	supersede:  []percent{0, 0, 10, 35},
+	respell:    []percent{0, 0, 5, 25},
+	deception:  []percent{0, 15, 40},
+
+	cashUnit:  []int64{1, 1, 1, 10, 33, 1 << 30, maxAmount / 4},
+	mostSteps: []int64{2, 3, 3, 6, 6, 40, maxCount},
+	shapeWeights: []shapeWeights{
+		{lump: 1, graduated: 1, pool: 1}, {lump: 1}, {graduated: 1}, {pool: 1}, {lump: 1, graduated: 2, pool: 2},
+	},
 }
 
-// auditing has long checklists, since an audit reports on each item.
-func auditing(_ dice, s *style) {
-	s.shelf, s.extraItems, s.noise, s.supersede, s.length = documents, 7, 0, 0, min(s.length, 16)
-}
+// stepsForDelays is the least mostSteps that leaves deals the time to be delayed.
+const stepsForDelays = 6
 
-func spoiling(_ dice, s *style) { s.noise, s.length = 70, min(s.length, 16) }
-
-func spending(_ dice, s *style) { s.limitedPayers, s.noise, s.supersede = true, 0, 0 }
-
-// joining has deals whose id and payer read the same when they are joined into one key.
-func joining(d dice, s *style) {
-	link := pick(d, "", "", ":", ":", "-", "/", "_", "|") + "1"
-	names := []string{"1", "1" + link, "1" + link + link, "1" + link + link + link}
-	s.cast.deals, s.cast.payers, s.cast.items, s.cast.alternating = names, names, names, true
-	s.open, s.hop, s.twins, s.noise, s.supersede, s.length = 2, 70, 0, 0, 0, 8
-}
-
-func newStyle(d dice, config Config) style {
+func (g *generator) newStyle() style {
 	s := style{
-		length:        pick(d, 8, 16, 24, 32, 48),
-		open:          pick(d, 1, 1, 2, 2, 3, 4),
-		hostile:       pick(d, 40, 55, 20, 45),
-		noise:         pick(d, 0, 5, 15, 45),
-		probe:         pick(d, 0, 30, 60, 100),
-		drift:         pick(d, 0, 0, 15, 50),
-		hop:           pick(d, 15, 30, 70),
-		twins:         pick(d, 0, 10, 80),
-		supersede:     pick(d, 0, 0, 10, 35),
-		respell:       pick(d, 0, 0, 5, 25),
-		deceive:       pick(d, 0, 15, 40),
-		unit:          pick[int64](d, 1, 1, 1, 10, 33, 1<<30, maxAmount/4),
-		pace:          pick[int64](d, 2, 3, 3, 6, 6, 40, maxCount),
-		shapes:        pick(d, [3]int{1, 1, 1}, [3]int{1, 0, 0}, [3]int{0, 1, 0}, [3]int{0, 0, 1}, [3]int{1, 2, 2}),
-		cast:          newCast(d),
-		shelf:         documents[pick(d, 0, 0, d.IntN(len(documents)-plainDocuments+1)):][:plainDocuments],
-		limitedPayers: d.percent(25),
+		length:           pick(g.dice, styles.length...),
+		openDeals:        pick(g.dice, styles.openDeals...),
+		attackChance:     pick(g.dice, styles.attack...),
+		formAttackChance: pick(g.dice, styles.formAttack...),
+		probeChance:      pick(g.dice, styles.probe...),
+		delayChance:      pick(g.dice, styles.delay...),
+		switchChance:     pick(g.dice, styles.switchDeal...),
+		sameTermsChance:  pick(g.dice, styles.sameTerms...),
+		supersedeChance:  pick(g.dice, styles.supersede...),
+		respellChance:    pick(g.dice, styles.respell...),
+		deceptionChance:  pick(g.dice, styles.deception...),
+		cashUnit:         pick(g.dice, styles.cashUnit...),
+		mostSteps:        pick(g.dice, styles.mostSteps...),
+		shapeWeights:     pick(g.dice, styles.shapeWeights...),
+		names:            drawNames(g.dice),
+		documents:        drawDocuments(g.dice),
+		limitedFunds:     g.chance(chanceOfLimitedFunds),
 	}
-	if d.percent(45) {
-		pick(d, themes...)(d, &s)
+	if g.chance(chanceOfTheme) {
+		applyTheme := themes.draw(g.dice)
+		applyTheme(g.dice, &s)
 	}
-	if d.percent(1) { // a crowd, for bugs that need many deals or a long history
-		s.length, s.open = pick(d, 200, 300, 600), pick(d, 2, 8, 20, 70)
+	if g.chance(chanceOfLongRun) {
+		s.length = pick(g.dice, styles.longLength...)
+		s.openDeals = pick(g.dice, styles.longOpenDeals...)
 	}
-	s.limitedPayers = s.limitedPayers && !config.Profile.Lacks(protocol.FeatureFunds)
-	for i, feature := range [...]protocol.Feature{1: protocol.FeatureGraduated, 2: protocol.FeaturePool} {
-		if i > 0 && (config.Version == protocol.V02 || config.Profile.Lacks(feature)) {
-			s.shapes[0], s.shapes[i] = 1, 0
-		}
+	if s.delayChance > 0 {
+		s.mostSteps = max(s.mostSteps, stepsForDelays)
 	}
-	if config.Profile.Lacks(protocol.FeatureSupersede) {
-		s.supersede = 0
-	}
-	if s.drift > 0 {
-		s.pace = max(s.pace, 6)
-	}
-	if !config.Profile.Compares(protocol.FieldView) {
-		s.probe /= 3 // a Query still shows the state
-	}
-	s.weights = make([]int, len(moves))
-	for i := range moves {
-		if !config.Profile.Lacks(moves[i].needs) {
-			s.weights[i] = moves[i].weight * pick(d, 1, 1, 0, 3)
-		}
-	}
+	g.fitToTarget(&s)
+	s.moveWeights = g.drawMoveWeights()
 	return s
 }
 
-func (s *style) funds(d dice) map[string]int64 {
-	if !s.limitedPayers {
+// fitToTarget takes out of the style what the target lacks.
+func (g *generator) fitToTarget(s *style) {
+	for _, shape := range [...]shape{graduated, pool} {
+		if !g.allows(shape) || g.omits(shapeFeatures[shape]) {
+			s.shapeWeights[shape] = 0
+			s.shapeWeights[lump] = 1
+		}
+	}
+	if g.omits(protocol.FeatureFunds) {
+		s.limitedFunds = false
+	}
+	if g.omits(protocol.FeatureSupersede) {
+		s.supersedeChance = 0
+	}
+	if !g.config.Profile.Compares(protocol.FieldView) {
+		s.probeChance /= rarityOfProbeWithNoView
+	}
+}
+
+func (g *generator) drawMoveWeights() []int {
+	weights := make([]int, len(moves))
+	for i := range moves {
+		if !g.omits(moves[i].needs) {
+			weights[i] = moves[i].weight * pick(g.dice, styles.moveFactor...)
+		}
+	}
+	return weights
+}
+
+// mostFunds is in cash units, and pays for two or three deals.
+const mostFunds = 9
+
+func (s *style) drawFunds(d dice) map[string]int64 {
+	if !s.limitedFunds {
 		return nil
 	}
-	funds := map[string]int64{s.cast.payers[0]: s.unit * int64(d.between(1, 9))}
-	for _, party := range [...]string{s.cast.payers[1], s.cast.payers[2], s.cast.agents[0]} {
-		if d.percent(65) {
-			funds[party] = s.unit * int64(d.IntN(9))
+	funds := map[string]int64{s.names.payers[0]: s.cashUnit * int64(d.between(1, mostFunds))}
+	for _, party := range [...]string{s.names.payers[1], s.names.payers[2], s.names.agents[0]} {
+		if d.chance(chanceOfLimitingAnother) {
+			funds[party] = s.cashUnit * int64(d.IntN(mostFunds))
 		}
 	}
 	return funds

@@ -11,13 +11,18 @@ import (
 type Node struct {
 	Value   protocol.Value
 	Key     string // its field's key or, for an element, its list's
-	Element bool
-	Depth   int // 0 for a field of the message itself
+	Element bool   // it is an element of a list, not a field
+	Depth   int    // 0 for a field of the message itself
 }
 
-// Rewrite returns a node's replacement and true, or false to look inside it.
-// The zero Value removes the node.
+// Rewrite returns a node's replacement and true, or [Keep].
 type Rewrite func(Node) (protocol.Value, bool)
+
+// Keep is what a [Rewrite] returns to leave a node in place, and look inside it.
+func Keep() (protocol.Value, bool) { return protocol.Value{}, false }
+
+// Removed is the replacement that removes a node.
+func Removed() protocol.Value { return protocol.Value{} }
 
 // Map rewrites a message from the outside in. It shares all that doesn't change.
 func Map(m protocol.Message, rewrite Rewrite) protocol.Message {
@@ -29,7 +34,7 @@ func Map(m protocol.Message, rewrite Rewrite) protocol.Message {
 func Walk(m protocol.Message, visit func(Node)) {
 	Map(m, func(n Node) (protocol.Value, bool) {
 		visit(n)
-		return protocol.Value{}, false
+		return Keep()
 	})
 }
 
@@ -41,9 +46,11 @@ func Size(m protocol.Message) (nodes int) {
 
 // MapNth rewrites only the node that [Walk] visits after n others.
 func MapNth(m protocol.Message, n int, rewrite func(Node) protocol.Value) protocol.Message {
+	index := -1
 	return Map(m, func(node Node) (protocol.Value, bool) {
-		if n--; n != -1 {
-			return protocol.Value{}, false
+		index++
+		if index != n {
+			return Keep()
 		}
 		return rewrite(node), true
 	})
@@ -58,6 +65,7 @@ func Set(o protocol.Object, v protocol.Value, path ...string) protocol.Object {
 	return o.With(path[0], v)
 }
 
+// mapNode and mapObject report whether anything changed. They copy a list or an object only at its first change.
 func mapNode(n Node, rewrite Rewrite) (protocol.Value, bool) {
 	if v, replaced := rewrite(n); replaced {
 		return v, true
@@ -70,7 +78,7 @@ func mapNode(n Node, rewrite Rewrite) (protocol.Value, bool) {
 	items := n.Value.Items()
 	var out []protocol.Value
 	for i, item := range items {
-		if v, changed := mapNode(Node{item, n.Key, true, n.Depth + 1}, rewrite); changed {
+		if v, changed := mapNode(Node{Value: item, Key: n.Key, Element: true, Depth: n.Depth + 1}, rewrite); changed {
 			if out == nil {
 				out = slices.Clone(items)
 			}
@@ -80,13 +88,13 @@ func mapNode(n Node, rewrite Rewrite) (protocol.Value, bool) {
 	if out == nil {
 		return n.Value, false
 	}
-	return protocol.List(slices.DeleteFunc(out, removed)...), true
+	return protocol.List(slices.DeleteFunc(out, isRemoved)...), true
 }
 
 func mapObject(o protocol.Object, depth int, rewrite Rewrite) (protocol.Object, bool) {
 	var out protocol.Object
 	for i, field := range o {
-		if v, changed := mapNode(Node{field.Value, field.Key, false, depth}, rewrite); changed {
+		if v, changed := mapNode(Node{Value: field.Value, Key: field.Key, Depth: depth}, rewrite); changed {
 			if out == nil {
 				out = slices.Clone(o)
 			}
@@ -96,7 +104,7 @@ func mapObject(o protocol.Object, depth int, rewrite Rewrite) (protocol.Object, 
 	if out == nil {
 		return o, false
 	}
-	return slices.DeleteFunc(out, func(f protocol.Field) bool { return removed(f.Value) }), true
+	return slices.DeleteFunc(out, func(f protocol.Field) bool { return isRemoved(f.Value) }), true
 }
 
-func removed(v protocol.Value) bool { return v.Equal(protocol.Value{}) }
+func isRemoved(v protocol.Value) bool { return v.Equal(Removed()) }

@@ -1,0 +1,143 @@
+// This file decides what happens next: to which deal, and by which move.
+
+package generators
+
+import (
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// act starts a deal, or picks one and advances, attacks or ends it.
+func (g *generator) act() {
+	p := g.pickDeal()
+	if p == nil {
+		g.startDeal()
+		return
+	}
+	d := p.deal
+	switch {
+	case g.chance(g.style.formAttackChance):
+		g.attack(d, aboutForm)
+	case !p.open():
+		g.attack(d, aboutDeal)
+	case g.style.onlyMutations && d.State == protocol.Proposed && g.chance(chanceOfConflictingJoin):
+		g.play(moveConflictingJoin, d)
+	case g.style.onlyMutations:
+		g.play(moveMutatedOffer, d)
+	case p.waitingSince == g.world.Now() && g.stepsLeft(d) > 1 && g.chance(g.style.delayChance):
+		g.play(moveTickOnce, d) // a due that is reset by mistake looks right until the clock moves
+	case p.mayClose() && g.chance(chanceOfEnding):
+		g.end(p)
+	case p.mayClose():
+		g.attack(d, aboutDeal)
+	case g.chance(g.attackChance(p)):
+		g.attack(d, g.survivable())
+	case p.toBeSuperseded && d.State == protocol.Offered:
+		p.toBeSuperseded = false
+		p.protectedFor = 0
+		g.play(moveSupersede, d)
+	default:
+		g.advanceDeal(p)
+	}
+}
+
+// pickDeal mostly stays with the deal in focus. It returns nil when it is time for a new one.
+func (g *generator) pickDeal() *plan {
+	if len(g.plans) == 0 {
+		return nil
+	}
+	current := &g.plans[g.focus]
+	switch {
+	case !current.open() && g.chance(chanceOfStayingAfterClose):
+		return current
+	case g.wantsNewDeal():
+		return nil
+	case g.chance(chanceOfVisitingAnyDeal):
+		return g.anyPlan()
+	case !current.active() || g.chance(g.style.switchChance):
+		g.focusOnActiveDeal()
+	}
+	return &g.plans[g.focus]
+}
+
+func (g *generator) wantsNewDeal() bool {
+	active := g.activeDeals()
+	if active == 0 {
+		return true
+	}
+	hasRoom := !g.windingDown() && active < g.style.openDeals
+	return hasRoom && g.chance(g.style.switchChance+chanceOfNewDealPerSlot*percent(g.style.openDeals))
+}
+
+func (g *generator) focusOnActiveDeal() {
+	g.focus = g.IntN(len(g.plans))
+	for !g.plans[g.focus].active() {
+		g.focus = (g.focus + 1) % len(g.plans)
+	}
+}
+
+func (g *generator) startDeal() {
+	if len(g.plans) > 0 && g.chance(g.style.sameTermsChance) {
+		if sent := g.play(moveSameOffer, g.anyDeal()); sent != nil {
+			return
+		}
+	}
+	g.play(moveOffer, nil)
+}
+
+// costOfBeingStuck is how many changes a deal's protection loses when it can't advance, as for want of funds.
+const costOfBeingStuck = 3
+
+func (g *generator) advanceDeal(p *plan) {
+	id := p.deal.ID
+	g.probe(p)
+	outcome := g.play(moveAdvance, p.deal)
+	if outcome == nil || !outcome.Reply.OK {
+		g.planOf(id).protectedFor -= costOfBeingStuck
+	}
+}
+
+func (g *generator) end(p *plan) {
+	g.probe(p)
+	switch {
+	case g.chance(chanceOfLeavingToTimeOut):
+		p.leftToTimeOut = true
+	case g.rejectionCloses() && g.chance(chanceOfEndingByRejection):
+		g.attack(p.deal, rejected)
+	default:
+		g.playOneOf(p.deal, func() moveID { return endings.draw(g.dice) })
+	}
+}
+
+func (g *generator) attackChance(p *plan) percent {
+	beyondUsual := min(p.depth, greatestDepth) - usualDepth
+	return g.style.attackChance + chanceOfAttackPerDepth*percent(beyondUsual)
+}
+
+// survivable are the impacts that leave a deal open.
+func (g *generator) survivable() impacts {
+	if g.rejectionCloses() {
+		return harmless
+	}
+	return harmless | rejected
+}
+
+// bestStateFactor is how many times likelier a move is in the states in which it matters most.
+const bestStateFactor = 12
+
+// attack plays a move that has one of the impacts.
+func (g *generator) attack(d *model.Deal, allowed impacts) {
+	weights := make([]int, 0, 64) // a constant capacity keeps it off the heap
+	state := stateOf(d)
+	for i := range moves {
+		weight := g.style.moveWeights[i]
+		if moves[i].impact&allowed == 0 {
+			weight = 0
+		} else if moves[i].bestIn&state != 0 {
+			weight *= bestStateFactor
+		}
+		weights = append(weights, weight)
+	}
+	weights[moveImpostor]++ // every other move may be switched off
+	g.playOneOf(d, func() moveID { return moveID(g.weightedIndex(weights)) })
+}
