@@ -1,35 +1,37 @@
+// This file mends a transcript after an edit, so that each message still plays the part that it played.
+
 package shrink
 
 import (
 	"cmp"
 	"maps"
-	"slices"
 
 	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// refit mends a transcript after an edit. A hold that matched its offer matches
-// the new offer, a Tick that hit a deadline hits the new deadline, and so on. A
-// message that moved its deal and no longer can is dropped.
-func refit(start protocol.Init, steps []step) candidate {
-	c, world := candidate{world: start}, model.New(start)
+// refit makes a hold that matched its offer match the new offer, a Tick that hit a deadline hit
+// the new deadline, and so on. A message that changed its deal and no longer can is dropped.
+func refit(init protocol.Init, steps []step) candidate {
+	c := candidate{init: init}
+	world := model.New(init)
 	for i, st := range steps {
+		isNew, isLast := st.outcome == nil, i == len(steps)-1
 		m := st.message
-		if st.outcome != nil {
+		if !isNew {
 			m = st.refit(world)
 		}
-		outcome, last := world.Try(m), i == len(steps)-1
-		if !last && st.outcome != nil && st.outcome.Reply.OK && len(st.outcome.Deals) > 0 && (!outcome.Reply.OK || len(outcome.Deals) == 0) {
-			if m = st.otherCloser(world); m == nil {
+		outcome := world.Try(m)
+		if !isNew && !isLast && changesDeal(st.outcome) && !changesDeal(outcome) {
+			m = st.substitute(world)
+			if m == nil {
 				continue
 			}
 			outcome = world.Try(m)
 		}
-		if now, payer, limited := slack(world, m); last && limited && st.outcome != nil {
-			c.world.Funds = maps.Clone(start.Funds)
-			c.world.Funds[payer] = max(0, start.Funds[payer]-now+max(-1, min(st.slack, 1)))
+		if !isNew && isLast {
+			c.init.Funds = st.refitFunds(init.Funds, world, m)
 		}
 		world.Commit(outcome)
 		c.messages = append(c.messages, m)
@@ -37,19 +39,32 @@ func refit(start protocol.Init, steps []step) candidate {
 	return c
 }
 
-// otherCloser stands in for a Refuse that now comes too late. It is nil for any other message.
-func (st step) otherCloser(world *model.World) protocol.Message {
+// changesDeal reports whether a message is accepted, and changes a deal.
+func changesDeal(o *model.Outcome) bool { return o.Reply.OK && len(o.Deals) > 0 }
+
+// substitute closes the deal another way, in place of a Refuse that now comes too late. It is nil for any other message.
+func (st step) substitute(world *model.World) protocol.Message {
 	d := world.Deal(st.message.OfferID())
-	if d == nil || st.message.Type() != protocol.TypeRefuse || d.State.Closed() {
+	if d == nil || !st.is(protocol.TypeRefuse) || d.State.Closed() {
 		return nil
 	}
-	return mutation(d, d.Members[slices.IndexFunc(d.Members, hasOffered)].Name)
+	return mutation(d, firstToOffer(d).Name)
 }
 
-func hasOffered(m model.Member) bool { return m.Terms != nil }
+// refitFunds keeps a payer's funds short of its hold, equal to it or beyond it, by at most 1.
+func (st step) refitFunds(funds map[string]int64, world *model.World, hold protocol.Message) map[string]int64 {
+	spare, payer, limited := spareFunds(world, hold)
+	if !limited {
+		return funds
+	}
+	wantedSpare := int64(cmp.Compare(st.spareFunds, 0))
+	funds = maps.Clone(funds)
+	funds[payer] = max(0, funds[payer]-spare+wantedSpare)
+	return funds
+}
 
-// slack is what a hold's payer has beyond the hold, if its funds are limited.
-func slack(world *model.World, m protocol.Message) (cash int64, payer string, limited bool) {
+// spareFunds is what a hold's payer has beyond the hold, if its funds are limited.
+func spareFunds(world *model.World, m protocol.Message) (cash int64, payer string, limited bool) {
 	d := world.Deal(m.OfferID())
 	if d == nil || m.Type() != protocol.TypeEscrowHold {
 		return 0, "", false
@@ -59,46 +74,34 @@ func slack(world *model.World, m protocol.Message) (cash int64, payer string, li
 	return cash - m.Get("cash_sim").IntOr(0), payer, limited
 }
 
-func payerOf(hold protocol.Message, d *model.Deal) string {
-	return hold.Get("payer").TextOr(d.Members[0].Name)
-}
-
+// refit fits the message to the world as it now is. Below, old is its deal as it was, and d as it is.
 func (st step) refit(world *model.World) protocol.Message {
-	m, old, d := st.message, st.before, world.Deal(st.message.OfferID())
-	if st.outcome.Field != "" && m.Type() == protocol.TypeTick {
-		return m
-	}
-	if m.Type() == protocol.TypeTick {
+	if st.is(protocol.TypeTick) {
 		return st.refitTick(world)
 	}
+	old, d := st.before, world.Deal(st.message.OfferID())
 	if old == nil || d == nil {
-		return m
+		return st.message
 	}
-	m = refitSender(m, old, d)
+	m := refitSender(st.message, old, d)
 	switch m.Type() {
 	case protocol.TypeOffer:
-		if was := st.outcome.Reply.Error; was != nil && was.Code == protocol.CodeTermMutation && world.Try(m).Reply.OK {
-			return mutation(d, m.From())
-		}
-		if sender := d.Member(m.From()); st.outcome.Reply.OK && st.idle() && sender != nil && hasOffered(*sender) && !world.Try(m).Reply.OK {
-			return protocol.Offer(d.ID, sender.Name, *sender.Terms) // it was a repeat
-		}
+		return st.refitOffer(m, d, world)
 	case protocol.TypeEscrowHold:
 		if payer := m.Get("payer").Text(); old.Member(payer) != nil && d.Member(payer) == nil {
 			m = m.Without("payer")
 		}
-		return refitNumber(m, "cash_sim", owed(old, payerOf(st.message, old), 0), owed(d, payerOf(m, d), 0))
+		return refitCash(m, total(old, payerOf(st.message, old)), total(d, payerOf(m, d)))
 	case protocol.TypeDisclosure, protocol.TypeDisclose:
-		return st.refitDisclosure(m, world)
+		return st.refitDisclosure(m, d, world)
 	case protocol.TypeVerdict:
-		if m.Get("result").Text() == old.Audit && old.Audit != "" {
+		if old.Audit != "" && m.Get("result").Text() == old.Audit {
 			m = m.With("result", protocol.String(cmp.Or(d.Audit, old.Audit)))
 		}
-		return refitNumber(m, "stage", int64(old.Stage), int64(d.Stage))
+		return refitStage(m, old, d)
 	case protocol.TypeSettle:
-		m = refitNumber(m, "stage", int64(old.Stage), int64(d.Stage))
-		return refitNumber(m, "cash_sim",
-			owed(old, st.message.From(), st.message.Get("stage").IntOr(1)), owed(d, m.From(), m.Get("stage").IntOr(1)))
+		m = refitStage(m, old, d)
+		return refitCash(m, amountToSettle(st.message, old), amountToSettle(m, d))
 	}
 	return m
 }
@@ -115,68 +118,79 @@ func refitSender(m protocol.Message, old, d *model.Deal) protocol.Message {
 	return m.With("from", protocol.String(holders[role]))
 }
 
-// owed is a counterparty's amount for a stage, its total for stage 0, or 0 if there is none.
-func owed(d *model.Deal, name string, stage int64) int64 {
-	switch m := d.Member(name); {
-	case m == nil || m.Terms == nil || stage < 0 || stage > int64(d.Stages()):
-		return 0
-	case stage == 0:
-		return m.Terms.Cash
-	default:
-		return m.Owes(int(stage))
+// refitOffer keeps a mutation a mutation, and a repeat a repeat.
+func (st step) refitOffer(m protocol.Message, d *model.Deal, world *model.World) protocol.Message {
+	reply := st.outcome.Reply
+	wasMutation := reply.Error != nil && reply.Error.Code == protocol.CodeTermMutation
+	if wasMutation && world.Try(m).Reply.OK {
+		return mutation(d, m.From())
 	}
+	wasRepeat := reply.OK && st.idle()
+	if terms := offeredBy(d, m.From()); wasRepeat && terms != nil && !world.Try(m).Reply.OK {
+		return protocol.Offer(d.ID, m.From(), *terms)
+	}
+	return m
 }
 
-// refitNumber keeps a field right if it was right, and otherwise just below or above.
-func refitNumber(m protocol.Message, key string, was, is int64) protocol.Message {
-	n, whole := m.Get(key).AsInt()
-	if key == "stage" && m.Get(key).Absent() {
-		n, whole = 1, true
+// refitNumber keeps a number right if it was right, and otherwise just below or just above.
+func refitNumber(n, wasRight, isRight int64) int64 {
+	refitted := isRight + int64(cmp.Compare(n, wasRight))
+	if refitted == 0 {
+		return isRight + 1 // nothing below is well-formed
 	}
-	if !whole || n < 1 || was == is || was == 0 || is == 0 {
-		return m
-	}
-	if n = is + int64(cmp.Compare(n, was)); n == 0 {
-		n = is + 1
-	}
-	if key == "stage" && n == 1 {
-		return m.Without(key)
-	}
-	return m.With(key, protocol.Int(n))
+	return refitted
 }
 
-func (st step) refitDisclosure(m protocol.Message, world *model.World) protocol.Message {
-	d, now := world.Deal(m.OfferID()), world.Try(m)
-	if !st.outcome.Reply.OK || !now.Reply.OK || st.outcome.Deals[0].Audit == now.Deals[0].Audit {
+// refitCash takes 0 for an amount that the deal doesn't have.
+func refitCash(m protocol.Message, wasRight, isRight int64) protocol.Message {
+	cash := m.Get("cash_sim").IntOr(0)
+	if cash < 1 || wasRight == isRight || wasRight == 0 || isRight == 0 {
 		return m
 	}
-	if st.outcome.Deals[0].Audit == protocol.Pass {
+	return m.With("cash_sim", protocol.Int(refitNumber(cash, wasRight, isRight)))
+}
+
+func refitStage(m protocol.Message, old, d *model.Deal) protocol.Message {
+	stage := m.Get("stage").IntOr(0)
+	if m.Get("stage").Absent() {
+		stage = 1
+	}
+	if stage < 1 || old.Stage == d.Stage {
+		return m
+	}
+	stage = refitNumber(stage, int64(old.Stage), int64(d.Stage))
+	if stage == 1 {
+		return m.Without("stage")
+	}
+	return m.With("stage", protocol.Int(stage))
+}
+
+// refitDisclosure keeps the result of the audit.
+func (st step) refitDisclosure(m protocol.Message, d *model.Deal, world *model.World) protocol.Message {
+	was, is := st.outcome, world.Try(m)
+	switch {
+	case !was.Reply.OK || !is.Reply.OK || was.Deals[0].Audit == is.Deals[0].Audit:
+		return m
+	case was.Deals[0].Audit == protocol.Pass:
 		return generators.Next(d)
 	}
 	return protocol.Disclose(d.ID, m.From(), nil, nil)
 }
 
+// refitTick closes the deals that the Tick closed: on the deadline or, if it went past that, one step later.
 func (st step) refitTick(world *model.World) protocol.Message {
+	if malformed := st.outcome.Field != ""; malformed {
+		return st.message
+	}
 	var steps int64
 	for _, closed := range st.outcome.Deals {
 		if d := world.Deal(closed.ID); d != nil && !d.State.Closed() {
-			steps = max(steps, d.Due-world.Now()+min(st.outcome.Now-closed.Due, 1))
+			lateBy := min(st.outcome.Now-closed.Due, 1)
+			steps = max(steps, stepsLeft(world, d)+lateBy)
 		}
 	}
 	if steps == 0 || steps == st.message.Get("steps").IntOr(1) {
 		return st.message
 	}
-	return st.message.With("steps", protocol.Tick(min(steps, maxSteps)).Get("steps"))
-}
-
-const maxSteps = 1_000_000
-
-// mutation is the shortest message with which a counterparty changes its terms.
-func mutation(d *model.Deal, from string) protocol.Message {
-	terms := *d.Terms
-	if m := d.Member(from); m != nil && m.Terms != nil {
-		terms = *m.Terms
-	}
-	terms.Expires = terms.Expires%maxSteps + 1
-	return protocol.Offer(d.ID, from, terms)
+	return st.message.With("steps", protocol.Tick(min(steps, maxCount)).Get("steps")) // which leaves out the default
 }

@@ -1,9 +1,10 @@
+// The pass in this file gives parties, deals, items and artifacts their canonical names.
+
 package shrink
 
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strconv"
 
 	"github.com/dealverify/dealverify/internal/tree"
@@ -39,61 +40,86 @@ type name struct {
 	text string
 }
 
-// renaming maps names to their canonical ones, in the order in which they came up.
+// renaming maps names to their canonical ones.
 type renaming struct {
-	order []name
+	order []name // as they came up
 	to    map[name]string
-	count map[string]int
+	used  map[string]int // how many names each prefix has
 }
 
-func (r *renaming) add(kind nameKind, text, family string) {
-	n := name{kind, text}
-	if _, seen := r.to[n]; seen || text == "" || kind == partyName && text == protocol.Oracle {
+// The prefixes of canonical names, besides the letters of the roles.
+const (
+	dealPrefix     = "d"
+	itemPrefix     = "i"
+	artifactPrefix = "f"
+	outsiderPrefix = "Z"
+)
+
+// add gives a new name the next number of its prefix. Where there is usually just one, as of agents, the first has none.
+func (r *renaming) add(n name, prefix string) {
+	_, seen := r.to[n]
+	if seen || n.text == "" || n == (name{partyName, protocol.Oracle}) {
 		return
 	}
-	r.count[family]++
-	canonical := family + strconv.Itoa(r.count[family])
-	if r.count[family] == 1 && !slices.Contains([]string{"C", "d", "i"}, family) {
-		canonical = family
+	r.order = append(r.order, n)
+	r.used[prefix]++
+	usuallySeveral := prefix == protocol.RoleCounterparty || prefix == dealPrefix || prefix == itemPrefix
+	r.to[n] = prefix
+	if usuallySeveral || r.used[prefix] > 1 {
+		r.to[n] += strconv.Itoa(r.used[prefix])
 	}
-	r.order, r.to[n] = append(r.order, n), canonical
+}
+
+func (r *renaming) addParticipants(offer protocol.Message) {
+	for _, party := range offer.Get("pool").Get("parties").Items() {
+		r.add(name{partyName, party.Text()}, protocol.RoleCounterparty)
+	}
+	r.add(name{partyName, offer.From()}, protocol.RoleCounterparty)
+	r.add(name{partyName, offer.Get("agent").TextOr(protocol.RoleAgent)}, protocol.RoleAgent)
+	r.add(name{partyName, offer.Get("checker").TextOr(protocol.RoleChecker)}, protocol.RoleChecker)
+	r.add(name{partyName, offer.Get("escrow").TextOr(protocol.RoleEscrow)}, protocol.RoleEscrow)
 }
 
 // canonicalNames names parties after their first role, and deals, items and artifacts in order: C1, A, d1, i1, f.
 func (s *shrinker) canonicalNames() *renaming {
-	r := &renaming{to: map[name]string{}, count: map[string]int{}}
+	r := &renaming{to: map[name]string{}, used: map[string]int{}}
 	for _, st := range s.steps {
-		if m := st.message; offeredFor(m) != "" && st.outcome.Reply.OK || st.before == nil && m.Has("obligation") {
-			for _, party := range m.Get("pool").Get("parties").Items() {
-				r.add(partyName, party.Text(), protocol.RoleCounterparty)
-			}
-			r.add(partyName, m.From(), protocol.RoleCounterparty)
-			for _, role := range [...][2]string{{"agent", protocol.RoleAgent}, {"checker", protocol.RoleChecker}, {"escrow", protocol.RoleEscrow}} {
-				r.add(partyName, m.Get(role[0]).TextOr(role[1]), role[1])
-			}
+		acceptedOffer := dealOffered(st.message) != "" && st.outcome.Reply.OK
+		termsForNoDeal := st.before == nil && st.message.Has("obligation")
+		if acceptedOffer || termsForNoDeal {
+			r.addParticipants(st.message)
 		}
 	}
-	families := map[nameKind]string{dealName: "d", itemName: "i", artifactName: "f"}
 	for _, st := range s.steps {
-		tree.Walk(st.message, func(n tree.Node) {
-			if kind := kindOfName(n.Key); kind != notAName {
-				r.add(kind, n.Value.Text(), cmp.Or(families[kind], s.familyOfStranger(st, n)))
+		tree.Walk(st.message, func(node tree.Node) {
+			switch n := (name{kindOfName(node.Key), node.Value.Text()}); n.kind {
+			case partyName:
+				r.add(n, s.prefixOfOutsider(st, node))
+			case dealName:
+				r.add(n, dealPrefix)
+			case itemName:
+				r.add(n, itemPrefix)
+			case artifactName:
+				r.add(n, artifactPrefix)
 			}
 		})
 	}
 	return r
 }
 
-// familyOfStranger names a party that is in no deal: Z, unless there is no deal for it to be an outsider of.
-func (s *shrinker) familyOfStranger(st step, n tree.Node) string {
+// prefixOfOutsider is for a party that is in no deal. If there is no deal at all, a sender is named for its usual role.
+func (s *shrinker) prefixOfOutsider(st step, n tree.Node) string {
 	if n.Key != "from" || len(s.dealIDs()) > 0 {
-		return "Z"
+		return outsiderPrefix
 	}
 	usual := map[string]string{
 		protocol.TypeSettle: protocol.RoleCounterparty, protocol.TypeEscrowHold: protocol.RoleEscrow, protocol.TypeVerdict: protocol.RoleChecker,
 	}
 	return cmp.Or(usual[st.message.Type()], protocol.RoleAgent)
 }
+
+// namesTriedAlone bounds the runs that a transcript with very many names takes.
+const namesTriedAlone = 60
 
 // rename gives every name its canonical form: all at once or, failing that, each that may.
 func (s *shrinker) rename() (progress bool) {
@@ -102,32 +128,32 @@ func (s *shrinker) rename() (progress bool) {
 	if len(r.to) == 0 {
 		return false
 	}
-	if s.tryAnyway(s.renamed(r.to)) {
+	if s.tryIgnoringCost(s.renamed(r.to)) {
 		return true
 	}
 	inUse := map[name]bool{}
 	for _, n := range r.order {
 		inUse[n] = true
 	}
-	for _, n := range r.order[:min(len(r.order), mostNodes)] {
+	for _, n := range firstOf(r.order, namesTriedAlone) {
 		canonical, differs := r.to[n]
-		if differs && !inUse[name{n.kind, canonical}] && s.tryAnyway(s.renamed(map[name]string{n: canonical})) {
-			progress, inUse[n], inUse[name{n.kind, canonical}] = true, false, true
+		if differs && !inUse[name{n.kind, canonical}] && s.tryIgnoringCost(s.renamed(map[name]string{n: canonical})) {
+			delete(inUse, n)
+			inUse[name{n.kind, canonical}] = true
+			progress = true
 		}
 	}
 	return progress
 }
 
 func (s *shrinker) renamed(to map[name]string) candidate {
-	c := candidate{world: protocol.Init{Version: s.best.world.Version, Funds: map[string]int64{}}}
-	for _, party := range slices.Sorted(maps.Keys(s.best.world.Funds)) {
-		c.world.Funds[cmp.Or(to[name{partyName, party}], party)] = s.best.world.Funds[party]
-	}
-	for _, m := range s.best.messages {
-		c.messages = append(c.messages, tree.Map(m, func(n tree.Node) (protocol.Value, bool) {
-			canonical, renamed := to[name{kindOfName(n.Key), n.Value.Text()}]
-			return protocol.String(canonical), renamed
-		}))
+	c := s.best.mapNodes(func(n tree.Node) (protocol.Value, bool) {
+		canonical, renamed := to[name{kindOfName(n.Key), n.Value.Text()}]
+		return protocol.String(canonical), renamed
+	})
+	c.init.Funds = map[string]int64{}
+	for _, party := range s.best.limitedParties() {
+		c.init.Funds[cmp.Or(to[name{partyName, party}], party)] = s.best.init.Funds[party]
 	}
 	return c
 }

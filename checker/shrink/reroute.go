@@ -1,3 +1,5 @@
+// The passes in this file write new messages, so they can leave a minimum that removal alone is stuck in.
+
 package shrink
 
 import (
@@ -8,67 +10,46 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// The passes in this file write new messages, so they can leave a minimum that removal alone is stuck in.
-
-// worldAfter replays steps on the model.
-func (s *shrinker) worldAfter(steps []step) *model.World {
-	world := model.New(s.best.world)
-	for _, st := range steps {
-		world.Apply(st.message)
-	}
-	return world
-}
-
-func fresh(messages ...protocol.Message) []step {
-	steps := make([]step, len(messages))
-	for i, m := range messages {
-		steps[i].message = m
-	}
-	return steps
-}
+// longestToProbe bounds a run that is several times as long as the transcript.
+const longestToProbe = 200
 
 // probeEarly looks for silent damage after every message, all in one run, and ends where it first shows.
 func (s *shrinker) probeEarly() bool {
-	if len(s.steps) < 3 || len(s.steps) > 200 {
+	// A probe after either of the last two messages would make nothing shorter.
+	worthProbing := len(s.steps) - 2
+	if worthProbing < 1 || len(s.steps) > longestToProbe {
 		return false
 	}
-	probed, after := candidate{world: s.best.world}, []int(nil)
-	for i, st := range s.steps[:len(s.steps)-2] {
+	probed := candidate{init: s.best.init}
+	var stepsSent []int // for each of probed's messages, how many steps it takes to get there
+	for i, st := range s.steps[:worthProbing] {
 		probed.messages = append(probed.messages, st.message, protocol.Query(""))
 		for _, id := range slices.Concat(st.deals(), s.last().deals()) {
 			probed.messages = append(probed.messages, protocol.Query(id))
 		}
-		after = append(after, slices.Repeat([]int{i + 1}, len(probed.messages)-len(after))...)
+		for len(stepsSent) < len(probed.messages) {
+			stepsSent = append(stepsSent, i+1)
+		}
 	}
-	failsAfter := s.run(probed)
-	return failsAfter > 0 && s.tryExactly(slices.Concat(s.steps[:after[failsAfter-1]], fresh(probed.messages[failsAfter-1])))
-}
-
-// closers are the messages that close the deal at once, one for each way.
-func closers(world *model.World, d *model.Deal) []protocol.Message {
-	member := d.Members[slices.IndexFunc(d.Members, hasOffered)]
-	all := []protocol.Message{
-		protocol.Refuse(d.ID, d.Terms.Agent),
-		protocol.Tick(min(d.Due-world.Now(), maxSteps)),
-		mutation(d, member.Name),
-		protocol.Settle(d.ID, member.Name, member.Owes(d.Stage)+1, d.Stage),
-		protocol.Verdict(d.ID, d.Terms.Checker, protocol.Fail, d.Stage),
-		protocol.Settle(d.ID, member.Name, member.Owes(d.Stage), d.Stage),
+	failing := s.run(probed) - 1
+	if failing < 0 {
+		return false
 	}
-	return slices.DeleteFunc(all, func(m protocol.Message) bool {
-		return !slices.ContainsFunc(world.Try(m).Deals, func(after *model.Deal) bool { return after.ID == d.ID && after.State.Closed() })
-	})
+	return s.tryExactly(slices.Concat(s.steps[:stepsSent[failing]], newSteps(probed.messages[failing])))
 }
 
 // closeSooner replaces the way to a deal's close by one message.
 func (s *shrinker) closeSooner() bool {
-	if len(s.steps) > 2*PairLimit {
+	if len(s.steps) > shortTranscript {
 		return false
 	}
 	for end, st := range s.steps {
-		for _, closed := range st.outcome.Deals {
-			for start := 1; closed.State.Closed() && start < end; start++ {
-				if s.closeAt(start, end, closed.ID) {
+		for _, d := range st.outcome.Deals {
+			if !d.State.Closed() {
+				continue
+			}
+			for start := 1; start < end; start++ {
+				if s.closeAt(start, end, d.ID) {
 					return true
 				}
 			}
@@ -77,6 +58,7 @@ func (s *shrinker) closeSooner() bool {
 	return false
 }
 
+// closeAt closes the deal at step start, in place of its messages from there to end.
 func (s *shrinker) closeAt(start, end int, id string) bool {
 	world := s.worldAfter(s.steps[:start])
 	d := world.Deal(id)
@@ -84,14 +66,14 @@ func (s *shrinker) closeAt(start, end int, id string) bool {
 		return false
 	}
 	others := slices.DeleteFunc(slices.Clone(s.steps[start:end]), func(st step) bool { return st.message.OfferID() == id })
-	return slices.ContainsFunc(closers(world, d), func(closer protocol.Message) bool {
-		return s.tryRefitted(slices.Concat(s.steps[:start], fresh(closer), others, s.steps[end+1:]))
+	return slices.ContainsFunc(closingMessages(world, d), func(closing protocol.Message) bool {
+		return s.tryRefitted(slices.Concat(s.steps[:start], newSteps(closing), others, s.steps[end+1:]))
 	})
 }
 
 // endSooner tries other last messages, earlier on.
 func (s *shrinker) endSooner() bool {
-	if len(s.steps) > 2*PairLimit {
+	if len(s.steps) > shortTranscript {
 		return false
 	}
 	for n := 1; n < len(s.steps)-1; n++ {
@@ -116,13 +98,14 @@ func (s *shrinker) endAfter(start []step, ids ...string) bool {
 		case d.State.Closed():
 			endings = append(endings, protocol.Reveal(id))
 		default:
-			endings = append(append(endings, generators.Next(d)), closers(world, d)...)
-			if wait := d.Due - world.Now() - 1; wait > 0 {
-				endings = append(endings, protocol.Tick(wait))
+			endings = append(endings, generators.Next(d))
+			endings = append(endings, closingMessages(world, d)...)
+			if almostDue := stepsLeft(world, d) - 1; almostDue > 0 {
+				endings = append(endings, protocol.Tick(almostDue))
 			}
 		}
 	}
-	return slices.ContainsFunc(endings, func(m protocol.Message) bool { return s.tryExactly(slices.Concat(start, fresh(m))) })
+	return slices.ContainsFunc(endings, func(m protocol.Message) bool { return s.tryExactly(slices.Concat(start, newSteps(m))) })
 }
 
 // takeDirectRoute keeps the last few messages, and leads their deal there by the honest route.
@@ -131,24 +114,34 @@ func (s *shrinker) takeDirectRoute() bool {
 	if len(ids) == 0 {
 		return false
 	}
-	i := slices.IndexFunc(s.steps, func(st step) bool {
+	created := slices.IndexFunc(s.steps, func(st step) bool {
 		return slices.ContainsFunc(st.outcome.Deals, func(d *model.Deal) bool { return d.ID == ids[0] })
 	})
-	if i < 0 {
+	if created < 0 {
 		return false
 	}
-	d := s.steps[i].outcome.Deals[len(s.steps[i].outcome.Deals)-1]
-	from, plain := s.steps[i].message.From(), *d.Terms
-	plain.Stages, plain.Pool, plain.Quorum = nil, nil, 0
-	return s.followRoute(protocol.Offer(d.ID, from, plain)) || s.followRoute(protocol.Offer(d.ID, from, *d.Terms))
+	offer := s.steps[created]
+	d := offer.outcome.Deals[len(offer.outcome.Deals)-1] // after the one that it supersedes, if any
+	lump := *d.Terms
+	lump.Stages, lump.Pool, lump.Quorum = nil, nil, 0
+	from := offer.message.From()
+	return s.followRoute(protocol.Offer(d.ID, from, lump)) || s.followRoute(protocol.Offer(d.ID, from, *d.Terms))
 }
 
+// mostKeptAtEnd is how many of the transcript's last messages may follow a direct route.
+const mostKeptAtEnd = 3
+
+// followRoute walks the honest route from an offer, and after each message tries the ways to end.
 func (s *shrinker) followRoute(offer protocol.Message) bool {
-	world := model.New(s.best.world)
+	world := model.New(s.best.init)
+	longest := min(len(s.steps)-2, PairLimit) // with an ending, it must still be shorter than the best
 	var route []step
-	for next := offer; len(route) < min(len(s.steps)-2, PairLimit) && world.Apply(next).Reply.OK; {
-		route = append(route, fresh(next)...)
-		for kept := 1; kept <= 3 && len(route)+kept < len(s.steps); kept++ {
+	for next := offer; len(route) < longest; {
+		if reply := world.Handle(next); !reply.OK {
+			break
+		}
+		route = append(route, step{message: next})
+		for kept := 1; kept <= mostKeptAtEnd && len(route)+kept < len(s.steps); kept++ {
 			if s.tryRefitted(slices.Concat(route, s.steps[len(s.steps)-kept:])) {
 				return true
 			}

@@ -1,3 +1,5 @@
+// This file writes the shrunk messages as the docs would.
+
 package shrink
 
 import (
@@ -18,12 +20,9 @@ var fieldOrder = []string{
 // tidy gives the fields their usual order, and Disclosure its usual spelling, unless the failure needs otherwise.
 func (s *shrinker) tidy() {
 	for _, rewrite := range []func(protocol.Message) protocol.Message{inOrder, usualType} {
-		c := candidate{world: s.best.world}
-		for _, m := range s.best.messages {
-			c.messages = append(c.messages, rewrite(m))
-		}
+		c := s.best.mapMessages(rewrite)
 		if !slices.EqualFunc(c.messages, s.best.messages, protocol.Message.Equal) {
-			s.tryAnyway(c)
+			s.tryIgnoringCost(c)
 		}
 	}
 }
@@ -40,7 +39,13 @@ func inOrder(o protocol.Object) protocol.Object {
 		inner, isObject := n.Value.AsObject()
 		return inOrder(inner).Value(), isObject
 	}))
-	rank := func(f protocol.Field) int { return (slices.Index(fieldOrder, f.Key) + 100) % 100 }
-	slices.SortStableFunc(o, func(a, b protocol.Field) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(o, func(a, b protocol.Field) int { return rank(a.Key) - rank(b.Key) })
 	return o
+}
+
+func rank(key string) int {
+	if i := slices.Index(fieldOrder, key); i >= 0 {
+		return i
+	}
+	return len(fieldOrder)
 }

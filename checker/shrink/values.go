@@ -1,3 +1,5 @@
+// The passes in this file drop single fields, and make numbers and texts smaller.
+
 package shrink
 
 import (
@@ -11,14 +13,11 @@ import (
 // tryValues tries new values in the same messages. It skips those that spoil a
 // well-formed message, which would waste a run or muddy the counterexample.
 func (s *shrinker) tryValues(steps []step) bool {
-	c := candidate{world: s.best.world}
-	for _, st := range steps {
-		c.messages = append(c.messages, st.message)
-	}
+	c := s.candidateOf(steps)
 	if !costOf(c).less(s.cost) {
 		return false
 	}
-	for i, st := range annotate(c) {
+	for i, st := range stepsOf(c) {
 		if st.outcome.Field != "" && st.outcome.Field != s.steps[i].outcome.Field {
 			return false
 		}
@@ -41,30 +40,36 @@ func (s *shrinker) tryEverywhere(rewrite tree.Rewrite) bool {
 	return s.tryValues(steps)
 }
 
-// site is a node of one message.
-type site struct {
+// location is a node of one message.
+type location struct {
 	tree.Node
-	step, index int
+	step  int // the index of the message
+	index int // of the node, as [tree.MapNth] counts
 }
 
-// Past these sizes, only the start of a message and the end of a transcript are simplified node by node.
+// Only the end of a long transcript is simplified node by node. Of a large message, only the start and the outer levels are.
 const (
-	mostNodes = 60
-	mostSteps = 60
+	mostSteps   = 60
+	mostNodes   = 60
+	outerLevels = 2
 )
 
-// simplifyNodes offers each node to simpler, and tries what it proposes: for all equal nodes, then for that one.
-func (s *shrinker) simplifyNodes(simpler func(tree.Node) []protocol.Value) bool {
-	var sites []site
+func (s *shrinker) locations() (all []location) {
 	for i := max(0, len(s.steps)-mostSteps); i < len(s.steps); i++ {
 		index := 0
 		tree.Walk(s.steps[i].message, func(n tree.Node) {
-			if index++; index <= mostNodes || n.Depth < 2 {
-				sites = append(sites, site{n, i, index - 1})
+			if index < mostNodes || n.Depth < outerLevels {
+				all = append(all, location{n, i, index})
 			}
+			index++
 		})
 	}
-	for _, at := range sites {
+	return all
+}
+
+// simplifyNodes offers each node to simpler, and tries what it proposes: for all equal nodes, then for that one.
+func (s *shrinker) simplifyNodes(simpler func(tree.Node) []protocol.Value) bool {
+	for _, at := range s.locations() {
 		for _, v := range simpler(at.Node) {
 			same := func(n tree.Node) (protocol.Value, bool) {
 				return v, n.Key == at.Key && n.Element == at.Element && n.Value.Equal(at.Value)
@@ -79,48 +84,55 @@ func (s *shrinker) simplifyNodes(simpler func(tree.Node) []protocol.Value) bool 
 }
 
 func (s *shrinker) dropFields() bool {
-	for _, party := range slices.Sorted(maps.Keys(s.best.world.Funds)) {
-		if s.tryFunds(party, -1) {
+	for _, party := range s.best.limitedParties() {
+		if s.tryFunds(party, noLimit) {
 			return true
 		}
 	}
 	return s.simplifyNodes(func(n tree.Node) (simpler []protocol.Value) {
 		if !n.Element && n.Key != "type" {
-			simpler = append(simpler, protocol.Value{})
+			simpler = append(simpler, tree.Removed())
 		}
 		items := n.Value.Items()
-		for _, r := range groups(len(items)) {
-			simpler = append(simpler, protocol.List(slices.Concat(items[:r[0]], items[r[1]:])...))
+		for _, gone := range spansToDrop(len(items)) {
+			simpler = append(simpler, protocol.List(slices.Concat(items[:gone.start], items[gone.end:])...))
 		}
 		return simpler
 	})
 }
 
-// tryFunds gives a party other funds, or with -1 no limit.
+const noLimit = -1
+
+// tryFunds gives a party other funds, or noLimit.
 func (s *shrinker) tryFunds(party string, cash int64) bool {
 	c := s.best
-	c.world.Funds = maps.Clone(c.world.Funds)
-	if c.world.Funds[party] = cash; cash < 0 {
-		delete(c.world.Funds, party)
+	c.init.Funds = maps.Clone(c.init.Funds)
+	if cash == noLimit {
+		delete(c.init.Funds, party)
+	} else {
+		c.init.Funds[party] = cash
 	}
 	return s.try(c)
 }
 
-// smaller lists numbers below n: the least, and then ever closer to n, so that repeating it finds a threshold.
+// smallestTried is how many numbers, from the least, are tried one by one.
+const smallestTried = 3
+
+// smaller lists numbers below n: the least few, and then ever closer to n, so that repeating it finds a threshold.
 func smaller(n, least int64) []int64 {
 	var numbers []int64
-	for candidate := least; candidate < min(n, least+3); candidate++ {
-		numbers = append(numbers, candidate)
+	for small := least; small < min(n, least+smallestTried); small++ {
+		numbers = append(numbers, small)
 	}
-	for gap := n / 2; gap > 0 && n-gap >= least+3; gap /= 2 {
+	for gap := n / 2; gap > 0 && n-gap >= least+smallestTried; gap /= 2 {
 		numbers = append(numbers, n-gap)
 	}
 	return numbers
 }
 
 func (s *shrinker) lowerNumbers() bool {
-	for _, party := range slices.Sorted(maps.Keys(s.best.world.Funds)) {
-		if slices.ContainsFunc(smaller(s.best.world.Funds[party], 0), func(cash int64) bool { return s.tryFunds(party, cash) }) {
+	for _, party := range s.best.limitedParties() {
+		if slices.ContainsFunc(smaller(s.best.init.Funds[party], 0), func(cash int64) bool { return s.tryFunds(party, cash) }) {
 			return true
 		}
 	}
@@ -132,7 +144,7 @@ func (s *shrinker) lowerNumbers() bool {
 			return nil
 		case !whole:
 			return []protocol.Value{protocol.Int(1), protocol.Int(0), spelled("1.5"), spelled("0.5")}
-		case !node.Value.Equal(protocol.Int(n)):
+		case !isPlainInteger(node.Value):
 			return []protocol.Value{protocol.Int(n), spelled("1.0"), spelled(protocol.Int(n).String() + ".0")}
 		case number < 0:
 			return []protocol.Value{protocol.Int(1), protocol.Int(0), protocol.Int(-1)}
@@ -149,25 +161,26 @@ func spelled(number string) protocol.Value {
 	return v
 }
 
+// longestTextTrimmed is the longest text that is also cut one character at a time.
+const longestTextTrimmed = 32
+
 // shortenTexts cuts down claims, contents and whatever else is no name.
 func (s *shrinker) shortenTexts() bool {
 	return s.simplifyNodes(func(n tree.Node) []protocol.Value {
 		text := []rune(n.Value.Text())
-		if len(text) < 1 || kindOfName(n.Key) != notAName || slices.Contains(keywords, n.Key) {
+		if len(text) == 0 || kindOfName(n.Key) != notAName || slices.Contains(keywordFields, n.Key) {
 			return nil
 		}
-		cuts := [][]rune{{'x'}, text[:len(text)/2], text[len(text)/2:], text[1:], text[:len(text)-1]}
-		if len(text) == 1 {
-			cuts = cuts[:1]
-		} else if len(text) > 32 {
-			cuts = cuts[:3]
+		shorter := []string{plainText}
+		if len(text) > 1 {
+			shorter = append(shorter, string(text[:len(text)/2]), string(text[len(text)/2:]))
 		}
-		var simpler []protocol.Value
-		for _, cut := range cuts {
-			simpler = append(simpler, protocol.String(string(cut)))
+		if len(text) > 1 && len(text) <= longestTextTrimmed {
+			shorter = append(shorter, string(text[1:]), string(text[:len(text)-1]))
 		}
-		return simpler
+		return protocol.Strings(shorter...).Items()
 	})
 }
 
-var keywords = []string{"type", "protocol_version", "channel", "predicate", "sha256", "mode", "result"}
+// keywordFields hold texts that any cut would spoil.
+var keywordFields = []string{"type", "protocol_version", "channel", "predicate", "sha256", "mode", "result"}

@@ -1,3 +1,6 @@
+// This file moves a failure to a version in which it is shorter. Each has short cuts:
+// v0.3 pays without a verdict, and v0.2 closes a deal at any rejection.
+
 package shrink
 
 import (
@@ -7,16 +10,19 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
-// tryOtherVersions moves to a version in which the failure is shorter. Each has short cuts: v0.3
-// pays without a verdict, and v0.2 closes a deal at any rejection.
+// shortestToTranslate is the length from which the versions' short cuts can matter: they come after the hold.
+const shortestToTranslate = 4
+
+// tryOtherVersions keeps the version in which the failure is shortest.
 func (r *reducer) tryOtherVersions(target protocol.Target) {
 	for _, version := range r.Versions {
 		best := r.Result
 		t := best.Counterexample()
-		if version == t.Init.Version || len(t.Steps) < 4 {
+		if version == t.Init.Version || len(t.Steps) < shortestToTranslate {
 			continue
 		}
-		if r.fails(target, translate(t, version, false), 1) > 0 || r.fails(target, translate(t, version, true), 1) > 0 {
+		translated := translate(t, version)
+		if r.fails(target, translated, 1) > 0 || r.fails(target, withFullDisclosures(translated), 1) > 0 {
 			r.minimize(target, 1)
 		}
 		if r.Failure.Step >= best.Failure.Step {
@@ -25,19 +31,33 @@ func (r *reducer) tryOtherVersions(target protocol.Target) {
 	}
 }
 
-// translate puts a transcript into another version. With truthful, each disclosure meets its checklist.
-func translate(t traces.Transcript, version protocol.Version, truthful bool) traces.Transcript {
-	start, messages := protocol.Init{Version: version, Funds: t.Init.Funds}, t.Messages()
-	world := model.New(start)
+// translate puts a transcript into another version.
+func translate(t traces.Transcript, version protocol.Version) traces.Transcript {
+	messages := t.Messages()
 	for i, m := range messages {
-		if d := world.Deal(m.OfferID()); truthful && isDisclosure(m) && d != nil && d.State == protocol.Held {
-			messages[i] = generators.Next(d)
-		} else if m.Get("protocol_version").Text() == string(t.Init.Version) {
+		if m.Get("protocol_version").Text() == string(t.Init.Version) {
 			messages[i] = m.With("protocol_version", protocol.String(string(version)))
+		}
+	}
+	t.Init.Version = version
+	return withMessages(t, messages)
+}
+
+// withFullDisclosures makes each disclosure meet its checklist, for a version that follows no verdict against the audit.
+func withFullDisclosures(t traces.Transcript) traces.Transcript {
+	world := model.New(t.Init)
+	messages := t.Messages()
+	for i, m := range messages {
+		if d := world.Deal(m.OfferID()); isDisclosure(m) && d != nil && d.State == protocol.Held {
+			messages[i] = generators.Next(d)
 		}
 		world.Apply(messages[i])
 	}
-	translated := traces.New(start, messages)
-	translated.Meta.Target = t.Meta.Target
-	return translated
+	return withMessages(t, messages)
+}
+
+func withMessages(t traces.Transcript, messages []protocol.Message) traces.Transcript {
+	changed := traces.New(t.Init, messages)
+	changed.Meta.Target = t.Meta.Target
+	return changed
 }

@@ -1,0 +1,74 @@
+// The passes in this file make checklists and evidence canonical, even where that makes them no shorter.
+
+package shrink
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dealverify/dealverify/internal/tree"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// The plainest checklist item, and the plainest claim or content.
+var plainItem = protocol.Item{ID: "i1", Predicate: protocol.ArtifactPresent, Name: "f"}
+
+const plainText = "x"
+
+// itemsTriedAlone is how many of a checklist's items, from the first, are made plain one by one.
+const itemsTriedAlone = 4
+
+// usePlainItems asks for the same file in every item or, failing that, for some file in one.
+func (s *shrinker) usePlainItems() bool {
+	unusual := func(item protocol.Item) bool { return item.Predicate != plainItem.Predicate }
+	for id, terms := range s.offers {
+		try := func(edit termsEdit) bool {
+			return s.tryIgnoringCost(refit(s.best.init, s.editTerms(s.steps, id, edit)))
+		}
+		if slices.ContainsFunc(terms.Checklist, unusual) && try(makeItemsPlain) {
+			return true
+		}
+		for _, item := range firstOf(terms.Checklist, itemsTriedAlone) {
+			plain := protocol.Item{ID: item.ID, Predicate: plainItem.Predicate, Name: cmp.Or(item.Name, "g")}
+			if unusual(item) && try(replaceItem(item, plain)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func makeItemsPlain(t *protocol.Terms) {
+	t.Checklist = slices.Clone(t.Checklist)
+	for i, item := range t.Checklist {
+		t.Checklist[i] = plainItem
+		t.Checklist[i].ID = item.ID
+	}
+}
+
+func replaceItem(old, plain protocol.Item) termsEdit {
+	return func(t *protocol.Terms) {
+		if i := slices.Index(t.Checklist, old); i >= 0 {
+			t.Checklist = slices.Replace(slices.Clone(t.Checklist), i, i+1, plain)
+		}
+	}
+}
+
+// usePlainTexts turns the text that an item looks for, and the evidence that is just that text, into plainText.
+func (s *shrinker) usePlainTexts() bool {
+	for _, terms := range s.offers {
+		for _, item := range firstOf(terms.Checklist, itemsTriedAlone) {
+			if item.Text == "" || item.Text == plainText {
+				continue
+			}
+			plain := s.best.mapNodes(func(n tree.Node) (protocol.Value, bool) {
+				isEvidence := n.Key == "text" || n.Key == "claims" || n.Key == "content"
+				return protocol.String(plainText), isEvidence && n.Value.Text() == item.Text
+			})
+			if s.tryIgnoringCost(plain) {
+				return true
+			}
+		}
+	}
+	return false
+}

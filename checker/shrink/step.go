@@ -1,0 +1,96 @@
+// This file pairs each message with what the model makes of it, which is how a pass knows what to try.
+
+package shrink
+
+import (
+	"slices"
+
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// step is a message, and the part that it played in the best transcript.
+type step struct {
+	message    protocol.Message
+	before     *model.Deal    // the deal that it names, or nil
+	outcome    *model.Outcome // nil for a message that is new
+	spareFunds int64          // for a hold, what its payer's funds exceed it by
+}
+
+func stepsOf(c candidate) []step {
+	world := model.New(c.init)
+	steps := make([]step, len(c.messages))
+	for i, m := range c.messages {
+		steps[i] = step{message: m, before: world.Deal(m.OfferID())}
+		steps[i].spareFunds, _, _ = spareFunds(world, m)
+		steps[i].outcome = world.Apply(m)
+	}
+	return steps
+}
+
+// newSteps are for messages that have played no part yet.
+func newSteps(messages ...protocol.Message) []step {
+	steps := make([]step, len(messages))
+	for i, m := range messages {
+		steps[i].message = m
+	}
+	return steps
+}
+
+func (st step) is(messageType string) bool { return st.message.Type() == messageType }
+
+// idle reports whether, by the rules, the message changes nothing.
+func (st step) idle() bool {
+	movesClock := st.outcome.Reply.OK && st.is(protocol.TypeTick)
+	return len(st.outcome.Deals) == 0 && !movesClock
+}
+
+// deals lists the deals that the message names or changes.
+func (st step) deals() []string {
+	var ids []string
+	if id := st.message.OfferID(); id != "" {
+		ids = append(ids, id)
+	}
+	for _, d := range st.outcome.Deals {
+		if !slices.Contains(ids, d.ID) {
+			ids = append(ids, d.ID)
+		}
+	}
+	return ids
+}
+
+func (s *shrinker) last() step { return s.steps[len(s.steps)-1] }
+
+// dealIDs lists the deals, the latest to be changed first.
+func (s *shrinker) dealIDs() []string {
+	var ids []string
+	seen := map[string]bool{}
+	for _, st := range slices.Backward(s.steps) {
+		for _, d := range st.outcome.Deals {
+			if !seen[d.ID] {
+				seen[d.ID] = true
+				ids = append(ids, d.ID)
+			}
+		}
+	}
+	return ids
+}
+
+// without leaves out the steps that match, but never the last.
+func (s *shrinker) without(match func(step) bool) []step {
+	earlier := slices.Clone(s.steps[:len(s.steps)-1])
+	return append(slices.DeleteFunc(earlier, match), s.last())
+}
+
+func (s *shrinker) withoutRange(start, end int) []step {
+	return slices.Concat(s.steps[:start], s.steps[end:])
+}
+
+// worldAfter replays steps on the model.
+func (s *shrinker) worldAfter(steps []step) *model.World {
+	world := model.New(s.best.init)
+	for _, st := range steps {
+		world.Apply(st.message)
+	}
+	return world
+}

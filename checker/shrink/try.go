@@ -1,0 +1,109 @@
+// This file puts candidates to the predicate, and keeps the best that fails.
+
+package shrink
+
+import (
+	"crypto/sha256"
+	"slices"
+
+	"github.com/dealverify/dealverify/internal/tree"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// candidate is a transcript without replies.
+type candidate struct {
+	init     protocol.Init
+	messages []protocol.Message
+}
+
+type shrinker struct {
+	fails   Predicate
+	profile protocol.Profile
+	tried   map[[sha256.Size]byte]bool
+	err     error
+
+	best  candidate
+	cost  cost
+	steps []step // best's messages, with what the model makes of them
+}
+
+func (s *shrinker) adopt(c candidate) {
+	s.best = c
+	s.cost = costOf(c)
+	s.steps = stepsOf(c)
+}
+
+// try adopts the candidate if it is simpler and still fails.
+func (s *shrinker) try(c candidate) bool { return costOf(c).less(s.cost) && s.tryIgnoringCost(c) }
+
+// tryIgnoringCost adopts the candidate, up to its failure, if that has no more messages than the best.
+func (s *shrinker) tryIgnoringCost(c candidate) bool {
+	failsAfter := s.run(c)
+	if failsAfter == 0 || failsAfter > len(s.steps) {
+		return false
+	}
+	s.adopt(candidate{c.init, c.messages[:failsAfter]})
+	return true
+}
+
+// tryExactly tries the steps' messages as they are.
+func (s *shrinker) tryExactly(steps []step) bool { return s.try(s.candidateOf(steps)) }
+
+// tryRefitted tries the steps with each message adjusted to play the part that it played before.
+func (s *shrinker) tryRefitted(steps []step) bool { return s.try(refit(s.best.init, steps)) }
+
+// run asks the predicate, unless it has been asked this before or the target omits what the candidate needs.
+func (s *shrinker) run(c candidate) (failsAfter int) {
+	if s.err != nil || len(c.messages) == 0 {
+		return 0
+	}
+	hash := c.hash()
+	if s.tried[hash] || s.usesOmitted(c) {
+		return 0
+	}
+	s.tried[hash] = true
+	t := traces.New(c.init, c.messages)
+	t.Profile = s.profile
+	failsAfter, s.err = s.fails(t)
+	if s.err != nil {
+		return 0
+	}
+	return failsAfter
+}
+
+func (s *shrinker) usesOmitted(c candidate) bool {
+	return len(s.profile.Omits) > 0 && slices.ContainsFunc(stepsOf(c), func(st step) bool {
+		return s.profile.Excludes(st.message, st.outcome.Reply.Error) != ""
+	})
+}
+
+func (s *shrinker) candidateOf(steps []step) candidate {
+	c := candidate{init: s.best.init}
+	for _, st := range steps {
+		c.messages = append(c.messages, st.message)
+	}
+	return c
+}
+
+func (c candidate) hash() [sha256.Size]byte {
+	text := c.init.Object().AppendJSON(nil)
+	for _, m := range c.messages {
+		text = m.AppendJSON(text)
+	}
+	return sha256.Sum256(text)
+}
+
+// mapMessages returns a copy in which each message is changed.
+func (c candidate) mapMessages(change func(protocol.Message) protocol.Message) candidate {
+	changed := candidate{init: c.init}
+	for _, m := range c.messages {
+		changed.messages = append(changed.messages, change(m))
+	}
+	return changed
+}
+
+// mapNodes returns a copy in which each message is rewritten at any depth.
+func (c candidate) mapNodes(rewrite tree.Rewrite) candidate {
+	return c.mapMessages(func(m protocol.Message) protocol.Message { return tree.Map(m, rewrite) })
+}
