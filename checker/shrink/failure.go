@@ -1,3 +1,6 @@
+// This file shrinks a failure against a real target, which may crash, hang, fail only
+// now and then, or fail only after another transcript.
+
 package shrink
 
 import (
@@ -48,7 +51,7 @@ type Job struct {
 
 const (
 	flakyRetries = 20 // replays before a failure is given up as unrepeatable, and tries of each candidate
-	confirmRuns  = 3
+	confirmRuns  = 3  // replays of the result, all of which must fail
 	// A candidate that hangs costs its whole time-out, so shrinking is less patient than the final replay.
 	hurriedTimeout = 400 * time.Millisecond
 )
@@ -57,20 +60,23 @@ const (
 // fresh one. If ctx ends or the target stops starting, it returns the best so far.
 func Failure(ctx context.Context, job Job) *Counterexample {
 	job.Options.Expected = nil
-	job.Options.SingleRun = job.Found.Counterexample().Steps[job.Found.Failure.Step].Twin == nil
+	needsSecondRun := job.Found.Counterexample().Steps[job.Found.Failure.Step].Twin != nil
+	job.Options.SingleRun = !needsSecondRun
 	r := &reducer{ctx: ctx, Job: job, Counterexample: Counterexample{Result: job.Found, From: job.Found.Failure.Step + 1}}
 	finding.Seen(ctx, job.Found.Counterexample())
 	r.reduce()
 	return &r.Counterexample
 }
 
+// reducer works on a Job. Its Counterexample has the best failing run so far, as Result.
 type reducer struct {
 	Job
 	Counterexample
 	ctx context.Context
-	err error
+	err error // why it had to stop
 }
 
+// isolated is the target, started afresh for each transcript if it can be. A timeout of 0 is its usual one.
 func (r *reducer) isolated(timeout time.Duration) protocol.Target {
 	if isolator, ok := r.Target.(protocol.Isolator); ok {
 		return isolator.Isolated(timeout)
@@ -79,21 +85,25 @@ func (r *reducer) isolated(timeout time.Duration) protocol.Target {
 }
 
 func (r *reducer) reduce() {
-	fresh, quick, hangs := r.isolated(0), r.Target, false
-	if fault := r.Failure.Fault; fault != nil {
-		hangs = fault.Kind == protocol.Hang
+	fault := r.Failure.Fault
+	hangs := fault != nil && fault.Kind == protocol.Hang
+	fresh := r.isolated(0)
+	// The failure is first repeated on one target, shrunk on a quick one, and confirmed on a fresh one.
+	first, quick := fresh, r.Target
+	runs := confirmRuns
+	if fault != nil {
 		quick = r.isolated(hurriedTimeout)
 	}
-	first := fresh
 	if hangs {
 		first = quick
+		runs = 1
 	}
 	// The whole transcript is replayed, since writing ahead can blame a fault on too early a message.
 	if r.fails(first, r.Transcript, 1) == 0 {
 		r.reduceUnrepeated(fresh)
 		return
 	}
-	if r.Failure.Fault != nil && !hangs {
+	if crashes := r.Failure.Fault != nil && !hangs; crashes {
 		quick = r.isolated(0)
 	}
 	repeated := r.Result
@@ -101,16 +111,13 @@ func (r *reducer) reduce() {
 	if !hangs {
 		r.tryOtherVersions(quick)
 	}
-	runs := confirmRuns
-	if hangs {
-		runs = 1
-	}
-	switch failed := r.count(fresh, runs); {
+	failed := r.countFailures(fresh, runs)
+	switch {
 	case r.err != nil:
-	case failed == 0: // the short cuts misled it
+	case failed == 0: // the quick target misled it
 		r.Result = repeated
 		r.minimize(fresh, 1)
-		if r.count(fresh, runs) < runs {
+		if r.countFailures(fresh, runs) < runs {
 			r.reduceFlaky()
 		}
 	case failed < runs:
@@ -126,38 +133,53 @@ func (r *reducer) reduceFlaky() {
 
 // reduceUnrepeated handles a failure that a fresh target doesn't show at the first try.
 func (r *reducer) reduceUnrepeated(fresh protocol.Target) {
-	if _, isolates := r.Target.(protocol.Isolator); isolates {
-		for _, earlier := range append([]traces.Transcript{r.Transcript}, r.Recent...) {
-			if found := r.Result; r.count(after{fresh, earlier}, confirmRuns) == confirmRuns && r.count(fresh, confirmRuns) == 0 {
-				r.reduceAfter(fresh, earlier)
-				return
-			} else if r.Result != found {
-				break // it does fail now and then
-			}
-		}
+	if earlier, found := r.findEarlier(fresh); found {
+		r.reduceAfter(fresh, earlier)
+		return
 	}
 	if r.fails(r.Target, r.Transcript, flakyRetries) == 0 {
-		r.Flaky, r.Once = r.err == nil, r.err == nil
+		r.Once = r.err == nil
+		r.Flaky = r.Once
 		return
 	}
 	r.reduceFlaky()
 	r.Minimal = r.err == nil
 }
 
+// findEarlier looks for a transcript after which the failure always shows, while it never does alone.
+func (r *reducer) findEarlier(fresh protocol.Target) (earlier traces.Transcript, found bool) {
+	if _, isolates := r.Target.(protocol.Isolator); !isolates {
+		return traces.Transcript{}, false
+	}
+	for _, earlier := range append([]traces.Transcript{r.Transcript}, r.Recent...) {
+		failedAfter := r.countFailures(afterEarlier{fresh, earlier}, confirmRuns)
+		if failedAfter == confirmRuns && r.countFailures(fresh, confirmRuns) == 0 {
+			return earlier, true
+		}
+		if failedAfter > 0 {
+			break // it fails now and then, whatever ran before
+		}
+	}
+	return traces.Transcript{}, false
+}
+
+// reduceAfter shrinks the failing transcript, then the earlier one that it needs, then the failing one again.
 func (r *reducer) reduceAfter(fresh protocol.Target, earlier traces.Transcript) {
-	r.minimize(after{fresh, earlier}, 1)
+	r.minimize(afterEarlier{fresh, earlier}, 1)
 	failing := r.Result.Counterexample()
 	earlier.Profile = failing.Profile
 	earlier, _ = Minimize(earlier, func(t traces.Transcript) (int, error) { // the error is in r.err
-		if r.fails(after{fresh, t}, failing, 1) == 0 {
+		if r.fails(afterEarlier{fresh, t}, failing, 1) == 0 {
 			return 0, r.err
 		}
 		return len(t.Steps), nil
 	})
-	r.minimize(after{fresh, earlier}, 1)
-	r.Earlier, r.Minimal = &earlier, r.err == nil
+	r.minimize(afterEarlier{fresh, earlier}, 1)
+	r.Earlier = &earlier
+	r.Minimal = r.err == nil
 }
 
+// minimize shrinks the best run so far, and gives each candidate so many tries to fail.
 func (r *reducer) minimize(target protocol.Target, tries int) {
 	kept := r.Result
 	best, _ := Minimize(kept.Counterexample(), func(t traces.Transcript) (int, error) { // the error is in r.err
@@ -178,12 +200,14 @@ func (r *reducer) minimize(target protocol.Target, tries int) {
 // fails runs a transcript until it fails or the tries are spent, and keeps the failing run.
 func (r *reducer) fails(target protocol.Target, t traces.Transcript, tries int) (failsAfter int) {
 	for ; tries > 0 && r.err == nil; tries-- {
-		if r.err = r.ctx.Err(); r.err != nil {
+		r.err = r.ctx.Err()
+		if r.err != nil {
 			break
 		}
 		r.Runs++
 		result, err := checker.Check(target, t, r.Options)
-		if r.err = err; err == nil && result.Failure != nil && (!r.KeepName || result.Failure.Name() == r.Found.Failure.Name()) {
+		r.err = err
+		if err == nil && r.accepts(result.Failure) {
 			r.Result = result
 			finding.Seen(r.ctx, result.Counterexample())
 			return result.Failure.Step + 1
@@ -192,8 +216,13 @@ func (r *reducer) fails(target protocol.Target, t traces.Transcript, tries int) 
 	return 0
 }
 
-// count replays the best transcript, and returns how many of the runs failed.
-func (r *reducer) count(target protocol.Target, runs int) (failed int) {
+// accepts reports whether there is a failure, and the job may turn into it.
+func (r *reducer) accepts(failure *checker.Failure) bool {
+	return failure != nil && (!r.KeepName || failure.Name() == r.Found.Failure.Name())
+}
+
+// countFailures replays the best transcript, and returns how many of the runs failed.
+func (r *reducer) countFailures(target protocol.Target, runs int) (failed int) {
 	t := r.Result.Counterexample()
 	t.Meta = r.Transcript.Meta
 	for range runs {
@@ -204,14 +233,14 @@ func (r *reducer) count(target protocol.Target, runs int) (failed int) {
 	return failed
 }
 
-// after is an isolated target that first runs an earlier transcript in the same process.
-type after struct {
+// afterEarlier is an isolated target that first runs an earlier transcript in the same process.
+type afterEarlier struct {
 	protocol.Target
 	earlier traces.Transcript
 }
 
-func (a after) Play(world protocol.Init, messages []protocol.Message) (protocol.Profile, []protocol.Reply, error) {
-	lead := append(a.earlier.Messages(), world.Object())
+func (a afterEarlier) Play(init protocol.Init, messages []protocol.Message) (protocol.Profile, []protocol.Reply, error) {
+	lead := append(a.earlier.Messages(), init.Object())
 	profile, replies, err := protocol.Play(a.Target, a.earlier.Init, slices.Concat(lead, messages))
 	return profile, replies[min(len(lead), len(replies)):], err
 }
