@@ -77,6 +77,7 @@ type Result struct {
 	Description string           `json:"description,omitempty"`
 	Version     protocol.Version `json:"protocol_version,omitempty"`
 	File        string           `json:"file,omitempty"` // of one's own case
+	Case        *Case            `json:"case,omitzero"`  // one's own, so that it can be judged again
 
 	Reason     string     `json:"reason,omitempty"` // why it is no PASS
 	Mismatches []Mismatch `json:"mismatches,omitempty"`
@@ -99,6 +100,7 @@ type Record struct {
 	Message protocol.Message `json:"message"`
 	Reply   *protocol.Reply  `json:"reply,omitzero"`
 	Fault   *protocol.Fault  `json:"fault,omitzero"`
+	Twin    *protocol.Reply  `json:"second_reply,omitzero"` // in the run without deceptive_alt
 }
 
 // Totals count results. Known counts those of Failed and Errors that are known differences.

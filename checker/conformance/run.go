@@ -90,6 +90,9 @@ func (r *runner) run(ctx context.Context, c Case) Result {
 		r.all.Problems = append(r.all.Problems, result.Reason)
 		return result
 	}
+	if result.Suite == SuiteOwn {
+		result.Case = &c
+	}
 	if result.Reason = r.lacking(c); result.Reason == "" {
 		t, err := r.play(ctx, c)
 		if err != nil {
@@ -167,7 +170,7 @@ func (result *Result) record(t traces.Transcript) {
 	t.Steps = slices.DeleteFunc(t.Steps, func(s traces.Step) bool { return s.Reply == nil && s.Fault == nil })
 	result.Transcript = t
 	for _, step := range t.Steps {
-		result.Records = append(result.Records, Record{step.Message, step.Reply, step.Fault})
+		result.Records = append(result.Records, Record{step.Message, step.Reply, step.Fault, step.Twin})
 		if errs(step.Reply) {
 			result.Errors = append(result.Errors, spellError(step.Reply))
 		}

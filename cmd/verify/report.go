@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/conformance"
 	"github.com/dealverify/dealverify/internal/compliance"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/report"
@@ -24,7 +25,8 @@ func newReportCommand() *cobra.Command {
 		Use:   "report RESULTS",
 		Short: "Write the compliance report on a conformance run, or check one",
 		Long: `Write the compliance report, in Markdown, on the results file of run-test-suite --output.
-What you don't supply shows as missing.
+What you don't supply shows as missing. Each case is judged again from its transcript: exit 1, with no
+report, if the file contradicts itself, and 3 if it has a PASS that can't be judged again.
 
 With --check, confirm that a report is the one that the results file gives: exit 0 if so, 1 if not.`,
 		Example: `  verify report results/conformance.json --repository https://example.org/engine --contact dev@example.org
@@ -41,10 +43,7 @@ With --check, confirm that a report is the one that the results file gives: exit
 			if err != nil {
 				return err
 			}
-			if cmd.Flags().Changed("check") {
-				return c.confirm(cmd, args[0], results)
-			}
-			return c.write(cmd, args[0], results)
+			return c.run(cmd, args[0], results)
 		},
 	}
 	flags := cmd.Flags()
@@ -58,6 +57,42 @@ With --check, confirm that a report is the one that the results file gives: exit
 	flags.StringVar(&c.path, "output", "", "write the report to this `file` (default: standard output)")
 	flags.StringVar(&c.check, "check", "", "check this report `file` against the results, and write none")
 	return cmd
+}
+
+// shownContradictions is enough to see what happened to a file, in which hundreds of cases may be edited.
+const shownContradictions = 10
+
+func (c *reportCommand) run(cmd *cobra.Command, name string, results []byte) error {
+	var review conformance.Review
+	if parsed, err := conformance.ParseResults(results); err == nil { // write and confirm explain the error
+		review = parsed.Review()
+	}
+	checking := cmd.Flags().Changed("check")
+	verdict := cmd.ErrOrStderr() // standard output is for the report
+	if checking {
+		verdict = cmd.OutOrStdout()
+	}
+	if found := review.Contradictions; len(found) > 0 {
+		fmt.Fprintln(verdict, describe.Printable(fmt.Sprintf("FAIL  %s contradicts itself in %s", name, describe.Count(len(found), "place"))))
+		for _, contradiction := range found[:min(len(found), shownContradictions)] {
+			fmt.Fprintln(verdict, "  "+describe.Printable(contradiction))
+		}
+		return exitStatus(exitFail)
+	}
+	act := c.write
+	if checking {
+		act = c.confirm
+	}
+	switch err := act(cmd, name, results); {
+	case err != nil:
+		return err
+	case len(review.Unconfirmed) > 0:
+		fmt.Fprintln(verdict, describe.Printable(fmt.Sprintf("UNKNOWN  %s lacks what it takes to judge a PASS again: %s", name, describe.Names(review.Unconfirmed))))
+		return exitStatus(exitUnknown)
+	case checking:
+		fmt.Fprintln(verdict, describe.Printable(fmt.Sprintf("PASS  %s matches %s", c.check, name)))
+	}
+	return nil
 }
 
 func (c *reportCommand) write(cmd *cobra.Command, name string, results []byte) (err error) {
@@ -96,8 +131,7 @@ func (c *reportCommand) confirm(cmd *cobra.Command, name string, results []byte)
 		fmt.Fprintln(cmd.OutOrStdout(), describe.Printable(fmt.Sprintf("FAIL  %s does not match %s: %s", c.check, name, difference)))
 		return exitStatus(exitFail)
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), describe.Printable(fmt.Sprintf("PASS  %s matches %s", c.check, name)))
-	return err
+	return nil
 }
 
 // swapped reports whether the files can be compared the other way round.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode/utf16"
 
@@ -15,10 +16,13 @@ import (
 )
 
 // format is the version of the report's layout. A change of wording needs a new one, since Check compares the words.
-const format = 1
+const format = 2
+
+// linkingFormat left all URLs and mentions live, and did not say what was unconfirmed. Such reports still check.
+const linkingFormat = 1
 
 // trailer is a comment that holds the details, so that Check can write the same report again.
-func trailer(details Details) string {
+func trailer(details Details, format int) string {
 	text, _ := json.Marshal(details, jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true)) // plain strings
 	var ascii strings.Builder                                                                       // nothing in it can end the comment, or act on a terminal
 	for _, unit := range utf16.Encode([]rune(strings.ReplaceAll(string(text), "--", `-\u002d`))) {
@@ -40,12 +44,15 @@ func Check(report string, resultsFile []byte) (difference string, err error) {
 	if found == nil {
 		return "", errors.New("the report lacks the comment that `verify report` ends it with")
 	}
-	if last := found[len(found)-1]; last[1] != fmt.Sprint(format) {
-		return "", fmt.Errorf("the report has format %s, and this program reads format %d", last[1], format)
-	} else if err := json.Unmarshal([]byte(last[2]), &details); err != nil {
+	last := found[len(found)-1]
+	written, _ := strconv.Atoi(last[1]) // digits
+	if written < linkingFormat || written > format {
+		return "", fmt.Errorf("the report has format %s, and this program reads formats %d to %d", last[1], linkingFormat, format)
+	}
+	if err := json.Unmarshal([]byte(last[2]), &details); err != nil {
 		return "", fmt.Errorf("the report's last comment is damaged: %w", err)
 	}
-	fresh, err := Write(resultsFile, details)
+	fresh, err := writeAs(written, resultsFile, details)
 	if err != nil {
 		return "", err
 	}

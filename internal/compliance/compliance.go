@@ -28,18 +28,22 @@ type Details struct {
 
 // Write returns the report on a results file, as Markdown.
 func Write(resultsFile []byte, details Details) (string, error) {
+	return writeAs(format, resultsFile, details)
+}
+
+func writeAs(format int, resultsFile []byte, details Details) (string, error) {
 	results, err := conformance.ParseResults(resultsFile)
 	if err != nil {
 		return "", err
 	}
-	r := report{results: results, details: details}
+	r := report{page: page{format: format}, results: results, details: details}
 	r.paragraph("# Compliance report")
 	r.suite()
 	r.totals()
 	r.implementation(resultsFile)
 	r.divergences()
 	r.attestation()
-	return r.String() + trailer(details), nil
+	return r.String() + trailer(details, format), nil
 }
 
 type report struct {
@@ -60,31 +64,34 @@ func (r *report) totals() {
 	var rows [][]string
 	suites := conformance.BySuite(r.results.Results)
 	for _, s := range suites {
-		rows = append(rows, []string{plain(s.Name), fmt.Sprint(s.Total), fmt.Sprint(s.Passed), fmt.Sprint(s.Failed), fmt.Sprint(s.Errors)})
+		rows = append(rows, []string{r.plain(s.Name), fmt.Sprint(s.Total), fmt.Sprint(s.Passed), fmt.Sprint(s.Failed), fmt.Sprint(s.Errors)})
 	}
 	r.table([]string{"Cases", "Total", "Passed", "Failed", "Not judged (ERROR)"}, rows)
 	if absent := r.notRun(); len(absent) > 0 {
 		r.paragraph("**This run is partial.** These published cases were not run: %s.", strings.Join(absent, ", "))
 	}
+	if ids := r.results.Review().Unconfirmed; len(ids) > 0 && r.format != linkingFormat {
+		r.paragraph("**These passes are unconfirmed.** The results file lacks what it takes to judge them again: %s.", listing(r, ids))
+	}
 	for _, s := range suites {
 		rows = nil
 		for _, c := range conformance.ByCategory(s.Results) {
-			rows = append(rows, []string{plain(c.Name), fmt.Sprintf("%d of %d", c.Passed, c.Total)})
+			rows = append(rows, []string{r.plain(c.Name), fmt.Sprintf("%d of %d", c.Passed, c.Total)})
 		}
-		r.table([]string{"Category (" + plain(s.Name) + ")", "Passed"}, rows)
+		r.table([]string{"Category (" + r.plain(s.Name) + ")", "Passed"}, rows)
 	}
 	if len(r.results.Omitted) > 0 {
-		r.paragraph("Features that the implementation omits: %s.", listing(r.results.Omitted))
+		r.paragraph("Features that the implementation omits: %s.", listing(r, r.results.Omitted))
 	}
 	if len(r.results.Unreported) > 0 {
-		r.paragraph("Reply fields that it does not report: %s.", listing(r.results.Unreported))
+		r.paragraph("Reply fields that it does not report: %s.", listing(r, r.results.Unreported))
 	}
 }
 
-func listing[T ~string](items []T) string {
+func listing[T ~string](r *report, items []T) string {
 	texts := make([]string, len(items))
 	for i, item := range items {
-		texts[i] = plain(string(item))
+		texts[i] = r.plain(string(item))
 	}
 	return strings.Join(texts, ", ")
 }
@@ -105,10 +112,10 @@ func (r *report) implementation(resultsFile []byte) {
 	said := r.results.Implementation
 	r.paragraph("## 3. Implementation")
 	r.table([]string{"Field", "Value"}, [][]string{
-		{"Name", orMissing(cmp.Or(r.details.Name, said.Name))},
-		{"Version", orMissing(cmp.Or(r.details.Version, said.Version))},
-		{"Language or runtime", orMissing(cmp.Or(r.details.Language, said.Language))},
-		{"Repository", orMissing(r.details.Repository)},
+		{"Name", r.orMissing(cmp.Or(r.details.Name, said.Name))},
+		{"Version", r.orMissing(cmp.Or(r.details.Version, said.Version))},
+		{"Language or runtime", r.orMissing(cmp.Or(r.details.Language, said.Language))},
+		{"Repository", linkOrMissing(r.details.Repository)},
 		{"SHA-256 of the results file", fmt.Sprintf("`%x`", sha256.Sum256(resultsFile))},
 	})
 	r.labelledBlock("Command used", r.results.Command)
@@ -129,12 +136,12 @@ func (r *report) divergences() {
 	var declared, cases [][]string
 	for _, w := range slices.Concat(r.details.Known, r.results.Known) {
 		if !slices.ContainsFunc(known, func(other checker.Waiver) bool { return subject(other) == subject(w) }) {
-			known, declared = append(known, w), append(declared, []string{plain(subject(w)), orMissing(w.Reason)})
+			known, declared = append(known, w), append(declared, []string{r.plain(subject(w)), r.orMissing(w.Reason)})
 		}
 	}
 	for _, result := range r.results.Results {
 		if result.Status != conformance.Pass {
-			cases = append(cases, []string{plain(result.ID), string(result.Status), orMissing(result.Reason), declaration(result, known)})
+			cases = append(cases, []string{r.plain(result.ID), string(result.Status), r.orMissing(result.Reason), r.declaration(result, known)})
 		}
 	}
 	if declared == nil {
@@ -160,7 +167,7 @@ func subject(w checker.Waiver) string {
 }
 
 // declaration names the notes that account for a case that did not pass.
-func declaration(result conformance.Result, known checker.Known) string {
+func (r *report) declaration(result conformance.Result, known checker.Known) string {
 	var subjects []string
 	for _, w := range known {
 		excused := slices.ContainsFunc(result.Known, func(other checker.Waiver) bool { return subject(other) == subject(w) })
@@ -168,7 +175,7 @@ func declaration(result conformance.Result, known checker.Known) string {
 			subjects = append(subjects, subject(w))
 		}
 	}
-	return orMissing(strings.Join(subjects, ", "))
+	return r.orMissing(strings.Join(subjects, ", "))
 }
 
 func (r *report) attestation() {
@@ -177,7 +184,7 @@ func (r *report) attestation() {
 		date = r.results.Started.UTC().Format("2006-01-02 15:04:05 UTC")
 	}
 	r.paragraph("## 5. Attestation")
-	r.table([]string{"Field", "Value"}, [][]string{{"Date of the run", date}, {"Implementer's contact", orMissing(r.details.Contact)}})
+	r.table([]string{"Field", "Value"}, [][]string{{"Date of the run", date}, {"Implementer's contact", linkOrMissing(r.details.Contact)}})
 	r.labelledBlock("Detached PGP signature of the results file", r.details.Signature)
 	if r.details.Signature != "" {
 		r.paragraph("The signature is shown as it was supplied. `gpg --verify SIGNATURE RESULTS` verifies it.")

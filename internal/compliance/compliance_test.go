@@ -32,6 +32,7 @@ func TestNothingIsInvented(t *testing.T) {
 		"Command used: *missing*", "| Date of the run | *missing* |", "| Implementer's contact | *missing* |", "results file: *missing*",
 		"| published | 2 | 1 | 1 | 0 |", "| own | 1 | 0 | 0 | 1 |", "| Multi-Party Coordination | 0 of 1 |",
 		"were not run: SM-02, SM-03, MV-01, MV-02, MV-03, BD-01, BD-02, BD-03, MP-01.",
+		"**These passes are unconfirmed.** The results file lacks what it takes to judge them again: SM-01.",
 		"| MP-02 | FAIL | *missing* | *missing* |", fmt.Sprintf("%x", sha256.Sum256(bare)),
 	} {
 		assert.Contains(t, text, want)
@@ -48,7 +49,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	details := Details{Name: hostile, Known: checker.Known{{TestID: "MP-02", Reason: hostile}}}
 	results := []byte(`{"command":"x\n` + "```" + `\n# y\u001b",` + string(bare[1:]))
 	text := write(t, results, details)
-	escaped := `a\|b # c \<img src=x\> \[d\](e) \*f\* \_g\_ h_i \` + "`j\\`" + ` \&amp; \\x1b\[2J\\u202e --\> \\`
+	escaped := `a\|b \# c \<img src=x\> \[d\](e) \*f\* \_g\_ h_i \` + "`j\\`" + ` \&amp; \\x1b\[2J\\u202e --\> \\`
 	assert.Contains(t, text, "| Name | "+escaped+" |\n")
 	assert.Contains(t, text, "| case MP-02 | "+escaped+" |\n")
 	assert.Contains(t, text, "````\nx\n```\n# y\\x1b\n````\n")
@@ -56,6 +57,28 @@ func TestUsersTextStaysText(t *testing.T) {
 	assert.NotContains(t, text, "\x1b")
 	assert.NotContains(t, text, "\u202e")
 	difference, err := Check(text, results)
+	require.NoError(t, err)
+	assert.Empty(t, difference)
+}
+
+// talkative is the results of a target whose every text has a link and a mention.
+var talkative = []byte(`{"implementation":{"name":"http://a.example @b","version":"www.a.example","language":"#1"},
+"known_differences":[{"test_id":"@b","reason":"https://a.example"}],
+"results":[{"test_id":"@b","category":"@b","status":"FAIL","reason":"got http://a.example for @b"},{"test_id":"SM-01","status":"PASS"}]}`)
+
+func TestOnlyTheImplementersAddressesAreLinks(t *testing.T) {
+	text := write(t, talkative, Details{})
+	assert.NotRegexp(t, `[^\\](://|@b|#1)|www\.`, text)
+	assert.Contains(t, text, `| got http\://a.example for \@b |`)
+	text = write(t, talkative, Details{Repository: "https://example.org/engine", Contact: "dev@example.org"})
+	assert.Contains(t, text, "| https://example.org/engine |")
+	assert.Contains(t, text, "| dev@example.org |")
+}
+
+func TestAReportOfTheFirstFormatStillChecks(t *testing.T) {
+	report, err := os.ReadFile("testdata/format1.md")
+	require.NoError(t, err)
+	difference, err := Check(string(report), talkative)
 	require.NoError(t, err)
 	assert.Empty(t, difference)
 }
@@ -77,8 +100,8 @@ func TestCheck(t *testing.T) {
 	}
 	_, err := Check("# Compliance report", bare)
 	require.ErrorContains(t, err, "lacks the comment")
-	_, err = Check(strings.Replace(text, "format 1", "format 2", 1), bare)
-	require.ErrorContains(t, err, "has format 2")
+	_, err = Check(strings.Replace(text, "format 2", "format 3", 1), bare)
+	require.ErrorContains(t, err, "has format 3")
 }
 
 func TestBadResults(t *testing.T) {

@@ -1,6 +1,7 @@
 package compliance
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -10,8 +11,11 @@ import (
 // missing stands for whatever the implementer did not supply. It is markup, so no supplied text comes out the same.
 const missing = "*missing*"
 
-// page is Markdown being written. Users' text enters it only through plain and block.
-type page struct{ strings.Builder }
+// page is Markdown being written. Users' text enters it only through plain, linkOrMissing and block.
+type page struct {
+	strings.Builder
+	format int
+}
 
 func (p *page) paragraph(format string, args ...any) { fmt.Fprintf(p, format+"\n\n", args...) }
 
@@ -38,14 +42,19 @@ func (p *page) block(text string) {
 	p.WriteString(fence + "\n\n")
 }
 
-// plain escapes a text for a table cell, where it then shows as it is and on one line.
-func plain(text string) string {
-	return describe.LinkedMarkdown(strings.Join(strings.Fields(text), " "))
+// plain escapes a text for a table cell, where it then shows as it is, on one line and with no link or mention.
+func (p *page) plain(text string) string {
+	if p.format == linkingFormat {
+		return describe.LinkedMarkdown(oneLine(text))
+	}
+	return describe.Markdown(oneLine(text))
 }
 
-func orMissing(text string) string {
-	if escaped := plain(text); escaped != "" {
-		return escaped
-	}
-	return missing
+func (p *page) orMissing(text string) string { return cmp.Or(p.plain(text), missing) }
+
+// linkOrMissing is for an address that the implementer gives, and means to be followed.
+func linkOrMissing(text string) string {
+	return cmp.Or(describe.LinkedMarkdown(oneLine(text)), missing)
 }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

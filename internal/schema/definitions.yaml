@@ -263,6 +263,7 @@ result:
     description: {type: string}
     protocol_version: {type: string}
     file: {type: string}
+    case: {description: "One's own case, so that it can be judged again", type: object}
     reason: {type: string}
     mismatches:
       type: array
@@ -282,6 +283,7 @@ result:
         properties:
           message: {type: object}
           reply: {description: "As the target wrote it, right or wrong", type: object, required: [ok], properties: {ok: {type: boolean}}}
+          second_reply: {description: "In the run without deceptive_alt", type: object}
           fault:
             type: object
             required: [kind, detail]
