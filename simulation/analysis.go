@@ -21,12 +21,20 @@ func (b *Battery) SaveAnalysis(results string, at time.Time) (string, error) {
 	if _, err := textfile.BackUp(path, stem+"_earlier", ".md"); err != nil && !errors.Is(err, os.ErrNotExist) {
 		return "", err
 	}
-	return path, textfile.Write(path, []byte(b.markdown(at)))
+	return path, textfile.Write(path, []byte(sealed(b.markdown(at))))
 }
+
+const (
+	titleLayout = "# Failure-mode battery, 2006-01-02 15:04:05 UTC"
+	sealStart   = "\n<!-- SHA-256 of the above: "
+)
+
+// sealed adds a checksum, since the receipts that are left can't show that a row was taken out.
+func sealed(report string) string { return report + sealStart + digest([]byte(report)) + " -->\n" }
 
 func (b *Battery) markdown(at time.Time) string {
 	var page strings.Builder
-	fmt.Fprintf(&page, "# Failure-mode battery, %s\n", at.UTC().Format("2006-01-02 15:04:05 UTC"))
+	fmt.Fprintln(&page, at.UTC().Format(titleLayout))
 	if len(b.Results) > 0 {
 		o := b.Results[0].origin
 		fmt.Fprintf(&page, "\n- Target: %s\n- Agent: %s\n- Commit: %s\n", describe.Markdown(o.Target), describe.Markdown(cmp.Or(o.Agent, "scripted")), describe.Markdown(o.Commit))

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -96,4 +97,46 @@ func TestAnalysisKeepsEarlierReportsAndTheirReceiptsAreChecked(t *testing.T) {
 	assert.ElementsMatch(t, receipts, bundles)
 	_, found := Validate(bundles[0])
 	assert.Equal(t, []Damage{{bundles[0], missing, "there is no such bundle"}}, found)
+}
+
+func TestAnEditedAnalysisIsCaught(t *testing.T) {
+	results := t.TempDir()
+	wrong := load(t, "happy", "")
+	wrong.Expected = load(t, "F1_holdout", "").Expected
+	b := Battery{Incomplete: "interrupted", Skipped: []Skip{{Name: "pool", Reason: ErrUnsupported.Error() + ": it omits pool"}}}
+	var replays []*Result
+	for _, s := range []Scenario{load(t, "happy", ""), wrong, load(t, "graduated", "")} {
+		r := run(t, s, builtIn())
+		require.NoError(t, r.Save(results))
+		replay, _ := Validate(r.Receipt)
+		b.Results, replays = append(b.Results, r), append(replays, replay)
+	}
+	path, err := b.SaveAnalysis(results, time.Now())
+	require.NoError(t, err)
+	written := read(t, path)
+	unsealed, _, _ := strings.Cut(written, sealStart)
+	row := regexp.MustCompile(`(?m)^\| graduated .*\n`)
+	for text, want := range map[string]string{
+		written: "", unsealed: "", strings.ReplaceAll(written, "\n", "\r\n"): "",
+
+		strings.Replace(unsealed, "| fail |", "| pass |", 1):            "where its receipts give",
+		strings.Replace(unsealed, "2/2, 100%", "1/2, 50%", 1):           "where its receipts give",
+		unsealed + "All is well.":                                       "was added",
+		strings.Replace(unsealed, "- Agent: scripted", "- Agent: x", 1): "where its receipts give",
+		unsealed[:strings.Index(unsealed, "## Problems")]:               `it ends before "## Problems"`,
+		row.ReplaceAllString(unsealed, "$0$0"):                          "twice",
+		row.ReplaceAllString(written, ""):                               "does not match the checksum",
+		strings.Replace(written, "**Cut short:** interrupted.", "", 1):  "does not match the checksum",
+		written + "All is well.":                                        "does not match the checksum",
+		"":                                                              "its first line is not the title",
+	} {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		reports, damage := ValidateAnalyses(results, replays)
+		assert.Equal(t, 1, reports)
+		if want == "" {
+			assert.Empty(t, damage)
+		} else if assert.Len(t, damage, 1, want) {
+			assert.Contains(t, damage[0].Detail, want)
+		}
+	}
 }

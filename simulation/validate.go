@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,8 +30,6 @@ const (
 	edited    = "edited"
 )
 
-var receiptLink = regexp.MustCompile(`\]\(\.\./` + runsFolder + `/([\w.-]+)/\)`)
-
 // Bundles lists the bundles in a results folder, and any other that one of its battery reports gives as a receipt.
 // Given a bundle, it returns just that.
 func Bundles(results string) ([]string, error) {
@@ -51,15 +48,12 @@ func Bundles(results string) ([]string, error) {
 			bundles = append(bundles, filepath.Join(results, runsFolder, entry.Name()))
 		}
 	}
-	reports, _ := fs.Glob(os.DirFS(results), analysisFolder+"/battery_*.md") // the pattern is well-formed
-	for _, report := range reports {
-		text, err := textfile.Read(filepath.Join(results, report))
+	for _, report := range analyses(results) {
+		text, err := textfile.Read(report)
 		if err != nil {
 			return nil, err
 		}
-		for _, link := range receiptLink.FindAllSubmatch(text, -1) {
-			bundles = append(bundles, filepath.Join(results, runsFolder, string(link[1])))
-		}
+		bundles = append(bundles, receipts(results, string(text))...)
 	}
 	slices.Sort(bundles)
 	return slices.Compact(bundles), nil

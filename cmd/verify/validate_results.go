@@ -16,6 +16,7 @@ type validationReport struct {
 	Status      report.Status   `json:"status"`
 	Bundles     int             `json:"bundles"`
 	Sound       int             `json:"sound"`
+	Reports     int             `json:"reports"` // of batteries
 	Transcripts int             `json:"transcripts"`
 	Messages    int             `json:"messages"`
 	Failures    []damagedBundle `json:"failures"`
@@ -33,7 +34,7 @@ func newValidateResultsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "validate-results [FOLDER...]",
 		Short: "Replay result bundles, and catch a missing, malformed or edited file",
-		Long:  "Check every bundle in --results, or else in the folders given. Each is a results folder or one bundle.",
+		Long:  "Check every bundle and battery report in --results, or else in the folders given. Each is a results folder or one bundle.",
 		Example: `  verify validate-results
   verify validate-results --results /data/study
   verify validate-results results/runs/20261224-093000-happy`,
@@ -63,23 +64,32 @@ func (r *validationReport) validate(cmd *cobra.Command, folder string) error {
 	if err == nil && len(bundles) == 0 {
 		err = fmt.Errorf("no results to validate: %s holds no bundle", folder)
 	}
+	var replays []*simulation.Result
 	for _, bundle := range bundles {
 		if err := cmd.Context().Err(); err != nil {
 			return err
 		}
-		r.add(simulation.Validate(bundle))
+		replay, damage := simulation.Validate(bundle)
+		r.Bundles++
+		r.fail("bundle", damage)
+		if replay != nil {
+			r.add(replay)
+			replays = append(replays, replay)
+		}
 	}
+	reports, damage := simulation.ValidateAnalyses(folder, replays)
+	r.Reports += reports
+	r.fail("report", damage)
 	return err
 }
 
-func (r *validationReport) add(replay *simulation.Result, damage []simulation.Damage) {
-	r.Bundles++
+func (r *validationReport) fail(what string, damage []simulation.Damage) {
 	for _, d := range damage {
-		r.Status, r.Failures = report.Fail, append(r.Failures, damagedBundle{"bundle." + d.Kind, d.Path, d.Kind + ": " + d.Detail})
+		r.Status, r.Failures = report.Fail, append(r.Failures, damagedBundle{what + "." + d.Kind, d.Path, d.Kind + ": " + d.Detail})
 	}
-	if replay == nil {
-		return
-	}
+}
+
+func (r *validationReport) add(replay *simulation.Result) {
 	r.Sound++
 	for _, t := range replay.Transcripts() {
 		r.Transcripts, r.Messages = r.Transcripts+1, r.Messages+len(t.Steps)
