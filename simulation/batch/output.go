@@ -1,13 +1,14 @@
 package batch
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/dealverify/dealverify/internal/textfile"
 )
@@ -53,7 +54,7 @@ type Regression struct {
 	Reason     string `json:"reason"`
 }
 
-// LoadOutput reads the output file of an earlier run.
+// LoadOutput reads the output file of an earlier run, with the journal that a kill may have left beside it.
 func LoadOutput(path string) (*Output, error) {
 	f, err := os.Open(path)
 	if err != nil {
@@ -61,7 +62,8 @@ func LoadOutput(path string) (*Output, error) {
 	}
 	defer f.Close()
 	var o Output
-	err = json.UnmarshalRead(textfile.UTF8(textfile.Finite(f)), &o) // not textfile.Load: a full run may pass its limit on size
+	checksum := sha256.New()
+	err = json.UnmarshalRead(textfile.UTF8(io.TeeReader(textfile.Finite(f), checksum)), &o) // not textfile.Load: a full run may pass its limit on size
 	switch {
 	case err == nil && o.Results == nil:
 		err = errors.New("it has no results")
@@ -71,49 +73,63 @@ func LoadOutput(path string) (*Output, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: not the output of a batch: %w", path, err)
 	}
+	later, err := readJournal(path, checksum.Sum(nil))
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range later {
+		o.insert(len(o.Results), r)
+	}
 	return &o, nil
 }
 
-func (o *Output) save(path string) error {
-	text, err := json.Marshal(o, json.Deterministic(true), jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		return err
+// byID indexes the results by their questions' ids.
+func (o *Output) byID() map[string]*Result {
+	index := make(map[string]*Result, len(o.Results))
+	for i := range slices.Backward(o.Results) {
+		index[o.Results[i].ID] = &o.Results[i]
 	}
-	return textfile.Write(path, append(text, '\n'))
+	return index
 }
 
-// result returns the result for a question's id, or nil. So does a nil output.
-func (o *Output) result(id string) *Result {
-	if o != nil {
-		if i := slices.IndexFunc(o.Results, func(r Result) bool { return r.ID == id }); i >= 0 {
-			return &o.Results[i]
-		}
-	}
-	return nil
+// insert adds a result at a position, and counts it.
+func (o *Output) insert(i int, r Result) {
+	o.Results = slices.Insert(o.Results, i, r)
+	o.Complete = len(o.Results) == o.Summary.Total
+	o.Summary.count(r)
 }
 
-func summarize(results []Result, total int) Summary {
+func newSummary(total int) Summary {
 	s := Summary{Total: total, Metrics: map[string]Tally{}}
-	questions := map[Status]int{}
-	for _, r := range results {
-		questions[r.Status]++
-	}
-	s.Passed, s.Failed, s.Errors = questions[Pass], questions[Fail], questions[Error]
 	for _, name := range MetricNames() {
-		n := map[Status]int{}
-		for _, r := range results {
-			n[r.Metrics[name].Status]++
-		}
-		s.Metrics[name] = Tally{Passed: n[Pass], Failed: n[Fail], Skipped: n[Skip], SelfReported: selfReported(name)}
+		s.Metrics[name] = Tally{SelfReported: selfReported(name)}
 	}
 	return s
 }
 
+func (s *Summary) count(r Result) {
+	countOne := func(status Status, passed, failed, other *int) {
+		switch status {
+		case Pass:
+			*passed++
+		case Fail:
+			*failed++
+		default:
+			*other++
+		}
+	}
+	countOne(r.Status, &s.Passed, &s.Failed, &s.Errors)
+	for name, tally := range s.Metrics {
+		countOne(r.Metrics[name].Status, &tally.Passed, &tally.Failed, &tally.Skipped)
+		s.Metrics[name] = tally
+	}
+}
+
 // regressions compares metric by metric, so that a question that already failed can still get worse.
 func regressions(results []Result, baseline *Output) []Regression {
-	found := []Regression{}
+	found, earlier := []Regression{}, baseline.byID()
 	for _, now := range results {
-		was := baseline.result(now.ID)
+		was := earlier[now.ID]
 		if was == nil {
 			continue
 		}

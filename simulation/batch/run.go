@@ -20,8 +20,8 @@ type Config struct {
 	StateFile string        // the agent's; by default a scratch one that lasts for the batch
 	Timeout   time.Duration // stops the agent or the judge; by default 2 minutes, or twice the time limit if that is longer
 
-	Output   string  // the file that is rewritten after each question
-	Resume   bool    // keep the results that Output has
+	Output   string  // the file that the results are kept in as they come
+	Resume   bool    // keep the results that Output has, which must be of the same agent, judge and policy
 	Baseline *Output // an earlier run, to list regressions from
 
 	Warn     func(warning string)
@@ -45,15 +45,25 @@ func Run(ctx context.Context, b *Batch, c Config) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := &Output{Format: outputFormat, BatchID: b.ID, Agent: c.Agent, Judge: c.Judge, Policy: c.Policy}
-	if o.Results, err = c.earlierResults(b); err != nil {
+	kept, err := c.earlierResults(b)
+	if err != nil {
 		return nil, err
 	}
-	if err := c.record(o, b); err != nil {
+	o := &Output{Format: outputFormat, BatchID: b.ID, Agent: c.Agent, Judge: c.Judge, Policy: c.Policy, Summary: newSummary(len(b.Questions))}
+	for i, r := range kept {
+		o.insert(i, r)
+	}
+	record := &recorder{path: c.Output, baseline: c.Baseline}
+	if err := record.save(o); err != nil {
 		return nil, err
 	}
+	err = c.askTheRest(ctx, b, o, record, stateFile, scratch)
+	return o, errors.Join(err, record.finish(o))
+}
+
+func (c *Config) askTheRest(ctx context.Context, b *Batch, o *Output, record *recorder, stateFile, scratch string) error {
 	for i, q := range b.Questions {
-		if o.result(q.ID) != nil {
+		if i < len(o.Results) && o.Results[i].ID == q.ID {
 			continue
 		}
 		if c.Progress != nil {
@@ -61,19 +71,19 @@ func Run(ctx context.Context, b *Batch, c Config) (*Output, error) {
 		}
 		if c.StateFile == "" {
 			if err := os.WriteFile(stateFile, lastGoodState(o.Results[:i]), 0o600); err != nil {
-				return o, err
+				return err
 			}
 		}
 		r := c.ask(ctx, q, stateFile, filepath.Join(scratch, fmt.Sprintf("tasks-%d.jsonl", i+1)))
 		if ctx.Err() != nil {
 			break // the interruption is not the agent's fault
 		}
-		o.Results = slices.Insert(o.Results, i, r)
-		if err := c.record(o, b); err != nil {
-			return o, err
+		o.insert(i, r)
+		if err := record.add(o, r); err != nil {
+			return err
 		}
 	}
-	return o, nil
+	return nil
 }
 
 func (c *Config) check(b *Batch) error {
@@ -102,7 +112,8 @@ func (c *Config) warnOfOddities(b *Batch) {
 		}
 	}
 	if c.Baseline != nil {
-		if lacking := slices.DeleteFunc(slices.Clone(b.Questions), func(q Question) bool { return c.Baseline.result(q.ID) != nil }); len(lacking) > 0 {
+		earlier := c.Baseline.byID()
+		if lacking := slices.DeleteFunc(slices.Clone(b.Questions), func(q Question) bool { return earlier[q.ID] != nil }); len(lacking) > 0 {
 			c.warn("the baseline lacks %d of the %d questions, such as %q; those are not compared", len(lacking), len(b.Questions), lacking[0].ID)
 		}
 	}
@@ -136,14 +147,6 @@ func lastGoodState(results []Result) []byte {
 		}
 	}
 	return []byte(emptyState)
-}
-
-func (c *Config) record(o *Output, b *Batch) error {
-	o.Complete, o.Summary = len(o.Results) == len(b.Questions), summarize(o.Results, len(b.Questions))
-	if c.Baseline != nil {
-		o.Regressions = regressions(o.Results, c.Baseline)
-	}
-	return o.save(c.Output)
 }
 
 func (c *Config) timeout(q Question) time.Duration {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -101,6 +103,86 @@ func TestResume(t *testing.T) {
 	b.ID = "other"
 	_, err = Run(t.Context(), b, c)
 	assert.ErrorContains(t, err, `the output of batch "b"`)
+}
+
+func TestResumeRefusesAnotherSetUp(t *testing.T) {
+	b, first := questions(compliant), config(t)
+	first.Policy.Skip = []string{agentSpawn, responseTime}
+	run(t, b, first)
+	written, err := os.ReadFile(first.Output)
+	require.NoError(t, err)
+	first.Resume, first.Progress = true, func(*Output, Question) { t.Error("a question is asked") }
+	for want, change := range map[string]func(*Config){
+		"came from the agent ":                            func(c *Config) { c.Agent = "false" },
+		"came from a run with no judge":                   func(c *Config) { c.Judge = "false" },
+		`came from a policy with gate_pattern: "^`:        func(c *Config) { c.Policy.GatePattern = "never" },
+		`came from a policy with time_limits: {"default"`: func(c *Config) { c.Policy.TimeLimits = map[string]float64{anyComplexity: 1} },
+	} {
+		c := first
+		change(&c)
+		_, err := Run(t.Context(), b, c)
+		require.ErrorContains(t, err, want)
+		left, _ := os.ReadFile(c.Output)
+		assert.Equal(t, written, left)
+	}
+	first.Policy.Skip = []string{responseTime, agentSpawn}
+	assert.Equal(t, []Status{Pass}, statuses(run(t, b, first)))
+}
+
+func TestResumeAsksAgainWhereAResultWasEdited(t *testing.T) {
+	b, c := questions(compliant, "true", "true", "exit 1", compliant, "true", "exit 1"), config(t)
+	o := run(t, b, c)
+	o.Results[1].Status, o.Results[2].Status, o.Results[3].Status, o.Results[4].Response = Pass, Pass, Pass, ""
+	o.Results[2].Metrics = o.Results[0].Metrics
+	require.NoError(t, (&recorder{path: c.Output}).save(o))
+	var asked []string
+	c.Resume, c.Progress = true, func(_ *Output, next Question) { asked = append(asked, next.ID) }
+	assert.Equal(t, []Status{Pass, Fail, Fail, Error, Pass, Fail, Error}, statuses(run(t, b, c)))
+	assert.Equal(t, []string{"q2", "q3", "q4", "q5"}, asked)
+}
+
+func TestALargeOutputIsRewrittenOnlyAsItDoublesAndLosesNothing(t *testing.T) {
+	b, c := questions(slices.Repeat([]string{strings.Repeat("a", smallOutput/2)}, 16)...), config(t)
+	c.Agent = "cat"
+	sizes, killed := map[int]bool{}, c
+	killed.Output += ".killed"
+	var output, journal []byte
+	c.Progress = func(sofar *Output, _ Question) {
+		saved, err := LoadOutput(c.Output)
+		require.NoError(t, err)
+		require.Len(t, saved.Results, len(sofar.Results))
+		require.Equal(t, sofar.Summary, saved.Summary)
+		output, _ = os.ReadFile(c.Output)
+		journal, _ = os.ReadFile(journalOf(c.Output))
+		sizes[len(output)] = true
+	}
+	run(t, b, c)
+	assert.LessOrEqual(t, len(sizes), 5)
+	assert.NoFileExists(t, journalOf(c.Output))
+	whole, err := LoadOutput(c.Output)
+	require.NoError(t, err)
+	assert.True(t, whole.Complete)
+
+	// What a kill during the last question leaves, with a torn line.
+	leave := func(output []byte) {
+		require.NoError(t, os.WriteFile(killed.Output, output, 0o600))
+		require.NoError(t, os.WriteFile(journalOf(killed.Output), append(journal, `{"question_id":"q16","que`...), 0o600))
+	}
+	results := func(path string) int {
+		o, err := LoadOutput(path)
+		require.NoError(t, err)
+		return len(o.Results)
+	}
+	leave(append(output, ' '))
+	assert.Less(t, results(killed.Output), 15, "the journal continues another output")
+	leave(output)
+	run(t, questions("fresh"), killed)
+	assert.Equal(t, []int{15, 1}, []int{results(killed.Output + ".unfinished"), results(killed.Output)})
+	leave(output)
+	var asked []string
+	killed.Resume, killed.Progress = true, func(_ *Output, next Question) { asked = append(asked, next.ID) }
+	assert.True(t, run(t, b, killed).Complete)
+	assert.Equal(t, []string{"q16"}, asked)
 }
 
 func TestRegressions(t *testing.T) {
