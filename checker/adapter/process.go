@@ -28,7 +28,7 @@ func NewProcess(ctx context.Context, command string, timeout time.Duration) *Pro
 	return &Process{ctx: ctx, command: command, timeout: timeout}
 }
 
-// Close ends the command and whatever it started.
+// Close ends the command and its process group.
 func (t *Process) Close() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -54,7 +54,7 @@ func Start(command string, env ...string) (*Process, error) {
 	p.cmd.Env = append(os.Environ(), env...)
 	p.cmd.WaitDelay = 200 * time.Millisecond // a grandchild may hold the log open
 	isolate(p.cmd)
-	if err := p.cmd.Start(); err != nil {
+	if err := enrol(p.cmd); err != nil {
 		return nil, errors.Join(err, input.Close(), output.Close())
 	}
 	go func() {
@@ -91,14 +91,15 @@ func (p *Process) Wait(limit time.Duration) bool {
 // Status says how the command ended. Call it only after it has.
 func (p *Process) Status() *os.ProcessState { return p.cmd.ProcessState }
 
-// Kill ends the command and all that it started, at once, and unblocks whoever
+// Kill ends the command and its process group, at once, and unblocks whoever
 // is reading from it or writing to it. It may be called more than once.
 func (p *Process) Kill() {
 	p.killed.Do(func() {
 		killGroup(p.cmd.Process)
 		_, _ = p.Stdin.Close(), p.Stdout.Close() // they may be closed already
+		<-p.exited
+		discharge(p.cmd)
 	})
-	<-p.exited
 }
 
 // Stop closes the command's input, gives it a moment to finish, and then kills it.
