@@ -13,13 +13,14 @@ import (
 )
 
 type validationReport struct {
-	Status      report.Status   `json:"status"`
-	Bundles     int             `json:"bundles"`
-	Sound       int             `json:"sound"`
-	Reports     int             `json:"reports"` // of batteries
-	Transcripts int             `json:"transcripts"`
-	Messages    int             `json:"messages"`
-	Failures    []damagedBundle `json:"failures"`
+	Status       report.Status   `json:"status"`
+	Bundles      int             `json:"bundles"`
+	Sound        int             `json:"sound"`
+	Reports      int             `json:"reports"` // of batteries
+	SoundReports int             `json:"sound_reports"`
+	Transcripts  int             `json:"transcripts"`
+	Messages     int             `json:"messages"`
+	Failures     []damagedBundle `json:"failures"`
 }
 
 type damagedBundle struct {
@@ -78,7 +79,7 @@ func (r *validationReport) validate(cmd *cobra.Command, folder string) error {
 		}
 	}
 	reports, damage := simulation.ValidateAnalyses(folder, replays)
-	r.Reports += reports
+	r.Reports, r.SoundReports = r.Reports+reports, r.SoundReports+reports-len(damage)
 	r.fail("report", damage)
 	return err
 }
@@ -100,5 +101,9 @@ func (r validationReport) write(t *report.Text) {
 	for _, failure := range r.Failures {
 		t.Linef("%s: %s", describe.Printable(failure.Trace), describe.Printable(failure.Text))
 	}
-	t.Linef("%s  %s of %s sound; %s replayed", t.Badge(r.Status), describe.Number(r.Sound), describe.Count(r.Bundles, "bundle"), describe.Count(r.Messages, "message"))
+	reports := ""
+	if r.Reports > 0 {
+		reports = fmt.Sprintf("; %s of %s sound", describe.Number(r.SoundReports), describe.Count(r.Reports, "battery report"))
+	}
+	t.Linef("%s  %s of %s sound; %s replayed%s", t.Badge(r.Status), describe.Number(r.Sound), describe.Count(r.Bundles, "bundle"), describe.Count(r.Messages, "message"), reports)
 }
