@@ -3,6 +3,7 @@
 package checker
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -26,6 +27,9 @@ type Options struct {
 	SingleRun bool
 	// Expected spares running the model, for a caller that has its outcome of each message already.
 	Expected []*model.Outcome
+	// Stop, once closed, ends the judging of a transcript early, since a user's property can make it slow.
+	// [Check] then fails with [context.Canceled], and [Judge] sets [Result.Stopped].
+	Stop <-chan struct{}
 }
 
 // Result is the judgement of one transcript.
@@ -36,6 +40,7 @@ type Result struct {
 	Judged     int              // how many messages were reached, from the first
 	Unanswered int              // how many of those had no recorded reply
 	Omitted    protocol.Feature // it stopped at a feature that the target omits
+	Stopped    bool             // by [Options.Stop], so that no failure is no pass
 	Excused    []Excused
 
 	compared  bool
@@ -74,7 +79,7 @@ func Check(target protocol.Target, t traces.Transcript, options Options) (*Resul
 		t.Steps[i] = step
 	}
 	if options.SingleRun {
-		return Judge(t, options), nil
+		return finished(Judge(t, options))
 	}
 	if twin := monitor.Twin(messages[:len(replies)]); twin != nil {
 		_, twinReplies, err := protocol.Play(target, t.Init, twin)
@@ -86,7 +91,7 @@ func Check(target protocol.Target, t traces.Transcript, options Options) (*Resul
 				second.Steps[i].Reply = &twinReplies[i]
 			}
 			options.Expected = nil
-			return Judge(second, options), nil
+			return finished(Judge(second, options))
 		} else if err != nil {
 			return nil, err
 		}
@@ -94,7 +99,14 @@ func Check(target protocol.Target, t traces.Transcript, options Options) (*Resul
 			t.Steps[i].Twin = &twinReplies[i]
 		}
 	}
-	return Judge(t, options), nil
+	return finished(Judge(t, options))
+}
+
+func finished(r *Result) (*Result, error) {
+	if r.Stopped {
+		return nil, context.Canceled
+	}
+	return r, nil
 }
 
 // EndedBy returns the known difference at which the transcript ended, or nil.

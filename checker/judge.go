@@ -23,7 +23,7 @@ func Judge(t traces.Transcript, options Options) *Result {
 	}
 	j.watchOwn()
 	for i := range t.Steps {
-		if !j.step(i) {
+		if j.stops() || !j.step(i) {
 			break
 		}
 	}

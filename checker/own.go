@@ -84,3 +84,12 @@ func (t *Tally) ownStatus(p Example) string {
 	}
 	return Held
 }
+
+func (j *judge) stops() bool {
+	select {
+	case <-j.options.Stop:
+		j.Stopped = true
+	default:
+	}
+	return j.Stopped
+}

@@ -71,6 +71,7 @@ func (c *traceCommand) begin(cmd *cobra.Command) (options checker.Options, relea
 		return options, nil, err
 	}
 	cancel, err := c.rerun.limit(cmd, &c.target)
+	options.Stop = cmd.Context().Done()
 	return options, func() { cancel(); c.target.close() }, err
 }
 
