@@ -31,7 +31,7 @@ func Run(ctx context.Context, target protocol.Target, cases []Case, known checke
 		cases[i].broken = cmp.Or(cases[i].broken, cases[i].validate())
 	}
 	r := runner{target: target, known: known, all: &Results{Format: format, Started: time.Now().UTC().Truncate(time.Second), Known: known}}
-	if err := r.greet(cases); err != nil {
+	if err := r.greet(ctx, cases); err != nil {
 		return nil, err
 	}
 	for _, c := range cases {
@@ -52,7 +52,7 @@ type runner struct {
 }
 
 // greet learns what the target omits, so that it is never sent what it would choke on.
-func (r *runner) greet(cases []Case) error {
+func (r *runner) greet(ctx context.Context, cases []Case) error {
 	r.profiles = map[protocol.Version]protocol.Profile{}
 	var refusal error
 	for _, version := range protocol.Versions() {
@@ -63,7 +63,7 @@ func (r *runner) greet(cases []Case) error {
 		if errors.Is(err, protocol.ErrUnsupportedVersion) {
 			refusal = err
 			continue
-		} else if err != nil {
+		} else if err != nil && ctx.Err() == nil { // an interruption is each case's to report
 			return err
 		}
 		r.profiles[version] = profile

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/finding"
 	"github.com/dealverify/dealverify/internal/monitor"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
@@ -59,7 +60,11 @@ func (x *exploration) levelByLevel(progress func()) error {
 		depth := x.depth()
 		more, err := x.advance()
 		for g, from := range x.takeHits() {
-			x.goals.achieve(g, x.witness(g, from, depth))
+			witness := x.witness(g, from, depth)
+			x.goals.achieve(g, witness)
+			if witness.Status == checker.Failed {
+				finding.Seen(x.workers.ctx, witness.Transcript)
+			}
 		}
 		x.States, x.Transitions, x.Changing = x.states, x.transitions, x.changing
 		x.Depth = x.depth()

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/internal/loop"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -27,7 +28,7 @@ type Walk struct {
 const (
 	// The paths of a round are played at once and counted in order, so that the first failure is the same for any number of workers.
 	pathsPerRound = 256
-	// Beside the comparison with the model, the second run of oracle_secrecy adds little, so few paths get one.
+	// Paths repeat one another more than generated transcripts do, so fewer get the second run of oracle_secrecy.
 	secondRunEvery = 32
 )
 
@@ -76,8 +77,7 @@ func (r *runner) playRound(init protocol.Init, paths []path) []pathResult {
 	round := make([]pathResult, len(paths))
 	players := &workers{ctx: ctx, count: len(r.Targets)}
 	_ = players.each(len(paths), func(worker, i int) { // the caller finds out why they stopped
-		options := r.Options
-		options.SingleRun = !options.PropertiesOnly && i%secondRunEvery != 0
+		options := loop.WithSecondRun(r.Options, i%secondRunEvery == 0)
 		round[i] = play(r.Targets[worker], init, paths[i], options)
 		if round[i].err != nil || round[i].failure() != nil {
 			stop()

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/simulation/batch"
 )
 
@@ -121,7 +122,7 @@ func (c *batchCommand) protect(read []usedFile) error {
 
 // checkOutputFile keeps a batch, which may come from anyone, from writing where it likes.
 func checkOutputFile(path string) error {
-	inside, err := filepath.Rel(realPath("."), realPath(path))
+	inside, err := filepath.Rel(textfile.Destination("."), textfile.Destination(path))
 	climbs := !filepath.IsAbs(path) && !filepath.IsLocal(path)
 	if err != nil || climbs || !filepath.IsLocal(inside) {
 		return fmt.Errorf("%s is outside the working directory", path)

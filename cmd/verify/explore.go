@@ -124,9 +124,13 @@ func (c *exploreCommand) run(cmd *cobra.Command) error {
 			status.show("%s: depth %d, %s", g.Version, g.Depth, describe.Count(g.States, "state"))
 		}
 	}
-	found, err := explore.Run(ctx, config)
-	if status.done(); found == nil || err != nil && found.Tally.Messages == 0 {
-		return err
+	found, err := explore.Run(c.savingDrafts(ctx), config)
+	status.done()
+	if found == nil || err != nil && found.Tally.Messages == 0 {
+		if ctx.Err() == nil {
+			return err
+		}
+		found, err = &explore.Report{CutShort: context.Cause(ctx)}, nil
 	}
 	r := c.report(cmd, found, config)
 	if r.Seconds = time.Since(start).Seconds(); err != nil {

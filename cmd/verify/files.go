@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -55,12 +54,15 @@ func protectFiles(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-// spare returns an error if the writer would replace one of the files by writing to the path.
+// spare returns an error if the writer would replace one of the files, or a store, by writing to the path.
 func spare(files []usedFile, writer, path string) error {
 	for _, file := range files {
 		if replaces(path, file.path) {
 			return fmt.Errorf("%s would overwrite %s, %s", writer, file.path, file.role)
 		}
+	}
+	if err := textfile.CheckReplaceable(path); err != nil {
+		return fmt.Errorf("%s %w", writer, err)
 	}
 	return nil
 }
@@ -100,22 +102,10 @@ func replaces(output, other string) bool {
 	}
 	written, err := os.Stat(output)
 	if err != nil {
-		return realPath(output) == realPath(other)
+		return textfile.Destination(output) == textfile.Destination(other)
 	}
 	existing, err := os.Stat(other)
 	return err == nil && written.Mode().IsRegular() && os.SameFile(written, existing)
-}
-
-// realPath is absolute, and follows the links in as much of the path as exists.
-func realPath(path string) string {
-	path, _ = filepath.Abs(path) // without a working directory, the write fails too
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
 }
 
 // writeOrPrint writes a document to the file or, given "", to standard output.

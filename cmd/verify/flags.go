@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -116,8 +115,6 @@ type judging struct {
 	version versionFlag
 	check   checkFlags
 	output  outputFlags
-
-	source os.FileInfo // of the trace that is being read, if any
 }
 
 func (j *judging) add(cmd *cobra.Command, defaultVersion string) {

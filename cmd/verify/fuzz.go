@@ -61,10 +61,11 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	collectLessOften()
 	defer c.target.close()
 	status := newProgress(cmd)
-	found, err := search.Run(cmd.Context(), search.Config{
+	found, err := search.Run(c.savingDrafts(cmd.Context()), search.Config{
 		Targets: c.target.workers(cmd.Context(), c.jobs), Versions: c.version.list(), Options: options,
 		Seed: c.budget.seed, Shard: c.shard.index, Checks: c.budget.checks, Duration: c.budget.duration, KeepGoing: c.keepGoing,
 		Progress: func(r *search.Report, shrinking bool) {
+			c.output.found = len(r.Findings)
 			if shrinking {
 				status.show("found a failure; shrinking it")
 			} else {
@@ -72,7 +73,8 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 			}
 		},
 	})
-	if status.done(); err != nil && len(found.Findings) == 0 {
+	status.done()
+	if err != nil && len(found.Findings) == 0 {
 		return nil, err
 	}
 	r := report.New(c.target.judged(), &found.Tally, options.Known)

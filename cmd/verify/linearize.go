@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/report"
@@ -63,9 +64,14 @@ func (c *linearizeCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	}
 	collectLessOften()
 	defer c.target.close()
-	ctx, cancel := c.history.limitMemory(cmd.Context())
+	ctx, cancel := c.history.limitMemory(c.savingDrafts(cmd.Context()))
 	defer cancel()
 	target, err := c.history.open(ctx, &c.target)
+	if cmd.Context().Err() != nil { // while --server was starting
+		r := report.New(c.target.judged(), new(checker.Tally), options.Known)
+		r.Incomplete = "interrupted"
+		return r, nil
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +87,8 @@ func (c *linearizeCommand) search(cmd *cobra.Command) (*report.Report, error) {
 			}
 		},
 	})
-	if status.done(); err != nil && found.Histories == 0 {
+	status.done()
+	if err != nil && found.Histories == 0 {
 		return nil, err
 	}
 	r := report.New(c.target.judged(), &found.Tally, options.Known)

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -43,8 +41,7 @@ func exitFor(status report.Status) error {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends it at once
+	ctx := untilSignal()
 	endOrphans := child.Adopt()
 	code := run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr)
 	endOrphans()
@@ -63,6 +60,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return exitPass
 	case errors.As(err, &status):
 		return int(status)
+	case errors.Is(err, errHangup):
+		fmt.Fprintln(stderr, "verify: stopped by a hangup; to outlive the terminal, run it under nohup")
+		return exitUnknown
 	case ctx.Err() != nil:
 		fmt.Fprintln(stderr, "verify: interrupted")
 		return exitUnknown

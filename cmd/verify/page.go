@@ -35,6 +35,7 @@ func (f *outputFlags) checkHTML(*cobra.Command, []string) error {
 }
 
 // finish writes the page, if one was asked for, and returns the error that gives the exit code.
+// Call it before printing, which ends the process if the signal that stopped the run has closed a pipe.
 func (f *outputFlags) finish(cmd *cobra.Command, status report.Status, build func() *page.Page) error {
 	if f.html == "" {
 		return exitFor(status)

@@ -143,11 +143,8 @@ func (r *replay) conclude(elapsed time.Duration) error {
 	if r.saves() {
 		r.output.noteLeftovers(summary)
 	}
-	status := summary.Conclude()
-	if err := r.print(summary); err != nil {
-		return err
-	}
-	return r.output.finish(r.cmd, status, func() *page.Page { return r.page(summary) })
+	verdict := r.output.finish(r.cmd, summary.Conclude(), func() *page.Page { return r.page(summary) })
+	return cmp.Or(r.print(summary), verdict)
 }
 
 func (r *replay) print(summary *report.Report) error {

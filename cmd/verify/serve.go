@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -25,7 +27,13 @@ func newServeCommand() *cobra.Command {
 		Example: `  verify fuzz --target 'verify serve --stdio'
   verify serve --listen :8080 --db deals.db`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			err := c.run(cmd)
+			if cause := context.Cause(cmd.Context()); errors.Is(cause, errHangup) { // nobody asked it to stop
+				return errors.Join(err, cause)
+			}
+			return err
+		},
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&c.stdio, "stdio", false, "answer JSON Lines on standard input and output")

@@ -43,6 +43,7 @@ func (c *shrinkCommand) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer release()
+	cmd.SetContext(c.savingDrafts(cmd.Context()))
 	start, job, tally := time.Now(), shrink.Job{Options: options}, &c.tally
 	if job.Target, err = c.openSequential(cmd.Context()); err != nil {
 		return err

@@ -131,7 +131,7 @@ func (c *simulator) run(cmd *cobra.Command, plan []simulation.Scenario, analyse 
 	start := time.Now()
 	battery, err := c.play(cmd, plan, config)
 	switch {
-	case len(battery.Results) > 0:
+	case len(battery.Results) > 0, cmd.Context().Err() != nil:
 	case err != nil:
 		return err
 	default:
@@ -144,7 +144,8 @@ func (c *simulator) run(cmd *cobra.Command, plan []simulation.Scenario, analyse 
 	}
 	summary := c.summarise(battery, time.Since(start))
 	err = errors.Join(err, c.save(summary, analyse, start))
-	return cmp.Or(c.output.print(cmd, summary, summary.write), err, c.output.finish(cmd, summary.Status, func() *page.Page { return c.page(summary) }))
+	verdict := c.output.finish(cmd, summary.Status, func() *page.Page { return c.page(summary) })
+	return cmp.Or(c.output.print(cmd, summary, summary.write), err, verdict)
 }
 
 // play saves each result as it comes. With an error, it returns the results from before.

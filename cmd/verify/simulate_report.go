@@ -80,6 +80,7 @@ func (r *simulationReport) count(status simulation.Status) (n int) {
 
 func (r *simulationReport) write(t *report.Text) {
 	switch {
+	case len(r.Results) == 0:
 	case len(r.Results) == 1:
 		writeRun(t, r.Results[0])
 	case len(r.Rates) == len(r.Results):
@@ -108,7 +109,7 @@ func (r *simulationReport) summary() string {
 			counts = append(counts, describe.Number(n)+" "+kind[1])
 		}
 	}
-	return fmt.Sprintf("%s in %s: %s", describe.Count(len(r.Results), "run"), report.Seconds(r.Seconds), strings.Join(counts, ", "))
+	return fmt.Sprintf("%s in %s: %s", describe.Count(len(r.Results), "run"), report.Seconds(r.Seconds), cmp.Or(strings.Join(counts, ", "), "none ended"))
 }
 
 // items are the labelled lines under the summary.

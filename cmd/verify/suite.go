@@ -77,11 +77,11 @@ func (c *suiteCommand) run(cmd *cobra.Command) error {
 	results.Command = c.command(c.pattern, "--output", c.resultsPath, "--junit", c.junit)
 	// The verdict is printed even if a file can't be written.
 	unwritten := errors.Join(c.saveFailures(results, options), c.writeFiles(results))
+	verdict := c.output.finish(cmd, report.Status(results.Status), func() *page.Page { return page.Suite(results, c.target.judged(), c.reproduceCase) })
 	err = c.output.print(cmd, results, func(text *report.Text) {
 		text.Suite(results, c.target.judged(), c.reproduceCase)
 		c.notes(text, results, strays(options.Known, all))
 	})
-	verdict := c.output.finish(cmd, report.Status(results.Status), func() *page.Page { return page.Suite(results, c.target.judged(), c.reproduceCase) })
 	if err = errors.Join(unwritten, err); err != nil {
 		return err
 	}
@@ -167,7 +167,7 @@ func (c *suiteCommand) saveFailures(results *conformance.Results, options checke
 	if failing == nil {
 		return nil
 	}
-	if err := traces.Save(c.output.out, failing...); err != nil {
+	if err := c.output.file(1).Save(failing...); err != nil {
 		return err
 	}
 	for i := range results.Failures {
@@ -206,6 +206,9 @@ func (c *suiteCommand) notes(text *report.Text, results *conformance.Results, st
 	}
 	if excused > 0 {
 		text.Item("known", describe.Count(excused, "case")+" did not pass, as "+describe.Printable(c.check.known)+" allows")
+	}
+	for _, note := range c.output.file(1).Notes() {
+		text.Item("note", describe.Printable(note))
 	}
 	if len(strays) > 0 {
 		text.Item("note", "no case of this run has the listed id "+describe.Names(strays))

@@ -96,9 +96,6 @@ func (c *traceCommand) read(cmd *cobra.Command) iter.Seq2[traces.Transcript, err
 			defer f.Close()
 			in = f
 		}
-		if f, ok := in.(*os.File); ok {
-			c.source, _ = f.Stat() // an open file has one
-		}
 		for t, err := range traces.Read(c.name(), interruptible(cmd.Context(), in), c.version.Version) {
 			if c.observe(t); !yield(t, err) {
 				return

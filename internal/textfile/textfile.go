@@ -97,6 +97,3 @@ func named(path string, err error) error {
 	}
 	return err
 }
-
-// IsStream reports whether [Write] writes through the path, to a device or a pipe, and leaves no file to read back.
-func IsStream(path string) bool { return isStream(path) }

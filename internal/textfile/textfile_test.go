@@ -27,8 +27,8 @@ func TestReadTakesEveryEncoding(t *testing.T) {
 			saved = append(saved, encoded)
 		}
 	}
-	path := filepath.Join(t.TempDir(), "new", "file")
 	for _, content := range saved {
+		path := filepath.Join(t.TempDir(), "new", "file")
 		require.NoError(t, textfile.Write(path, []byte(content)))
 		got, err := textfile.Read(path)
 		require.NoError(t, err)

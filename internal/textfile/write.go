@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -13,14 +14,20 @@ import (
 	"github.com/google/renameio/v2/maybe"
 )
 
-// Write replaces a file atomically, and creates its folder.
+// Write replaces a file atomically, and creates its folder. A link stays, and the file that it leads to is replaced.
 func Write(path string, data []byte) error {
-	if isStream(path) {
+	if IsStream(path) {
 		return os.WriteFile(path, data, 0o644)
 	}
-	err := os.MkdirAll(filepath.Dir(path), 0o755)
+	if err := CheckReplaceable(path); err != nil {
+		return err
+	}
+	target, err := followLinks(path)
 	if err == nil {
-		err = maybe.WriteFile(path, data, 0o644)
+		err = os.MkdirAll(filepath.Dir(target), 0o755)
+	}
+	if err == nil {
+		err = maybe.WriteFile(target, data, 0o644)
 	}
 	if pathErr := new(os.PathError); errors.As(err, &pathErr) {
 		return fmt.Errorf("cannot write %s: %w", path, pathErr.Err) // not the temporary file's name
@@ -28,12 +35,72 @@ func Write(path string, data []byte) error {
 	return err
 }
 
-// isStream reports whether the path must not be replaced: a device, a pipe, or a name such as
+// CheckReplaceable refuses a file that is not text. We write nothing else, so it is no earlier output.
+func CheckReplaceable(path string) error {
+	if IsStream(path) {
+		return nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil // there is none, or the write reports it
+	}
+	defer f.Close()
+	const sniffed = 512
+	start, _ := io.ReadAll(io.LimitReader(f, sniffed)) // whatever could be read decides
+	isUTF16 := bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xfe\xff"))
+	if bytes.IndexByte(start, 0) >= 0 && !isUTF16 {
+		return fmt.Errorf("will not overwrite %s, which is not text and may be a store", path)
+	}
+	return nil
+}
+
+// IsStream reports whether the path must not be replaced: a device, a pipe, or a name such as
 // /dev/stdout, which leads to a plain file once the output is redirected.
-func isStream(path string) bool {
+func IsStream(path string) bool {
 	info, err := os.Stat(path)
-	dir := filepath.Dir(path)
-	return err == nil && (!info.Mode().IsRegular() || dir == "/dev" || dir == "/dev/fd")
+	if err != nil {
+		return false
+	}
+	target, _ := followLinks(path) // Stat has followed them
+	return !info.Mode().IsRegular() || namesStream(target)
+}
+
+func namesStream(path string) bool {
+	return slices.Contains([]string{"/dev", "/dev/fd", "/proc/self/fd"}, filepath.Dir(path))
+}
+
+// followLinks returns the path that a link leads to, which need not exist. It stops at the name of a stream.
+func followLinks(path string) (string, error) {
+	const mostLinks = 40 // as in Linux
+	for range mostLinks {
+		target, err := os.Readlink(path)
+		if err != nil || namesStream(path) {
+			return path, nil
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(realFolder(path), target)
+		}
+		path = target
+	}
+	return path, &os.PathError{Op: "open", Path: path, Err: errors.New("too many levels of symbolic links")}
+}
+
+// Destination is the absolute path of the file that [Write] would replace or create.
+func Destination(path string) string {
+	path, _ = followLinks(path) // the write reports a loop
+	return filepath.Join(realFolder(path), filepath.Base(path))
+}
+
+// realFolder is the absolute path of a file's folder, with the links followed in as much of it as exists.
+func realFolder(path string) string {
+	folder, _ := filepath.Abs(filepath.Dir(path)) // without a working directory, the write fails too
+	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+		return resolved
+	}
+	if folder == filepath.Dir(folder) {
+		return folder
+	}
+	return filepath.Join(realFolder(folder), filepath.Base(folder))
 }
 
 // Numbered is the n-th of a series of files, from 1: failing.jsonl, failing-2.jsonl and so on.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -46,11 +45,7 @@ func clearFlags(path string, flags []string) (jsontext.Value, error) {
 	if len(state) == size {
 		return state, nil
 	}
-	target, err := filepath.EvalSymlinks(path) // a link must stay a link
-	if err != nil {
-		return nil, err
-	}
-	return state, textfile.Write(target, state)
+	return state, textfile.Write(path, state)
 }
 
 // without cuts a field, and one comma, out of a valid JSON text.
