@@ -4,6 +4,7 @@
 // A mutant is a txtar file, testdata/GROUP/NAME.mutant:
 //
 //	kind: holds
+//	breaks: hold.amount
 //	A hold is accepted whatever its amount.
 //	-- impl/perform.go --
 //	 	if d.payer != payer {
@@ -17,6 +18,7 @@
 // The header has "key: value" lines and a description. Each Go file has hunks, separated by "@@",
 // whose lines start with " " (kept), "-" (removed) or "+" (added). A hunk's old text must occur
 // exactly once in the file, indentation aside. A file that does not exist is made of its "+" lines.
+// "breaks" lists the rules that a report of the fault may rightly name.
 // The optional witness is a shortest transcript that shows the fault.
 package mutant
 

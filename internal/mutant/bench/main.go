@@ -31,6 +31,7 @@ type mode func(ctx context.Context, p *program, s settings, out io.Writer) (bool
 
 var modes = map[string]mode{
 	"search": measureSearch, "baseline": measureBaseline, "witness": checkWitnesses, "conformance": measureConformance, "walk": measureWalk,
+	"blame": measureBlame,
 }
 
 func main() {

@@ -27,6 +27,7 @@ const (
 type subject struct {
 	Name    string
 	Witness *traces.Transcript // nil if it has none
+	Breaks  []string           // the rules that a failure may rightly name
 	// Equivalent says why no transcript can tell it from the engine; it is "" for a real fault.
 	Equivalent string
 }
@@ -105,7 +106,7 @@ func (p *program) addWritten(engine map[string][]byte, group string, wanted *reg
 		if !wanted.MatchString(m.Name) {
 			continue
 		}
-		s := subject{Name: m.Name}
+		s := subject{Name: m.Name, Breaks: strings.Fields(m.Header["breaks"])}
 		for witness, err := range traces.Read(m.Name, bytes.NewReader(m.Witness), "") {
 			if err != nil && m.Witness != nil {
 				return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/checker/search"
+	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -26,6 +27,8 @@ type attempt struct {
 	Length   int // once shrunk
 	Runs     int // of the target, to shrink it
 	Trace    string
+	Named    string // the rule or the property that heads the report
+	Cause    string // the earlier message that the report points to
 }
 
 var searchOnce = newTrial("search", func(engine newEngine, seed int64) (attempt, error) {
@@ -43,14 +46,15 @@ func find(engine newEngine, seed int64) (attempt, error) {
 	for range runtime.GOMAXPROCS(0) {
 		config.Targets = append(config.Targets, &adapter.InProcess{New: engine})
 	}
-	report, err := search.Run(ctx, config)
-	if err != nil || len(report.Findings) == 0 { // the error says that the engine does not even start
-		return attempt{Found: err != nil, Seconds: report.Elapsed.Seconds(), Messages: report.Messages}, nil
+	found, err := search.Run(ctx, config)
+	if err != nil || len(found.Findings) == 0 { // the error says that the engine does not even start
+		return attempt{Found: err != nil, Seconds: found.Elapsed.Seconds(), Messages: found.Messages}, nil
 	}
 	var trace strings.Builder
-	f := report.Findings[0]
+	f := found.Findings[0]
 	err = traces.Write(&trace, f.Transcripts()...)
-	return attempt{true, f.Elapsed.Seconds(), f.Messages, f.Failure.Step + 1, f.Runs, trace.String()}, err
+	cause := report.NewFailure(f.Result).Cause
+	return attempt{true, f.Elapsed.Seconds(), f.Messages, f.Failure.Step + 1, f.Runs, trace.String(), f.Failure.Name(), cause}, err
 }
 
 // measureSearch prints a line for each mutant, and the totals.
