@@ -19,8 +19,11 @@ type Options struct {
 	Known Known
 	// PropertiesOnly skips the comparison with the model.
 	PropertiesOnly bool
-	// Demand lists the weaknesses of v0.2 that fail instead of being reported as known.
+	// Demand lists the weaknesses of v0.2 that fail instead of being reported as known. A check that
+	// does not exercise a property of this list is no pass.
 	Demand []string
+	// MinCoverage is the percentage of the rules within the target's reach that a pass must have checked.
+	MinCoverage int
 	// Properties are the user's own. They read the target's replies and the model's world.
 	Properties []custom.Property
 	// SingleRun skips the second run that oracle_secrecy takes.
@@ -43,9 +46,10 @@ type Result struct {
 	Stopped    bool             // by [Options.Stop], so that no failure is no pass
 	Excused    []Excused
 
-	compared  bool
-	resent    int // messages of the second run
-	rules     model.RuleSet
+	options   Options
+	resent    int           // messages of the second run
+	seen, due conduct       // by the target, and by the rules
+	whole     []traces.Step // see PartOf
 	exercised monitor.Set
 	closings  []protocol.State
 	own       []ownProperty

@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,12 @@ type Difference struct {
 	Got      string `json:"got"`
 	// Rules are those that it may belong to, the likeliest first.
 	Rules []*model.Rule `json:"-"`
+
+	parts Fields // finer than Field, for an error
 }
+
+// fields are those that a waiver must allow to differ.
+func (d Difference) fields() Fields { return cmp.Or(d.parts, Fields(d.Field)) }
 
 // Cosmetic reports whether both worlds can still be the same after it.
 func (d Difference) Cosmetic() bool { return d.Field == "to" || d.Field == "error" }
@@ -27,7 +33,7 @@ func Compare(m protocol.Message, want *model.Outcome, got *protocol.Reply, profi
 	if Agree(&want.Reply, got, profile) {
 		return nil
 	}
-	c := comparison{outcome: want, want: &want.Reply, got: got, profile: profile, offerID: m.OfferID()}
+	c := comparison{outcome: want, want: &want.Reply, got: got, profile: profile, offerID: m.OfferID(), tick: want.Reply.OK && m.Type() == protocol.TypeTick}
 	c.decision()
 	c.state()
 	c.events()
@@ -43,6 +49,7 @@ type comparison struct {
 	want, got   *protocol.Reply
 	profile     protocol.Profile
 	offerID     string
+	tick        bool // each deal that it closes has a rule of its own
 	differences []Difference
 	cause       []*model.Rule // once the decision or the state differs, the rest follows from it
 }
@@ -51,7 +58,22 @@ func (c *comparison) add(field, expected, got string, rules ...*model.Rule) {
 	if c.cause != nil {
 		rules = c.cause
 	}
-	c.differences = append(c.differences, Difference{field, expected, got, rules})
+	d := Difference{Field: field, Expected: expected, Got: got, Rules: rules}
+	if field == "error" {
+		d.parts = c.errorParts()
+	}
+	c.differences = append(c.differences, d)
+}
+
+func (c *comparison) errorParts() (parts Fields) {
+	want, got := reported(c.want.Error, c.profile), reported(c.got.Error, c.profile)
+	if want.Kind != got.Kind {
+		parts = parts.with(Fields(protocol.FieldErrorKind))
+	}
+	if want.Code != got.Code {
+		parts = parts.with(Fields(protocol.FieldErrorCode))
+	}
+	return parts
 }
 
 func (c *comparison) decision() {
@@ -61,12 +83,20 @@ func (c *comparison) decision() {
 			return
 		}
 	}
-	c.cause = c.outcome.RulesForDecision(c.got.OK, &gotError)
+	rules := c.outcome.RulesForDecision(c.got.OK, &gotError)
 	expected := describe.Decision(c.want)
 	if c.outcome.Field != "" {
 		expected += ", because of " + c.outcome.Field
 	}
-	c.add(field, expected, describe.Decision(c.got))
+	c.add(field, expected, describe.Decision(c.got), rules...)
+	// Two rejections have the same effect whatever their errors, unless one is for a breach.
+	if field == "ok" || isBreach(c.want.Error) || isBreach(c.got.Error) {
+		c.cause = rules
+	}
+}
+
+func isBreach(e *protocol.Error) bool {
+	return e != nil && (e.Kind == protocol.BreachDetected || e.Code == protocol.CodeTermMutation)
 }
 
 // checklistError compares the error of an accepted message, which follows from its audit.
@@ -85,10 +115,23 @@ func (c *comparison) state() {
 	if c.want.State == c.got.State || !c.profile.Compares(protocol.FieldState) {
 		return
 	}
-	c.add("state", describe.State(c.want.State), describe.State(c.got.State), c.outcome.RuleForState(c.got.State))
-	if c.want.State != "" && c.got.State != "" {
-		c.cause = c.differences[0].Rules
+	rule, bothGiven := c.outcome.RuleForState(c.got.State), c.want.State != "" && c.got.State != ""
+	if c.tick && bothGiven {
+		rule = c.ruleForStateAfterTick()
 	}
+	c.add("state", describe.State(c.want.State), describe.State(c.got.State), rule)
+	if bothGiven && !c.tick && c.cause == nil {
+		c.cause = []*model.Rule{rule}
+	}
+}
+
+// ruleForStateAfterTick looks only at the deal that the Tick names. If its events are right, the state alone is wrong.
+func (c *comparison) ruleForStateAfterTick() *model.Rule {
+	differs := func(u *unmatched) bool { return u.offerID == c.offerID && len(u.missing)+len(u.extra) > 0 }
+	if c.profile.Compares(protocol.FieldEvents) && !slices.ContainsFunc(unmatchedEvents(c.want.Events, c.got.Events), differs) {
+		return c.outcome.RuleForState("")
+	}
+	return c.outcome.RuleForDeal(c.offerID)
 }
 
 func (c *comparison) view() {
@@ -125,5 +168,6 @@ func (c *comparison) flaws() {
 			rules = c.differences[i].Rules
 		}
 		c.add(field, "well-formed "+string(flaw.Field), describe.Printable(flaw.Detail), rules...)
+		c.differences[len(c.differences)-1].parts = Fields(flaw.Field)
 	}
 }

@@ -36,9 +36,11 @@ func (c *comparison) dealEvents(id string, u *unmatched) {
 	for _, eventType := range types {
 		other := func(e protocol.Event) bool { return e.Type != eventType }
 		want, got := slices.DeleteFunc(slices.Clone(missing), other), slices.DeleteFunc(slices.Clone(u.extra), other)
-		rules := []*model.Rule{c.outcome.RuleForDeal(id)}
+		var rules []*model.Rule
 		if first := slices.IndexFunc(missing, func(e protocol.Event) bool { return !other(e) }); first >= 0 {
 			rules = c.outcome.RulesForEvent(u.missing[first], append(got, protocol.Event{})[0])
+		} else {
+			rules = []*model.Rule{c.outcome.RuleForExtraEvent(got[0])}
 		}
 		c.add("events", describe.Events(want, c.offerID), describe.Events(got, c.offerID), rules...)
 	}

@@ -1,6 +1,8 @@
 package checker
 
 import (
+	"slices"
+
 	"github.com/dealverify/dealverify/internal/monitor"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
@@ -14,6 +16,10 @@ type Failure struct {
 	Differences []Difference
 	Violations  []Violation     // the properties that the reply breaks
 	Fault       *protocol.Fault // the target gave no reply
+	// BrokenWaiver says that the condition of an entry that might have waived it could not be evaluated.
+	BrokenWaiver error
+
+	unwaived []Difference
 }
 
 // Violation is a property that a reply breaks.
@@ -54,10 +60,30 @@ func (f *Failure) Name() string {
 	return f.Property()
 }
 
-// Waiver is the entry of known differences that lists this failure.
+// Waiver is the entry of known differences that lists every failure of this name.
 func (f *Failure) Waiver(reason string) Waiver {
 	if id := f.RuleID(); id != "" {
 		return Waiver{Rule: id, Reason: reason}
 	}
 	return Waiver{Property: f.Property(), Reason: reason}
+}
+
+// Waivers are the narrowest entries that together cover this failure, or nil if none can.
+func (f *Failure) Waivers(reason string) (entries Known) {
+	ends := false
+	for _, d := range f.unwaived {
+		i := slices.IndexFunc(entries, func(w Waiver) bool { return w.Rule == d.Rules[0].ID })
+		if i < 0 {
+			i, entries = len(entries), append(entries, Waiver{Rule: d.Rules[0].ID, Reason: reason})
+		}
+		entries[i].Fields = entries[i].Fields.with(d.fields())
+		ends = ends || !d.Cosmetic()
+	}
+	if ends { // what it breaks is part of the difference
+		return entries
+	}
+	for _, v := range f.Violations {
+		entries = union(entries, Waiver{Property: v.Property, Reason: reason})
+	}
+	return entries
 }

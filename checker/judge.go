@@ -1,8 +1,10 @@
 package checker
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/dealverify/dealverify/custom"
 	"github.com/dealverify/dealverify/internal/monitor"
 	"github.com/dealverify/dealverify/internal/watch"
 	"github.com/dealverify/dealverify/model"
@@ -14,8 +16,8 @@ import (
 // that was saved for a weakness of v0.2 fails, as if [Options].Demand listed it.
 func Judge(t traces.Transcript, options Options) *Result {
 	j := judge{
-		Result:  &Result{Transcript: t, compared: !options.PropertiesOnly},
-		options: options, world: model.New(t.Init), book: monitor.New(t.Init, t.Profile),
+		Result: &Result{Transcript: t, options: options},
+		world:  model.New(t.Init), book: monitor.New(t.Init, t.Profile),
 	}
 	if len(t.Init.Funds) > 0 && t.Profile.Lacks(protocol.FeatureFunds) {
 		j.Omitted = protocol.FeatureFunds
@@ -33,10 +35,13 @@ func Judge(t traces.Transcript, options Options) *Result {
 
 type judge struct {
 	*Result
-	options Options
-	world   *model.World
-	book    *monitor.Book
-	watch   *watch.Run // nil without users' properties
+	world *model.World
+	book  *monitor.Book
+
+	// Users' conditions read these. They follow the transcript only as far as one has asked.
+	watch   *watch.Run
+	watched int
+	latest  *custom.Step
 }
 
 // step judges one message, and reports whether the transcript goes on.
@@ -64,24 +69,29 @@ func (j *judge) step(i int) bool {
 		j.judgeOwn(i)
 		return true
 	}
+	j.noteActs(step, want)
 	failure, goesOn := Failure{Step: i}, true
-	if j.compared {
+	if !j.options.PropertiesOnly {
 		failure.Differences = Compare(step.Message, want, step.Reply, profile)
-		failure.Rule, goesOn = j.waive(i, failure.Differences, want)
+		goesOn = j.waive(&failure, want)
 	}
+	waivedEnd := !goesOn && failure.Rule == nil
 	for _, v := range append(j.observe(step), j.judgeOwn(i)...) {
 		// What a waived difference breaks is shown, and is part of that difference.
-		if j.excuses(v.Property) || !goesOn && failure.Rule == nil && len(failure.Differences) > 0 {
+		if j.excuses(&failure, v.Property) || waivedEnd && len(failure.Differences) > 0 {
 			j.Excused = append(j.Excused, Excused{Step: i, Property: v.Property.Name})
 		} else {
 			failure.Violations = append(failure.Violations, violation(v))
 		}
 	}
+	if !waivedEnd {
+		j.due.rules.Merge(want.Rules)
+	}
 	if failure.Rule != nil || failure.Violations != nil {
 		j.Failure = new(failure)
 		return false
 	}
-	if goesOn {
+	if goesOn && (!j.options.PropertiesOnly || Agree(&want.Reply, step.Reply, profile)) {
 		j.cover(want)
 	}
 	return goesOn
@@ -94,19 +104,45 @@ func (j *judge) expect(i int) *model.Outcome {
 	return j.world.Apply(j.Transcript.Steps[i].Message)
 }
 
-// waive returns the rule of the first difference that is not known, or else whether the transcript goes on.
-func (j *judge) waive(i int, differences []Difference, want *model.Outcome) (failed *model.Rule, goesOn bool) {
-	known := j.options.Known
+// view is a step as users' conditions read it.
+func (j *judge) view(i int) *custom.Step {
+	if j.watch == nil {
+		readers := slices.Clip(j.options.Properties)
+		if slices.ContainsFunc(j.options.Known, func(w Waiver) bool { return w.When != "" }) {
+			readers = append(readers, custom.Property{}) // it may read any deal
+		}
+		j.watch = watch.Start(j.Transcript.Init, readers...)
+	}
+	for ; j.watched <= i; j.watched++ {
+		step := &j.Transcript.Steps[j.watched]
+		j.latest = j.watch.Step(step.Message, step.Reply)
+	}
+	return j.latest
+}
+
+// waive gives the failure the rule of its first difference that is not known, and reports whether the transcript goes on.
+func (j *judge) waive(f *Failure, want *model.Outcome) (goesOn bool) {
+	if len(j.options.Known)+len(f.Differences) == 0 {
+		return true
+	}
+	i := f.Step
+	known, err := j.options.Known.At(f.Differences, want.Rules, func() *custom.Step { return j.view(i) })
+	f.BrokenWaiver = err
 	var waived []*model.Rule
 	goesOn = true
-	for _, d := range differences {
+	for _, d := range f.Differences {
 		rule := known.Waives(d)
 		if rule == nil {
-			return d.Rules[0], false
+			f.unwaived = append(f.unwaived, d)
+			continue
 		}
 		if goesOn = goesOn && d.Cosmetic(); !slices.Contains(waived, rule) {
 			waived = append(waived, rule)
 		}
+	}
+	if f.unwaived != nil {
+		f.Rule = f.unwaived[0].Rules[0]
+		return false
 	}
 	if silent := known.Silences(want.Rules); silent != nil {
 		if goesOn = false; !slices.Contains(waived, silent) {
@@ -116,7 +152,7 @@ func (j *judge) waive(i int, differences []Difference, want *model.Outcome) (fai
 	for _, rule := range waived {
 		j.Excused = append(j.Excused, Excused{Step: i, Rule: rule, Ends: !goesOn})
 	}
-	return nil, goesOn
+	return goesOn
 }
 
 func (j *judge) observe(step *traces.Step) []monitor.Violation {
@@ -134,13 +170,16 @@ func (j *judge) observe(step *traces.Step) []monitor.Violation {
 	return append(violations, monitor.Violation{Property: monitor.Secrecy, Detail: detail})
 }
 
-func (j *judge) excuses(p *monitor.Property) bool {
+func (j *judge) excuses(f *Failure, p *monitor.Property) bool {
+	i := f.Step
+	known, err := j.options.Known.decide(func() *custom.Step { return j.view(i) }, func(w Waiver) bool { return w.Property == p.Name })
+	f.BrokenWaiver = cmp.Or(f.BrokenWaiver, err)
 	demanded := slices.Contains(j.options.Demand, p.Name) || j.Transcript.Meta.Property == p.Name
-	return j.options.Known.Lists(p.Name) || p.Weak && j.Transcript.Init.Version == protocol.V02 && !demanded
+	return known.Lists(p.Name) || p.Weak && j.Transcript.Init.Version == protocol.V02 && !demanded
 }
 
 func (j *judge) cover(want *model.Outcome) {
-	j.rules.Merge(want.Rules)
+	j.seen.rules.Merge(want.Rules)
 	for i := range want.Reply.Events {
 		if e := &want.Reply.Events[i]; e.Type == protocol.EventClosed {
 			j.closings = append(j.closings, e.State)

@@ -23,6 +23,10 @@ type Waiver struct {
 	Reason   string `json:"reason"`
 	// Silent marks a rule whose difference shows only later, so that a transcript ends wherever it applies.
 	Silent bool `json:"silent,omitzero"`
+	// Fields, if set, are the only fields of the reply that may differ.
+	Fields Fields `json:"fields,omitzero"`
+	// When, if set, is a condition that the step must meet, in the language of package custom/lang.
+	When string `json:"when,omitempty"`
 }
 
 // LoadKnown reads and validates a JSON or YAML file of known differences, which may name the user's own properties.
@@ -56,7 +60,18 @@ func (w Waiver) validate(own []custom.Property) error {
 		return unknownRule(w.Rule)
 	case w.Silent && w.Rule == "":
 		return errors.New("only a rule can be silent")
-	case w.Property != "":
+	case w.Fields != "" && w.Rule == "":
+		return errors.New("only a rule can have fields")
+	case w.When != "" && w.TestID != "":
+		return errors.New("only a rule or a property can have when")
+	}
+	if err := w.Fields.validate(); err != nil {
+		return fmt.Errorf("fields: %w", err)
+	}
+	if _, err := w.condition(); err != nil {
+		return fmt.Errorf("when: %w", err)
+	}
+	if w.Property != "" {
 		return ValidateProperty(w.Property, own...)
 	}
 	return nil
@@ -94,25 +109,29 @@ func ValidateProperty(name string, own ...custom.Property) error {
 	return nil
 }
 
-// Lists reports whether an entry names the rule or the property.
+// Lists reports whether an entry names the rule or the property, and is not narrowed.
 func (k Known) Lists(name string) bool {
-	return slices.ContainsFunc(k, func(w Waiver) bool { return w.Rule == name || w.Property == name })
+	return slices.ContainsFunc(k, func(w Waiver) bool { return w.names(name) && w.Fields == "" && w.When == "" })
 }
 
-// Waives returns the listed rule that a difference belongs to, or nil.
+func (w Waiver) names(name string) bool { return w.Rule == name || w.Property == name }
+
+// Waives returns the listed rule that a difference belongs to, or nil. An entry with a condition
+// counts only after [Known.At].
 func (k Known) Waives(d Difference) *model.Rule {
 	for _, rule := range d.Rules {
-		if k.Lists(rule.ID) {
+		if slices.ContainsFunc(k, func(w Waiver) bool { return w.Rule == rule.ID && w.When == "" && w.Fields.allow(d.fields()) }) {
 			return rule
 		}
 	}
 	return nil
 }
 
-// Silences returns a rule that applied and is listed as silent, or nil.
+// Silences returns a rule that applied and is listed as silent, or nil. An entry with a condition
+// counts only after [Known.At].
 func (k Known) Silences(applied model.RuleSet) *model.Rule {
 	for _, w := range k {
-		if !w.Silent {
+		if !w.Silent || w.When != "" {
 			continue
 		}
 		if rule := model.Lookup(w.Rule); rule != nil && applied.Has(rule) {

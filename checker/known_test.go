@@ -96,10 +96,56 @@ func TestAFailureGivesTheEntryThatWaivesIt(t *testing.T) {
 		all = append(all, forgeLast(c.messages, c.fields))
 	}
 	for _, transcript := range all {
-		entries := checker.Known{checker.Judge(transcript, checker.Options{}).Failure.Waiver("deliberate")}
-		require.NoError(t, entries.Validate())
-		assert.Nil(t, checker.Judge(transcript, checker.Options{Known: entries}).Failure, "%v", entries)
+		failure := checker.Judge(transcript, checker.Options{}).Failure
+		for _, entries := range []checker.Known{{failure.Waiver("deliberate")}, failure.Waivers("deliberate")} {
+			require.NoError(t, entries.Validate())
+			assert.Nil(t, checker.Judge(transcript, checker.Options{Known: entries}).Failure, "%v", entries)
+		}
 	}
+}
+
+func TestTheEntriesOfAFailureAreTheNarrowest(t *testing.T) {
+	entries := func(t traces.Transcript) checker.Known {
+		return checker.Judge(t, checker.Options{}).Failure.Waivers("")
+	}
+	assert.Equal(t, checker.Known{{Rule: "refuse.needs_state", Fields: "ok state events to"}}, entries(lateRefusal()))
+	assert.Equal(t, checker.Known{{Rule: "deal.known", Fields: "error.code"}}, entries(forgeLast(messages{refuse}, `{"error.code":"other"}`)))
+	assert.Equal(t, checker.Known{{Rule: "close.announces", Fields: "events"}, {Rule: "to.participants", Fields: "to"}},
+		entries(forgeLast(lump(sample.Offered, refuse), `{"events":[],"to":[]}`)))
+}
+
+func judgeWith(t traces.Transcript, entries ...checker.Waiver) *checker.Result {
+	return checker.Judge(t, checker.Options{Known: entries})
+}
+
+func TestFieldsLimitWhatMayDiffer(t *testing.T) {
+	code := checker.Waiver{Rule: "refuse.needs_state", Fields: "error.code"}
+	assert.Nil(t, judgeWith(forgeLast(lump(sample.Held, refuse), `{"error.code":"late"}`), code).Failure)
+	assert.NotNil(t, judgeWith(forgeLast(lump(sample.Held, refuse), `{"error.code":"late","error.kind":"Late"}`), code).Failure)
+	assert.NotNil(t, judgeWith(lateRefusal(), code).Failure)
+	assert.NotNil(t, judgeWith(lateRefusal(), checker.Waiver{Rule: "refuse.needs_state", Fields: "ok state to"}).Failure)
+	assert.False(t, checker.Known{code}.Lists("refuse.needs_state"))
+}
+
+func TestWhenLimitsWhereAnEntryApplies(t *testing.T) {
+	when := func(condition string) *checker.Failure {
+		return judgeWith(lateRefusal(), checker.Waiver{Rule: "refuse.needs_state", When: condition}).Failure
+	}
+	assert.Nil(t, when(`before.deal.state == "Held" && reply.ok && len(before.deals) == 1`))
+	assert.NotNil(t, when(`before.deal.state == "Settling"`))
+	assert.ErrorContains(t, when(`before.deals[5].closed`).BrokenWaiver, "the when of refuse.needs_state could not be evaluated")
+
+	silent := checker.Waiver{Rule: "deadline.restarts", Silent: true, When: `message.type == "Verdict"`}
+	assert.Equal(t, sample.Settling, judgeWith(record(v3, lump(sample.Settled)), silent).Judged)
+
+	leak := forgeLast(lump(sample.Offered), `{"deceptive_alt":true}`)
+	assert.Nil(t, judgeWith(leak, checker.Waiver{Property: "oracle_secrecy", When: `message.type == "Offer"`}).Failure)
+	assert.NotNil(t, judgeWith(leak, checker.Waiver{Property: "oracle_secrecy", When: `message.type == "Accept"`}).Failure)
+}
+
+func TestAWaivedErrorDoesNotCoverWhatElseTheRejectionDid(t *testing.T) {
+	closes := forgeLast(lump(sample.Offered, protocol.Accept("d", "K")), `{"error.code":"forbidden","state":"Closed:refused"}`)
+	assert.Equal(t, "reject.changes_nothing", judgeWith(closes, checker.Waiver{Rule: "sender.holds_role"}).Failure.Name())
 }
 
 func loadKnown(t *testing.T, text string) (checker.Known, error) {
@@ -117,6 +163,9 @@ func TestKnownDifferencesAreJSONOrYAML(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, checker.Known{{Rule: "hold.funds", Reason: "no", Silent: true}, {TestID: "MP-02", Reason: "2"}}, got)
 	}
+	got, err := loadKnown(t, "- {rule: hold.funds, fields: [ok, error.code], when: reply.ok}")
+	require.NoError(t, err)
+	assert.True(t, got[0] == checker.Waiver{Rule: "hold.funds", Fields: "ok error.code", When: "reply.ok"}, "a Waiver is comparable")
 }
 
 func TestABadEntryIsAnError(t *testing.T) {
@@ -130,6 +179,13 @@ func TestABadEntryIsAnError(t *testing.T) {
 		`[{"rule":"hold.funds","test_id":"X"}]`:           "needs exactly one of",
 		`[{"test_id":"X","silent":true}]`:                 "only a rule can be silent",
 		`[{"rules":"hold.funds"}]`:                        "[0].rules: unknown key; the keys are rule, property, test_id, reason, silent",
+		`[{"rule":"hold.funds","fields":[]}]`:             "[0].fields: must be a list of one or more",
+		`[{"rule":"hold.funds","fields":"ok"}]`:           "[0].fields: must be a list",
+		`[{"rule":"hold.funds","fields":["error"]}]`:      `fields: no field "error"; there are ok, state, error.kind`,
+		`[{"property":"quorum","fields":["ok"]}]`:         "only a rule can have fields",
+		`[{"test_id":"X","when":"true"}]`:                 "only a rule or a property can have when",
+		`[{"rule":"hold.funds","when":"reply.okay"}]`:     "when: line 1, column",
+		`[{"rule":"hold.funds","when":" "}]`:              "when: ",
 		`{"rule":"hold.funds"}`:                           "the top level: must be a list",
 	} {
 		_, err := loadKnown(t, text)

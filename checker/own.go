@@ -5,7 +5,6 @@ import (
 
 	"github.com/dealverify/dealverify/custom"
 	"github.com/dealverify/dealverify/internal/monitor"
-	"github.com/dealverify/dealverify/internal/watch"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -19,18 +18,15 @@ func (j *judge) watchOwn() {
 	for i := range j.options.Properties {
 		j.own = append(j.own, ownProperty{Property: &j.options.Properties[i]})
 	}
-	if j.own != nil {
-		j.watch = watch.Start(j.Transcript.Init, j.options.Properties...)
-	}
 }
 
 // judgeOwn takes in a step, and returns the user's properties that it breaks. One without a reply breaks none.
 func (j *judge) judgeOwn(i int) (violations []monitor.Violation) {
-	if j.watch == nil {
+	if j.own == nil {
 		return nil
 	}
 	reply := j.Transcript.Steps[i].Reply
-	step := j.watch.Step(j.Transcript.Steps[i].Message, reply)
+	step := j.view(i)
 	for k := range j.own {
 		p := &j.own[k]
 		if reply == nil || p.example > 0 {

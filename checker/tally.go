@@ -12,12 +12,19 @@ import (
 type Tally struct {
 	Transcripts, Messages int
 	Unanswered            int // messages without a recorded reply
+	// Given says that the transcripts come from a file or a suite, so that less is asked of them than of a search.
+	Given bool
 
+	options    Options // of the latest result
 	versions   []protocol.Version
 	unreported []protocol.ReplyField
 	omitted    []protocol.Feature
 	uncompared bool
-	reached    model.RuleSet
+	profiles   []protocol.Profile // each that differs in what it reports or omits
+	reachable  model.RuleSet
+	seen, due  conduct
+	savedFor   []string
+	ended      map[string]int // transcripts, by the waived rule
 	exercised  monitor.Set
 	observable monitor.Set
 	failed     []string
@@ -29,12 +36,21 @@ type Tally struct {
 // Add counts one result.
 func (t *Tally) Add(r *Result) {
 	if t.Transcripts == 0 {
-		t.excused, t.closings = map[string]int{}, map[protocol.State]int{}
+		t.excused, t.ended, t.closings = map[string]int{}, map[string]int{}, map[protocol.State]int{}
 	}
 	t.Transcripts++
 	t.Messages += r.Judged + r.resent
 	t.Unanswered += r.Unanswered
-	t.uncompared = t.uncompared || !r.compared
+	t.uncompared = t.uncompared || r.options.PropertiesOnly
+	t.options = r.options
+	t.due.merge(r.due)
+	t.due.merge(r.unjudged())
+	if rule := r.EndedBy(); rule != nil {
+		t.ended[rule.ID]++
+	}
+	if name := r.Transcript.Meta.Property; name != "" {
+		t.savedFor = union(t.savedFor, name)
+	}
 	t.exercised |= r.exercised
 	t.addProfile(r)
 	t.addOwn(r)
@@ -60,18 +76,35 @@ func (t *Tally) Fail(f *Failure) {
 func (t *Tally) addProfile(r *Result) {
 	profile := r.Transcript.Profile
 	t.versions = union(t.versions, r.Transcript.Init.Version)
-	t.omitted = union(t.omitted, profile.Omits...)
-	t.observable |= monitor.Observable(profile)
 	if profile.Reports == nil {
-		t.reached.Merge(r.rules)
+		t.seen.merge(r.seen)
+	} else {
+		t.seen.merge(conduct{shownBy(profile, r.seen.rules), r.seen.acts})
+	}
+	if slices.ContainsFunc(t.profiles, func(p protocol.Profile) bool { return asksTheSame(p, profile) }) {
 		return
 	}
-	t.unreported = union(t.unreported, profile.Unreported()...)
-	for rule := range r.rules.All() {
-		if rule.ShowsIn == "" || profile.Compares(rule.ShowsIn) {
-			t.reached.Add(rule)
+	t.profiles = append(t.profiles, profile)
+	t.omitted, t.unreported = union(t.omitted, profile.Omits...), union(t.unreported, profile.Unreported()...)
+	t.observable |= monitor.Observable(profile)
+	for _, rule := range model.Rules() {
+		if rule.Reachable(profile) {
+			t.reachable.Add(rule)
 		}
 	}
+}
+
+func asksTheSame(a, b protocol.Profile) bool {
+	return (a.Reports == nil) == (b.Reports == nil) && slices.Equal(a.Reports, b.Reports) && slices.Equal(a.Omits, b.Omits)
+}
+
+func shownBy(profile protocol.Profile, rules model.RuleSet) (shown model.RuleSet) {
+	for rule := range rules.All() {
+		if rule.ShowsIn == "" || profile.Compares(rule.ShowsIn) {
+			shown.Add(rule)
+		}
+	}
+	return shown
 }
 
 func union[T comparable](set []T, more ...T) []T {
@@ -103,6 +136,8 @@ type Evidence struct {
 	Compared     bool               `json:"compared_with_model"`
 	RulesTotal   int                `json:"rules_total"`
 	RulesReached int                `json:"rules_reached"`
+	// RulesReachable counts those that the target's features and reply fields allow.
+	RulesReachable int `json:"rules_reachable"`
 	// Unreached are the rules that never applied in a reply that was looked at and matched.
 	Unreached  []string               `json:"rules_unchecked"`
 	Properties map[string]string      `json:"properties"`
@@ -110,6 +145,8 @@ type Evidence struct {
 	Closings   map[protocol.State]int `json:"closing_states"`
 	Unreported []protocol.ReplyField  `json:"not_compared"`
 	Omitted    []protocol.Feature     `json:"omitted"`
+	// Shortfall says why this is too little for a pass, even if nothing failed.
+	Shortfall string `json:"shortfall,omitempty"`
 }
 
 // Evidence sums the results up. known is what they were judged with.
@@ -128,7 +165,10 @@ func (t *Tally) Evidence(known Known) Evidence {
 		if !slices.ContainsFunc(t.versions, rule.In) {
 			continue
 		}
-		if e.RulesTotal++; t.reached.Has(rule) && e.Waived[rule.ID] == 0 {
+		if t.reachable.Has(rule) || t.seen.rules.Has(rule) {
+			e.RulesReachable++
+		}
+		if e.RulesTotal++; t.seen.rules.Has(rule) && e.Waived[rule.ID] == 0 {
 			e.RulesReached++
 		} else {
 			e.Unreached = append(e.Unreached, rule.ID)
@@ -140,6 +180,7 @@ func (t *Tally) Evidence(known Known) Evidence {
 	for _, p := range t.own {
 		e.Properties[p.Name] = t.ownStatus(p)
 	}
+	e.Shortfall = t.shortfall(e, known)
 	return e
 }
 

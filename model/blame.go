@@ -22,29 +22,36 @@ type eventReason struct {
 }
 
 // RulesForDecision lists the rules that a different ok or error may belong to,
-// the likeliest first. got is the other reply's error, if it has one.
+// the likeliest first. got is as much of the other reply's error as is reported.
 func (o *Outcome) RulesForDecision(ok bool, got *protocol.Error) []*Rule {
 	if ok && o.Reply.OK {
 		return []*Rule{cmp.Or(o.reasons.error, o.Decision)}
 	}
-	if ok {
+	if ok || got == nil {
 		return []*Rule{o.Decision}
 	}
-	// The other side rejected: suspect the checks that passed here and give its code.
-	var suspects []*Rule
-	hasCode := got != nil && got.Code != ""
+	suspects := o.checksThatGive(got)
+	if got.Code == "" && len(suspects) > 1 {
+		// The reply can't tell them apart, so a waiver of any one would cover them all.
+		return []*Rule{o.Decision}
+	}
+	return append(suspects, o.Decision)
+}
+
+// checksThatGive lists the checks that passed here, and with which the other side may have rejected the message.
+func (o *Outcome) checksThatGive(got *protocol.Error) (suspects []*Rule) {
+	gives := func(e *protocol.Error) bool { return e.Code == got.Code || got.Code == "" && e.Kind == got.Kind }
 	for check := range o.reasons.passed.All() {
-		if !hasCode || got.Code == check.Error.Code {
+		// Another rule says that these messages pass: needs_state for the first two, and offer.repeats.
+		spokenFor := check == settleNotProposed || check == supersedeNoPool || check == offerMutation
+		if gives(check.Error) && !spokenFor {
 			suspects = append(suspects, check)
 		}
 	}
-	if o.Rules.Has(wellFormed) && (!hasCode || got.Code == protocol.CodeMalformed) {
+	if o.Rules.Has(wellFormed) && gives(formType.Error) {
 		suspects = append(suspects, o.leniencies()...)
 	}
-	if o.Reply.OK && hasCode {
-		return append(suspects, o.Decision)
-	}
-	return slices.Insert(suspects, 0, o.Decision)
+	return suspects
 }
 
 func (o *Outcome) leniencies() []*Rule {
@@ -69,6 +76,10 @@ func (o *Outcome) RuleForState(got protocol.State) *Rule {
 		return cmp.Or(o.reasons.state, rejectHarmless)
 	case len(o.Deals) == 0 && o.Decision.ShowsIn != "":
 		return replyState
+	case o.Rules.Has(verdictFlagged):
+		return verdictFlagged
+	case o.Decision == settlePays && got == protocol.Settling:
+		return settlePays
 	}
 	return cmp.Or(o.reasons.state, o.Decision)
 }
@@ -93,6 +104,17 @@ func (o *Outcome) RuleForDeal(id string) *Rule {
 	return cmp.Or(o.reasons.state, o.Decision)
 }
 
+// RuleForExtraEvent is the rule that an event belongs to, which the other reply has and this one lacks.
+func (o *Outcome) RuleForExtraEvent(got protocol.Event) *Rule {
+	closes := slices.ContainsFunc(o.Reply.Events, func(e protocol.Event) bool {
+		return e.Type == protocol.EventClosed && e.OfferID == got.OfferID
+	})
+	if closes && got.Type == protocol.EventTransfer && o.Decision != settlePays {
+		return closeRefunds
+	}
+	return o.RuleForDeal(got.OfferID)
+}
+
 // RulesForEvent lists the rules that a difference in the reply's i-th event may belong to.
 // got is the other reply's event of that type and deal, if it has one.
 func (o *Outcome) RulesForEvent(i int, got protocol.Event) []*Rule {
@@ -100,6 +122,10 @@ func (o *Outcome) RulesForEvent(i int, got protocol.Event) []*Rule {
 	switch want.Type {
 	case protocol.EventBreachNotice:
 		return []*Rule{reason.rule, reason.cause}
+	case protocol.EventTransfer:
+		if want.Kind == protocol.TransferHold && got.Payer != "" && got.Payer != want.Payer {
+			return []*Rule{holdPayer, reason.rule}
+		}
 	case protocol.EventAudit:
 		d := o.Deals[0]
 		for _, item := range d.StageItems() {
@@ -110,7 +136,7 @@ func (o *Outcome) RulesForEvent(i int, got protocol.Event) []*Rule {
 				return []*Rule{evidenceEmpty, itemRule(item.Predicate)}
 			}
 			if o.Rules.Has(evidenceReplaces) {
-				return []*Rule{itemRule(item.Predicate), evidenceReplaces}
+				return []*Rule{evidenceReplaces, itemRule(item.Predicate)}
 			}
 			return []*Rule{itemRule(item.Predicate)}
 		}

@@ -17,11 +17,21 @@ func TestBlameForADecision(t *testing.T) {
 		return ids(o.RulesForDecision(false, &protocol.Error{Code: code})...)
 	}
 	assert.Equal(t, []string{"hold.needs_state"}, ids(early.RulesForDecision(true, nil)...))
-	assert.Equal(t, []string{"hold.needs_state", "sender.holds_role"}, rejected(early, "unauthorized"))
+	assert.Equal(t, []string{"sender.holds_role", "hold.needs_state"}, rejected(early, "unauthorized"))
 	assert.Equal(t, []string{"hold.funds", "hold.holds"}, rejected(held, "insufficient_funds"))
 	assert.Equal(t, []string{"form.well_formed", "hold.holds"}, rejected(held, "malformed"))
 	assert.Equal(t, []string{"allow.null", "offer.creates"}, rejected(last(v3, with(offer, `{"pool":null}`)), "malformed"))
-	assert.Subset(t, rejected(held, ""), []string{"hold.holds", "hold.funds", "deal.known"}, "without a code, every check is a suspect")
+	assert.Equal(t, []string{"form.well_formed", "deal.known"}, rejected(last(v3, protocol.Accept("d", "A")), "malformed"))
+	assert.Equal(t, []string{"offer.repeats"}, rejected(last(v3, offer, offer), "term_mutation"))
+	settled := last(v3, sample.Lump(v3, sample.Settled)...)
+	assert.Equal(t, []string{"settle.needs_state", "settle.pays"}, rejected(settled, "wrong_state"))
+
+	withoutCode := func(kind string) []string {
+		return ids(settled.RulesForDecision(false, &protocol.Error{Kind: kind})...)
+	}
+	assert.Equal(t, []string{"settle.pays"}, withoutCode(""))
+	assert.Equal(t, []string{"settle.pays"}, withoutCode(protocol.StateError), "several checks give this kind")
+	assert.Equal(t, []string{"settle.mutation", "settle.pays"}, withoutCode(protocol.BreachDetected), "only one gives this")
 
 	short := last(v3, sample.Lump(v3, sample.Held, sample.Log(""))...)
 	assert.Equal(t, []string{"audit.missing_is_inconclusive"}, ids(short.RulesForDecision(true, nil)...))
@@ -59,6 +69,6 @@ func TestBlameForAnEvent(t *testing.T) {
 	log := protocol.Artifact{Name: "log", Content: "x"}
 	assert.Equal(t, []string{"audit.pass"}, audit("pass", log))
 	assert.Equal(t, []string{"item.artifact_present"}, audit("missing", log))
-	assert.Equal(t, []string{"item.artifact_present", "evidence.replaces"}, audit("missing", log, log))
+	assert.Equal(t, []string{"evidence.replaces", "item.artifact_present"}, audit("missing", log, log))
 	assert.Equal(t, []string{"evidence.empty_is_absent", "item.artifact_present"}, audit("pass", protocol.Artifact{Name: "log"}))
 }

@@ -54,7 +54,7 @@ func Check[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E, opt
 		}
 		r := report.New(s.name, &l.Tally, s.options.Known)
 		r.Seconds = l.elapsed.Seconds()
-		logPass(t, r)
+		conclude(t, r)
 	}
 }
 

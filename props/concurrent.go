@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/protocol"
@@ -49,7 +50,7 @@ func Concurrent[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E
 		default:
 			r := report.New(s.name, &found.Tally, s.options.Known)
 			r.Seed, r.Seconds, r.Moves, r.Concurrency = config.Seed, found.Elapsed.Seconds(), found.Scenes, &found.Counts
-			logPass(t, r)
+			conclude(t, r)
 			return
 		}
 	}
@@ -67,11 +68,11 @@ func (s *subject) failConcurrent(t *testing.T, found *linearize.Counterexample, 
 }
 
 // rerun replays a concurrent history many times with the same overlap. It returns the feature that the engine omits, if any.
-func (s *subject) rerun(t *testing.T, history traces.Transcript) (omitted string) {
+func (s *subject) rerun(t *testing.T, history traces.Transcript, tally *checker.Tally) (omitted string) {
 	t.Helper()
 	config := linearize.Config{Target: s.target(), Options: s.options, Checks: 10 * max(1, checksWanted())}
 	for began := time.Now(); ; {
-		result, err := linearize.Rerun(t.Context(), config, history, func(*linearize.Result) {})
+		result, err := linearize.Rerun(t.Context(), config, history, func(r *linearize.Result) { tally.Add(r.Ordered) })
 		switch {
 		case err != nil:
 			t.Fatal("props: ", err)

@@ -96,14 +96,17 @@ func renderFailure(f report.Failure) string {
 	return "\n" + strings.Replace(text.String(), "a --known file", "a file for props.KnownFile", 1)
 }
 
-// logPass is only for -v. Without it, go test shows a log just when the test fails for some other reason.
-func logPass(t *testing.T, r *report.Report) {
+// conclude fails a check that found nothing but is too weak for a pass. A pass is logged only for -v:
+// without it, go test shows a log just when the test fails for some other reason.
+func conclude(t testing.TB, r *report.Report) {
 	t.Helper()
-	if !testing.Verbose() {
-		return
-	}
+	status := r.Conclude()
 	var text report.Text
-	r.Conclude()
 	text.Report(r)
-	t.Log("\n" + text.String())
+	if status != report.Pass {
+		t.Fatal("\n" + text.String())
+	}
+	if testing.Verbose() {
+		t.Log("\n" + text.String())
+	}
 }

@@ -103,6 +103,15 @@ func TestFromAnotherModule(t *testing.T) {
 		assert.Contains(t, output, "waived      to.participants×")
 		assert.Contains(t, output, "the reply fields to")
 	})
+	t.Run("no entry point passes a useless check", func(t *testing.T) {
+		for _, bug := range []string{"waived", "silent", "properties", "coverage"} {
+			output, _ := run(bug, "-test.v -test.run Strength")
+			assert.NotContains(t, output, "--- PASS", bug)
+			assert.Equal(t, strings.Count(output, "=== RUN")-2, strings.Count(output, "too weak"), output) // TestStrength and Replay only hold subtests
+		}
+		output, passed := run("", "-test.run Strength")
+		assert.True(t, passed, output)
+	})
 	t.Run("a bad option is named", func(t *testing.T) {
 		output, passed := run("", "-test.run TestMisspelled")
 		assert.False(t, passed)

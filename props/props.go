@@ -10,6 +10,8 @@
 package props
 
 import (
+	"cmp"
+	"errors"
 	"reflect"
 	"testing"
 
@@ -32,9 +34,14 @@ func Profile(profile protocol.Profile) Option {
 	return func(s *subject) (err error) { s.profile, err = protocol.ReadProfile(profile.Object()); return err }
 }
 
-// Judging says what counts as a failure. It replaces what earlier options said about that.
+// Judging says what counts as a failure. It replaces what earlier options said about that, but for [MinCoverage].
 func Judging(options checker.Options) Option {
-	return func(s *subject) error { s.options = options; return options.Known.Validate(options.Properties...) }
+	return func(s *subject) error {
+		least := cmp.Or(options.MinCoverage, s.options.MinCoverage)
+		s.options = options
+		s.options.MinCoverage = least
+		return options.Known.Validate(options.Properties...)
+	}
 }
 
 // KnownFile waives the deliberate differences that a JSON or YAML file lists.
@@ -42,6 +49,17 @@ func KnownFile(path string) Option {
 	return func(s *subject) (err error) {
 		s.options.Known, err = checker.LoadKnown(path, s.options.Properties...)
 		return err
+	}
+}
+
+// MinCoverage fails a check that reached less than this percentage of the rules that the engine's features allow.
+func MinCoverage(percent int) Option {
+	return func(s *subject) error {
+		if percent < 0 || percent > 100 {
+			return errors.New("MinCoverage must be from 0 to 100")
+		}
+		s.options.MinCoverage = percent
+		return nil
 	}
 }
 

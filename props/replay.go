@@ -43,14 +43,14 @@ func (s *subject) replay(t *testing.T, path string) {
 	if !slices.ContainsFunc(transcripts, func(t traces.Transcript) bool { return len(t.Steps) > 0 }) {
 		t.Fatalf("props: %s: no messages to judge", path)
 	}
-	unjudged := ""
+	unjudged, tally := "", checker.Tally{Given: true}
 	for _, transcript := range transcripts {
 		if !slices.Contains(s.versions, transcript.Init.Version) {
 			unjudged = string(transcript.Init.Version)
 			continue
 		}
 		if transcript.Concurrent() {
-			unjudged = cmp.Or(s.rerun(t, transcript), unjudged)
+			unjudged = cmp.Or(s.rerun(t, transcript, &tally), unjudged)
 			continue
 		}
 		if name := transcript.Meta.Property; name != "" && checker.ValidateProperty(name, s.options.Properties...) != nil {
@@ -65,9 +65,19 @@ func (s *subject) replay(t *testing.T, path string) {
 		case result.Omitted != "":
 			unjudged = string(result.Omitted)
 		}
+		tally.Add(result)
 	}
 	if unjudged != "" {
 		t.Skipf("props: %s needs %s, which the engine omits", path, unjudged)
+	}
+	s.requireStrength(t, &tally)
+}
+
+// requireStrength ends a test in which nothing failed, if it is too weak for a pass.
+func (s *subject) requireStrength(t testing.TB, tally *checker.Tally) {
+	t.Helper()
+	if shortfall := tally.Evidence(s.options.Known).Shortfall; shortfall != "" {
+		t.Fatal("props: too weak for a pass: ", shortfall)
 	}
 }
 
@@ -75,25 +85,36 @@ func (s *subject) replay(t *testing.T, path string) {
 // failure is shrunk and saved, as by [Check].
 func Judge[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E, transcript traces.Transcript, options ...Option) {
 	t.Helper()
-	newSubject(t, newEngine, options).judge(t, transcript, nil, "Found")
+	s := newSubject(t, newEngine, options)
+	result := s.judge(t, transcript, nil, "Found")
+	if result == nil {
+		return
+	}
+	tally := checker.Tally{Given: true}
+	tally.Add(result)
+	if shortfall := tally.Evidence(s.options.Known).Shortfall; shortfall != "" && strings.HasPrefix(t.Name(), "Fuzz") {
+		t.Skip("props: ", shortfall) // one input of many
+	}
+	s.requireStrength(t, &tally)
 }
 
 // replayedBy holds the tests that have replayed -props.trace, which a fuzz target would do for each input.
 var replayedBy sync.Map
 
-// judge takes the model's outcomes if they are at hand.
-func (s *subject) judge(t *testing.T, transcript traces.Transcript, expected []*model.Outcome, story string) {
+// judge takes the model's outcomes if they are at hand. It returns nil if -props.trace was replayed instead.
+func (s *subject) judge(t *testing.T, transcript traces.Transcript, expected []*model.Outcome, story string) *checker.Result {
 	t.Helper()
 	test, _, _ := strings.Cut(t.Name(), "/") // a fuzz target's subtests come and go
 	if *traceFlag != "" {
 		if _, replayed := replayedBy.LoadOrStore(test, true); !replayed {
 			s.replay(t, *traceFlag)
 		}
-		return
+		return nil
 	}
 	options := s.options
 	options.Expected = expected
-	switch result, err := checker.Check(s.target(), transcript, options); {
+	result, err := checker.Check(s.target(), transcript, options)
+	switch {
 	case err != nil:
 		t.Fatal("props: ", err)
 	case result.Failure != nil:
@@ -101,4 +122,5 @@ func (s *subject) judge(t *testing.T, transcript traces.Transcript, expected []*
 	case result.Omitted != "":
 		t.Skipf("props: the transcript needs %s, which the engine omits", result.Omitted)
 	}
+	return result
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -148,11 +150,28 @@ func (s *Step) readRecord(o protocol.Object) (err error) {
 		kind := protocol.FaultKind(fault.Get("kind").TextOr(string(protocol.Crash)))
 		s.Fault = &protocol.Fault{Kind: kind, Detail: fault.Get("detail").Text(), Log: fault.Get("log").Text()}
 	}
+	if key := misnamedReply(o); key != "" && s.Reply == nil {
+		return fmt.Errorf(`the record has %q and no "reply", so what it recorded would go unjudged: name it "reply"`, key)
+	}
 	if o.Get("client").Absent() && o.Get("call").Absent() && o.Get("return").Absent() {
 		return nil
 	}
 	s.Call, err = readCall(o, s.Reply != nil)
 	return err
+}
+
+// misnamedReply returns a key of the record that seems to hold its reply, or "".
+func misnamedReply(record protocol.Object) string {
+	for _, f := range record {
+		if f.Key == "message" || f.Key == "twin_reply" || f.Value.Absent() {
+			continue
+		}
+		named := slices.Contains([]string{"reply", "replies", "response", "answer", "result", "output", "ok"}, strings.ToLower(f.Key))
+		if named || !f.Value.Get("ok").Absent() {
+			return f.Key
+		}
+	}
+	return ""
 }
 
 func readReply(record protocol.Object, key string) (*protocol.Reply, error) {

@@ -42,7 +42,8 @@ func excuses(c Case, t traces.Transcript, known checker.Known) checker.Known {
 	outcomes := c.outcomes()
 	mended := t
 	mended.Steps = slices.Clone(t.Steps)
-	for _, excused := range checker.Judge(t, checker.Options{Known: known}).Excused {
+	all := checker.Judge(t, checker.Options{Known: known, Demand: c.Properties}).Excused
+	for _, excused := range all {
 		if excused.Rule == nil {
 			continue
 		}
@@ -52,7 +53,8 @@ func excuses(c Case, t traces.Transcript, known checker.Known) checker.Known {
 		}
 	}
 	for _, m := range judge(c, mended).mismatches {
-		if m.Field != "property" || !known.Lists(m.Expected) {
+		excusedHere := slices.Contains(all, checker.Excused{Step: m.Step - 1, Property: m.Expected})
+		if m.Field != "property" || !known.Lists(m.Expected) && !excusedHere {
 			return nil
 		}
 		used = append(used, m.Expected)

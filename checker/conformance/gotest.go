@@ -19,6 +19,9 @@ func Test(t *testing.T, target protocol.Target, cases []Case, known ...checker.W
 	for _, problem := range results.Problems {
 		t.Error(describe.Printable(problem))
 	}
+	if results.Shortfall != "" {
+		t.Error("too weak for a pass: " + results.Shortfall)
+	}
 	for _, result := range results.Results {
 		t.Run(result.ID, func(t *testing.T) {
 			t.Helper()

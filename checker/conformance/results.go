@@ -46,6 +46,8 @@ type Results struct {
 	Known      checker.Known         `json:"known_differences"`
 	// Problems are faults of the input: broken case files, and known differences whose case passes.
 	Problems []string `json:"problems,omitempty"`
+	// Shortfall says why a run in which every case passes or is a known difference is still unknown.
+	Shortfall string `json:"shortfall,omitempty"`
 
 	Results []Result `json:"results"`
 }

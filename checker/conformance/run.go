@@ -223,5 +223,8 @@ func (r *Results) conclude() {
 		r.Status = "unknown"
 	default:
 		r.Status = "pass"
+		if r.Shortfall = r.shortfall(); r.Shortfall != "" {
+			r.Status = "unknown"
+		}
 	}
 }

@@ -36,6 +36,8 @@ func (r *runner) conclude(plan []Graph) {
 		r.Evidence = r.Tally.Evidence(r.Options.Known)
 	} else {
 		r.Evidence = r.modelEvidence(len(r.Graphs) < len(plan))
+		r.Evidence.RulesReachable = r.Evidence.RulesTotal
+		r.Evidence.Shortfall = r.Evidence.Unmet(r.Options)
 	}
 	for _, p := range r.Options.Properties {
 		// An example in any version will do. Without one, a search that finished has shown that there is none.

@@ -4,7 +4,10 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/custom"
+	"github.com/dealverify/dealverify/internal/watch"
 	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/traces"
 )
 
 // effect is what the model makes of a call, given the deals, the clock and the balances that it reads.
@@ -42,7 +45,7 @@ func (s *orderSearch) effectOf(from *state, c *call) *effect {
 		}
 	}
 	o := s.try(from, c.Message)
-	e := &effect{key: key, match: s.compare(c, o), now: o.Now, credits: creditsOf(o), deals: make([]effectOnDeal, len(o.Deals))}
+	e := &effect{key: key, match: s.compare(from, c, o), now: o.Now, credits: creditsOf(o), deals: make([]effectOnDeal, len(o.Deals))}
 	for i, d := range o.Deals {
 		e.deals[i].Deal = d
 		if e.match == agrees {
@@ -54,27 +57,37 @@ func (s *orderSearch) effectOf(from *state, c *call) *effect {
 	return e
 }
 
-func (s *orderSearch) compare(c *call, o *model.Outcome) match {
+func (s *orderSearch) compare(from *state, c *call, o *model.Outcome) match {
 	profile := s.history.Profile
 	if profile.Excludes(c.Message, o.Reply.Error) != "" {
 		return excused
 	}
+	var differences []checker.Difference
 	if c.Reply != nil && !checker.Agree(&o.Reply, c.Reply, profile) {
 		if len(s.known) == 0 {
 			return differs
 		}
-		differences := checker.Compare(c.Message, o, c.Reply, profile)
-		if slices.ContainsFunc(differences, func(d checker.Difference) bool { return s.known.Waives(d) == nil }) {
-			return differs
-		}
-		if slices.ContainsFunc(differences, func(d checker.Difference) bool { return !d.Cosmetic() }) {
-			return excused
-		}
+		differences = checker.Compare(c.Message, o, c.Reply, profile)
 	}
-	if s.known.Silences(o.Rules) != nil {
+	known, _ := s.known.At(differences, o.Rules, func() *custom.Step { // a broken condition waives nothing
+		return lastStep(s.transcript(append(from.path(), c)))
+	})
+	switch {
+	case slices.ContainsFunc(differences, func(d checker.Difference) bool { return known.Waives(d) == nil }):
+		return differs
+	case slices.ContainsFunc(differences, func(d checker.Difference) bool { return !d.Cosmetic() }), known.Silences(o.Rules) != nil:
 		return excused
 	}
 	return agrees
+}
+
+// lastStep is the end of an order, as a waiver's condition reads it.
+func lastStep(order traces.Transcript) (last *custom.Step) {
+	run := watch.Start(order.Init, custom.Property{}) // one that may read any deal
+	for _, step := range order.Steps {
+		last = run.Step(step.Message, step.Reply)
+	}
+	return last
 }
 
 // consider returns what an open call would do if it came next, or nil if it can't.

@@ -73,6 +73,7 @@ func (r *Result) conclude(ctx context.Context, options checker.Options) {
 		r.Incomplete = limit.WhyEnded(ctx) + " before an order was found or ruled out"
 	case s.excused != nil:
 		judge(append(s.excused.state.path(), s.excused.call))
+		r.Ordered.PartOf(r.History)
 	default:
 		r.Ordered = checker.Judge(r.sequentialStart(), options)
 		if r.Ordered.Failure == nil {

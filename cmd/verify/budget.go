@@ -48,7 +48,7 @@ func (f *budgetFlags) noteThin(r *report.Report, overHTTP bool) {
 		stalledRate = 200 // a second; a delayed acknowledgement holds a connection to about 25
 	)
 	timedOut := f.duration > 0 && (f.checks == 0 || r.Transcripts < f.checks)
-	if !timedOut || len(r.Failures) > 0 || r.Incomplete != "" || r.Messages >= fewMessages {
+	if !timedOut || len(r.Failures) > 0 || r.Incomplete != "" || r.Shortfall != "" || r.Messages >= fewMessages {
 		return
 	}
 	rate := float64(r.Messages) / max(r.Seconds, f.duration.Seconds())

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -54,7 +55,8 @@ func (r *replay) draw(summary *report.Report) error {
 		d.Notes = append(d.Notes, fmt.Sprintf("Of %s, this is %s.", describe.Count(summary.Transcripts, "transcript"), which))
 	}
 	if summary.Incomplete != "" {
-		d.Notes = append(d.Notes, "Cut short: "+describe.Printable(summary.Incomplete)+".")
+		label := summary.IncompleteLabel()
+		d.Notes = append(d.Notes, strings.ToUpper(label[:1])+label[1:]+": "+describe.Printable(summary.Incomplete)+".")
 	}
 	if r.format == "svg" {
 		return d.SVG(r.cmd.OutOrStdout())

@@ -44,13 +44,15 @@ type checkFlags struct {
 	known          string
 	demand         []string
 	propertiesOnly bool
-	properties     oneFileFlag
+	properties     string
+	minCoverage    int
 }
 
 func (f *checkFlags) add(cmd *cobra.Command) {
 	f.addKnown(cmd)
 	cmd.Flags().StringSliceVar(&f.demand, "property", nil, "fail on the property with this `name`, even if it is a known weakness of v0.2")
 	cmd.Flags().BoolVar(&f.propertiesOnly, "properties-only", false, "check the properties, and skip the comparison with the model")
+	cmd.Flags().IntVar(&f.minCoverage, "min-coverage", 0, "exit 3 unless this `percent` of the rules that the target's features allow were checked")
 }
 
 func (f *checkFlags) addKnown(cmd *cobra.Command) {
@@ -59,27 +61,16 @@ func (f *checkFlags) addKnown(cmd *cobra.Command) {
 
 // addOwn adds --properties, for a command that judges one message after another.
 func (f *checkFlags) addOwn(cmd *cobra.Command) {
-	cmd.Flags().Var(&f.properties, "properties", "a YAML or JSON `file` of your own properties")
-}
-
-// oneFileFlag may be given only once, or the properties of the first file would pass unchecked.
-type oneFileFlag string
-
-func (f *oneFileFlag) String() string { return string(*f) }
-func (f *oneFileFlag) Type() string   { return "file" }
-
-func (f *oneFileFlag) Set(path string) error {
-	if path == "" || *f != "" {
-		return errors.New("give one file")
-	}
-	*f = oneFileFlag(path)
-	return nil
+	cmd.Flags().StringVar(&f.properties, "properties", "", "a YAML or JSON `file` of your own properties")
 }
 
 func (f *checkFlags) options() (options checker.Options, err error) {
-	options = checker.Options{PropertiesOnly: f.propertiesOnly, Demand: f.demand}
+	options = checker.Options{PropertiesOnly: f.propertiesOnly, Demand: f.demand, MinCoverage: f.minCoverage}
+	if f.minCoverage < 0 || f.minCoverage > 100 {
+		return options, errors.New("--min-coverage must be from 0 to 100")
+	}
 	if f.properties != "" {
-		if options.Properties, err = lang.Load(f.properties.String()); err != nil {
+		if options.Properties, err = lang.Load(f.properties); err != nil {
 			return options, err
 		}
 	}
@@ -101,7 +92,7 @@ func (f *checkFlags) args() []string {
 		args = append(args, "--known", f.known)
 	}
 	if f.properties != "" {
-		args = append(args, "--properties", f.properties.String())
+		args = append(args, "--properties", f.properties)
 	}
 	if f.propertiesOnly {
 		args = append(args, "--properties-only")
@@ -128,6 +119,9 @@ func (j *judging) add(cmd *cobra.Command, defaultVersion string) {
 func (j *judging) prepare(cmd *cobra.Command) (checker.Options, error) {
 	if err := j.target.validate(cmd); err != nil {
 		return checker.Options{}, err
+	}
+	if cmd.Flags().Changed("properties") && j.check.properties == "" {
+		return checker.Options{}, errors.New("--properties is empty") // as from an unset variable; they must not pass unchecked
 	}
 	return j.check.options()
 }

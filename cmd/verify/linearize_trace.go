@@ -22,12 +22,14 @@ type rerunFlags struct {
 	historyFlags
 	checks   int
 	duration time.Duration
+	// Either flag, if it is given, applies to plain transcripts too.
+	counted, timed bool
 }
 
 func (f *rerunFlags) add(cmd *cobra.Command) {
 	f.historyFlags.add(cmd)
-	cmd.Flags().IntVar(&f.checks, "checks", 20_000, "run a concurrent history on --target up to this often")
-	cmd.Flags().DurationVar(&f.duration, "duration", 5*time.Second, "run a concurrent history on --target for up to this long")
+	cmd.Flags().IntVar(&f.checks, "checks", 20_000, "run each transcript up to this often, until it fails; without it, a plain one runs once")
+	cmd.Flags().DurationVar(&f.duration, "duration", 5*time.Second, "run each transcript on --target for up to this long; without it, a plain one runs once")
 }
 
 // limit applies the limits that were given to the whole command, the reading of the trace included.
@@ -39,6 +41,7 @@ func (f *rerunFlags) limit(cmd *cobra.Command, target *targetFlags) (release fun
 		return nil, errors.New("--checks and --duration must be positive")
 	}
 	given, timeLimit := cmd.Flags().Changed, time.Duration(0)
+	f.counted, f.timed = given("checks"), given("duration") && target.given()
 	if given("time-limit") {
 		timeLimit = f.timeLimit
 	} else if given("duration") && !target.given() { // with nothing to run, it can only mean that
@@ -50,6 +53,19 @@ func (f *rerunFlags) limit(cmd *cobra.Command, target *targetFlags) (release fun
 	}
 	cmd.SetContext(ctx)
 	return release, nil
+}
+
+// again reports whether a plain transcript that has passed so many runs is to have another.
+func (f *rerunFlags) again(runs int, began time.Time) bool {
+	return (f.counted || f.timed) && (!f.counted || runs < f.checks) && (!f.timed || time.Since(began) < f.duration)
+}
+
+// refuseRecorded is the error for --checks on replies that are judged as they were recorded.
+func (f *rerunFlags) refuseRecorded() error {
+	if f.counted && f.checks > 1 {
+		return errors.New("--checks needs --target: recorded replies can be judged only once")
+	}
+	return nil
 }
 
 // openSequential returns the target for plain transcripts.
@@ -65,6 +81,9 @@ func (c *traceCommand) judgeHistory(ctx context.Context, t traces.Transcript, op
 	ctx, cancel := c.rerun.limitMemory(ctx)
 	defer cancel()
 	if !c.target.given() {
+		if err := c.rerun.refuseRecorded(); err != nil {
+			return nil, err
+		}
 		ctx, cancel := limit.Time(ctx, c.rerun.timeLimit)
 		defer cancel()
 		result, err := linearize.Judge(ctx, t, options)

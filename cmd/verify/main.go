@@ -55,7 +55,11 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	var status exitStatus
-	switch err := root.ExecuteContext(ctx); {
+	err := refuseRepeats(root, args)
+	if err == nil {
+		err = root.ExecuteContext(ctx)
+	}
+	switch {
 	case err == nil:
 		return exitPass
 	case errors.As(err, &status):

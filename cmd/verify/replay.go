@@ -45,7 +45,7 @@ func (c *traceCommand) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer release()
-	r, start := &replay{traceCommand: c, cmd: cmd, options: options}, time.Now()
+	r, start := &replay{traceCommand: c, cmd: cmd, options: options, tally: checker.Tally{Given: true}}, time.Now()
 	if r.engine, err = c.openSequential(cmd.Context()); err != nil {
 		return err
 	}
@@ -108,9 +108,12 @@ func (r *replay) noteJudged(whose string) {
 
 func (r *replay) result(t traces.Transcript) (result *checker.Result, judged string, err error) {
 	if !r.target.given() && t.Recorded() && t.Meta.Target != traces.BuiltIn {
-		return checker.Judge(t, r.options), "the recorded replies", nil
+		return checker.Judge(t, r.options), "the recorded replies", r.rerun.refuseRecorded()
 	}
-	result, err = checker.Check(r.engine, t, r.options)
+	if !r.target.given() && !t.Recorded() {
+		r.incomplete = cmp.Or(r.incomplete, strayReply(t))
+	}
+	result, err = r.checkFresh(r.cmd.Context(), r.engine, t, r.options, &r.tally)
 	// Writing ahead can blame the wrong message for a crash or a stray line, so the first failure is run again alone.
 	if isolator, ok := r.engine.(protocol.Isolator); ok && err == nil && result.Failure != nil && r.failing == 0 {
 		if alone, err := checker.Check(isolator.Isolated(0), t, r.options); err == nil && alone.Failure != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -23,7 +24,7 @@ type shrinkCommand struct {
 }
 
 func newShrinkCommand() *cobra.Command {
-	var c shrinkCommand
+	c := shrinkCommand{tally: checker.Tally{Given: true}}
 	cmd := &cobra.Command{
 		Use:     "shrink --trace FILE",
 		Short:   "Shrink a failing trace from anywhere",
@@ -94,10 +95,13 @@ func (c *shrinkCommand) findFailure(cmd *cobra.Command, job *shrink.Job, tally *
 		}
 		var result *checker.Result
 		if err == nil {
-			result, err = checker.Check(job.Target, t, job.Options)
+			result, err = c.checkFresh(cmd.Context(), job.Target, t, job.Options, tally)
 		}
 		if err != nil {
 			return "", err
+		}
+		if !c.target.given() && !t.Recorded() {
+			incomplete = cmp.Or(incomplete, strayReply(t))
 		}
 		if tally.Add(result); result.Failure != nil {
 			job.Found = result
@@ -108,6 +112,8 @@ func (c *shrinkCommand) findFailure(cmd *cobra.Command, job *shrink.Job, tally *
 		failedAsRecorded = failedAsRecorded || t.Meta.Target != traces.BuiltIn && checker.Judge(t, job.Options).Failure != nil
 	}
 	switch {
+	case cmd.Context().Err() != nil:
+		return limit.WhyEnded(cmd.Context()), nil
 	case failedAsRecorded && !c.target.given():
 		return "", fmt.Errorf("%s fails as recorded, but not on the built-in engine; shrinking must run the implementation, so give --target", c.path)
 	case tally.Messages == 0 && incomplete == "":

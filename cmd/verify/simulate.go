@@ -142,7 +142,7 @@ func (c *simulator) run(cmd *cobra.Command, plan []simulation.Scenario, analyse 
 	} else if err != nil {
 		battery.Incomplete = err.Error()
 	}
-	summary := c.summarise(battery, time.Since(start))
+	summary := c.summarise(battery, config.Known, time.Since(start))
 	err = errors.Join(err, c.save(summary, analyse, start))
 	verdict := c.output.finish(cmd, summary.Status, func() *page.Page { return c.page(summary) })
 	return cmp.Or(c.output.print(cmd, summary, summary.write), err, verdict)

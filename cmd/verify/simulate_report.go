@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/simulation"
@@ -25,13 +26,14 @@ type simulationReport struct {
 	Rates      []simulation.Tally `json:"rates"`
 	NotChecked []string           `json:"not_checked"`
 	Analysis   string             `json:"analysis,omitempty"`
+	Shortfall  string             `json:"shortfall,omitempty"`
 
 	results string
 	outside bool             // an outside agent played
 	broken  []report.Failure // the first for each rule that the target breaks
 }
 
-func (c *simulator) summarise(battery *simulation.Battery, elapsed time.Duration) *simulationReport {
+func (c *simulator) summarise(battery *simulation.Battery, known checker.Known, elapsed time.Duration) *simulationReport {
 	r := &simulationReport{Status: report.Pass, Seconds: elapsed.Seconds(), Battery: battery, Rates: battery.Tallies(), NotChecked: battery.Unchecked(), results: c.results, outside: c.agent != ""}
 	for _, result := range battery.Results {
 		for _, t := range result.Transcripts() {
@@ -50,8 +52,24 @@ func (c *simulator) summarise(battery *simulation.Battery, elapsed time.Duration
 		r.Status = report.Fail
 	} else if r.count(simulation.Errored) > 0 || battery.Incomplete != "" {
 		r.Status = report.Unknown
+	} else if r.Shortfall = shortfall(battery, known); r.Shortfall != "" {
+		r.Status = report.Unknown
 	}
 	return r
+}
+
+// shortfall says why the known differences leave too little of the target's replies judged, or is "".
+func shortfall(battery *simulation.Battery, known checker.Known) string {
+	if !slices.ContainsFunc(battery.Results, func(r *simulation.Result) bool { return r.Waived != nil }) {
+		return ""
+	}
+	tally := checker.Tally{Given: true}
+	for _, result := range battery.Results {
+		for _, t := range result.Transcripts() {
+			tally.Add(checker.Judge(t, checker.Options{Known: known}))
+		}
+	}
+	return tally.Evidence(known).Shortfall
 }
 
 func (c *simulator) failure(result *simulation.Result) report.Failure {
@@ -118,7 +136,7 @@ func (r *simulationReport) items() [][2]string {
 	if len(r.Results) == 1 {
 		receipts = r.Results[0].Receipt
 	}
-	items := [][2]string{{"cut short", r.Incomplete}, {"receipts", receipts}, {"report", r.Analysis}}
+	items := [][2]string{{"cut short", r.Incomplete}, {report.TooWeak, r.Shortfall}, {"receipts", receipts}, {"report", r.Analysis}}
 	if r.outside && r.count(simulation.Measured) > 0 {
 		items = append(items, [2]string{"note", "this is a measurement: what --agent chooses fails nothing, even where the outcome is not the one expected of the scenario's own agent"})
 	}

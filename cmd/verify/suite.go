@@ -36,7 +36,8 @@ func newSuiteCommand() *cobra.Command {
 
 A case is a PASS, a FAIL, or an ERROR if it could not be judged.
 Exit codes: 0 every case passes or is a known difference, 1 a case fails, 2 bad usage, a broken
-case file or a known difference that passes, 3 a case needs what the target omits.`,
+case file or a known difference that passes, 3 a case needs what the target omits, or known
+differences leave next to nothing.`,
 		Example: `  verify run-test-suite --protocol-version=v0.3 --output=results/conformance.json
   verify run-test-suite --target 'python3 engine.py' --extended --known known.yaml --junit junit.xml
   verify run-test-suite --dir cases --run '^refund'`,

@@ -8,10 +8,12 @@ import (
 	"iter"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -36,7 +38,7 @@ With --trace it replays a trace and explains it. It judges the fresh replies of 
 the replies that the trace recorded, or else the built-in engine's. A concurrent history is judged
 for linearizability: as recorded or, with --target, run again and again with the same overlap.
 
-Exit codes: 0 all that was checked holds, 1 a failure, 2 bad usage or input, 3 cut short.`,
+Exit codes: 0 all that was checked holds, 1 a failure, 2 bad usage or input, 3 cut short or too weak.`,
 		Example: `  verify demo
   verify fuzz --target 'python3 engine.py'
   verify --trace failing.jsonl --target 'python3 engine.py'
@@ -119,6 +121,29 @@ func (c *traceCommand) caveats() (notes []string) {
 		notes = append(notes, "this trace was saved for a conformance case that fails on what a replay does not check, such as an error's words; only verify run-test-suite shows whether that is fixed")
 	}
 	return notes
+}
+
+// checkFresh runs a plain transcript as often as the flags ask, until it fails. It returns the last result, and tallies the others.
+func (c *traceCommand) checkFresh(ctx context.Context, target protocol.Target, t traces.Transcript, options checker.Options, tally *checker.Tally) (*checker.Result, error) {
+	for runs, began := 1, time.Now(); ; runs++ {
+		result, err := checker.Check(target, t, options)
+		if err != nil || result.Failure != nil || ctx.Err() != nil || !c.rerun.again(runs, began) {
+			return result, err
+		}
+		tally.Add(result)
+	}
+}
+
+// strayReply says where a transcript without records seems to hold an implementation's reply, or is "".
+func strayReply(t traces.Transcript) string {
+	isReply := func(v protocol.Value) bool { _, ok := v.Get("ok").AsBool(); return ok }
+	for _, step := range t.Steps {
+		m := step.Message
+		if !m.Has("type") && isReply(m.Value()) || slices.ContainsFunc(m, func(f protocol.Field) bool { return isReply(f.Value) }) {
+			return fmt.Sprintf(`line %d seems to hold a reply, which was not judged: write it as {"message":…,"reply":…}`, step.Line)
+		}
+	}
+	return ""
 }
 
 // interruptible lets Ctrl-C end a read that is waiting for input.

@@ -13,7 +13,7 @@ import (
 // Coverage is what a check reached, and what it did not.
 type Coverage struct {
 	Compared           bool
-	Total              int
+	Total, Reachable   int
 	Reached, Unchecked []*model.Rule
 	Properties         []Property
 	Closings, Moves    string
@@ -27,7 +27,7 @@ type Property struct {
 
 // newCoverage puts the rules' and the properties' texts beside the evidence.
 func newCoverage(e checker.Evidence, moves map[string]int) *Coverage {
-	c := &Coverage{Compared: e.Compared, Total: e.RulesTotal, Closings: report.Counts(e.Closings), Moves: report.Counts(moves)}
+	c := &Coverage{Compared: e.Compared, Total: e.RulesTotal, Reachable: e.RulesReachable, Closings: report.Counts(e.Closings), Moves: report.Counts(moves)}
 	for _, rule := range model.Rules() {
 		if slices.Contains(e.Unreached, rule.ID) {
 			c.Unchecked = append(c.Unchecked, rule)

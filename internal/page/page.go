@@ -50,7 +50,7 @@ func New(r *report.Report) *Page {
 	if r.Concurrency != nil {
 		p.Add("overlap", report.Overlap(r.Concurrency))
 	}
-	p.Add("cut short", r.Incomplete)
+	p.Add(r.IncompleteLabel(), r.Incomplete)
 	for _, g := range r.Graphs {
 		if p.Add("explored", report.Heading(g)+". "+report.Searched(g)); g.Walk != nil {
 			p.Add("walked", r.Walked(g))

@@ -13,6 +13,7 @@ import (
 // Suite presents a conformance run. reproduce gives the command that runs one case again.
 func Suite(r *conformance.Results, judged string, reproduce func(id string) string) *Page {
 	p := &Page{Status: report.Status(r.Status), Summary: report.SuiteSummary(r)}
+	p.Add(report.TooWeak, r.Shortfall)
 	p.Add("judged", judged)
 	p.Add("not checked", report.NotChecked(checker.Evidence{Unreported: r.Unreported, Omitted: r.Omitted}))
 	for _, problem := range r.Problems {

@@ -60,3 +60,21 @@ func cause(found *checker.Failure, t traces.Transcript) string {
 	}
 	return sentence
 }
+
+// idleCause points to a message that changes nothing by the rules. A minimal transcript can't do without it, so it did change something.
+func idleCause(t traces.Transcript) (sentence string) {
+	world, harmless := model.New(t.Init), model.Lookup("reject.changes_nothing")
+	for i, m := range t.Messages()[:len(t.Steps)-1] {
+		now := world.Now()
+		o := world.Apply(m)
+		if len(o.Deals) > 0 || o.Now != now {
+			continue
+		}
+		rules := o.Decision.ID
+		if o.Rules.Has(harmless) {
+			rules += " and " + harmless.ID
+		}
+		sentence = fmt.Sprintf("Message %d changes nothing, by %s, yet the failure needs it: look there first.", i+1, rules)
+	}
+	return sentence
+}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -36,7 +37,9 @@ type Failure struct {
 
 	Story     []string        `json:"story,omitempty"` // how it was found and shrunk
 	Reproduce []string        `json:"reproduce"`
-	Waiver    *checker.Waiver `json:"waiver,omitempty"` // the entry that would waive it
+	Waiver    *checker.Waiver `json:"waiver,omitempty"` // the narrowest entry that would waive it
+	// MoreWaivers are those that it takes besides, if the reply breaks several rules.
+	MoreWaivers checker.Known `json:"more_waivers,omitempty"`
 
 	Transcript traces.Transcript `json:"-"` // it fails at its last step
 	// Timeline writes porcupine's page for a concurrent history. --html puts it in a frame.
@@ -66,7 +69,12 @@ func NewFailure(result *checker.Result) Failure {
 	default:
 		f.Text = found.Violations[0].Text
 	}
-	f.Waiver = new(found.Waiver("…"))
+	if entries := found.Waivers("…"); entries != nil {
+		f.Waiver, f.MoreWaivers = &entries[0], entries[1:]
+	}
+	if found.BrokenWaiver != nil {
+		f.Cause = "In the known differences, " + describe.Printable(found.BrokenWaiver.Error())
+	}
 	return f
 }
 
@@ -74,6 +82,9 @@ func NewFailure(result *checker.Result) Failure {
 func Shrunk(c *shrink.Counterexample, found string) Failure {
 	f := NewFailure(c.Result)
 	f.Line, f.ShrunkFrom, f.ShrinkRuns, f.Flaky, f.Minimality = 0, c.From, c.Runs, c.Flaky, minimality(c, f.Messages)
+	if c.Minimal && c.Failure.Rule != nil && c.Failure.BrokenWaiver == nil {
+		f.Cause = cmp.Or(idleCause(f.Transcript), f.Cause)
+	}
 	if f.Messages < c.From {
 		found += " and shrunk from " + describe.Count(c.From, "message")
 	}

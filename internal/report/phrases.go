@@ -33,6 +33,26 @@ func (r *Report) Subject() string {
 	return strings.TrimSuffix(r.Judged+", "+strings.Join(texts(r.Versions), " and "), ", ")
 }
 
+// TooWeak labels the reason why a check that ran to its end is no pass.
+const TooWeak = "too weak"
+
+// IncompleteLabel labels the reason why there is no answer.
+func (r *Report) IncompleteLabel() string {
+	if r.Shortfall != "" {
+		return TooWeak
+	}
+	return "cut short"
+}
+
+// Reached says how many rules were checked.
+func Reached(e checker.Evidence) string {
+	phrase := fmt.Sprintf("%d of %d reached", e.RulesReached, e.RulesTotal)
+	if e.RulesReachable < e.RulesTotal {
+		phrase += fmt.Sprintf(", of the %d that the target's features and fields allow", e.RulesReachable)
+	}
+	return phrase
+}
+
 // About says where the failure's rule or property comes from.
 func (f Failure) About() string {
 	about := strings.TrimSuffix(string(f.Version)+", "+f.Origin, ", ")
@@ -47,7 +67,7 @@ func (f Failure) KnownEntry() string {
 	if f.Waiver == nil {
 		return ""
 	}
-	entry, _ := json.Marshal([]any{f.Waiver}) // plain strings
+	entry, _ := json.Marshal(append(checker.Known{*f.Waiver}, f.MoreWaivers...)) // plain strings
 	return string(entry)
 }
 

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/go-json-experiment/json"
@@ -16,7 +17,7 @@ import (
 // Status is a command's answer.
 type Status string
 
-// The three answers. Unknown means that the check was cut short.
+// The three answers. Unknown means that the check was cut short, or checked next to nothing.
 const (
 	Pass    Status = "pass"
 	Fail    Status = "fail"
@@ -45,7 +46,7 @@ type Report struct {
 	Transitions int             `json:"transitions,omitzero"`
 	Graphs      []explore.Graph `json:"graphs,omitempty"`
 
-	Incomplete string   `json:"incomplete,omitempty"` // why the check was cut short
+	Incomplete string   `json:"incomplete,omitempty"` // why there is no answer
 	Notes      []string `json:"notes,omitempty"`
 }
 
@@ -65,8 +66,12 @@ func (r *Report) NoteLacks(versions []protocol.Version) {
 	}
 }
 
-// Conclude sets the status from the failures, and from whether the check was complete.
+// Conclude sets the status from the failures, and from whether the check was complete and strong enough.
 func (r *Report) Conclude() Status {
+	if len(r.Failures) > 0 || r.Incomplete != "" && r.Incomplete != r.Shortfall {
+		r.Shortfall = "" // it is only a consequence
+	}
+	r.Incomplete = cmp.Or(r.Incomplete, r.Shortfall)
 	switch r.Status = Pass; {
 	case len(r.Failures) > 0:
 		r.Status = Fail

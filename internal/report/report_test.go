@@ -65,7 +65,7 @@ func TestAFailureSaysWhatToFix(t *testing.T) {
 
 Found and shrunk from 31 messages. No message can be removed, nor any two.
 Reproduce: verify --trace failing.jsonl
-If this is deliberate, list it in a --known file: [{"rule":"close.pays_earned_stage","reason":"…"}]
+If this is deliberate, list it in a --known file: [{"rule":"close.pays_earned_stage","reason":"…","fields":["events"]}]
 `, text.String())
 }
 

@@ -31,6 +31,9 @@ func (t *Text) Suite(r *conformance.Results, judged string, reproduce func(id st
 	}
 	t.Linef("%s  %s", t.Badge(Status(r.Status)), SuiteSummary(r))
 	t.Item("judged", describe.Printable(judged))
+	if r.Shortfall != "" {
+		t.Item(TooWeak, r.Shortfall)
+	}
 	t.limits(checker.Evidence{Unreported: r.Unreported, Omitted: r.Omitted})
 }
 

@@ -71,7 +71,7 @@ func (t *Text) Report(r *Report) {
 		t.Item("overlap", Overlap(r.Concurrency))
 	}
 	if r.Incomplete != "" {
-		t.Item("cut short", describe.Printable(r.Incomplete))
+		t.Item(r.IncompleteLabel(), describe.Printable(r.Incomplete))
 	}
 	if len(r.Failures) == 0 && r.Messages > 0 {
 		t.coverage(r.Evidence)
@@ -102,9 +102,9 @@ func texts[T ~string](items []T) []string {
 // coverage adds the rules, the properties and the closing states that came up.
 func (t *Text) coverage(e checker.Evidence) {
 	const mostNamed = 60
-	rules := fmt.Sprintf("%d of %d reached", e.RulesReached, e.RulesTotal)
+	rules := Reached(e)
 	if !e.Compared {
-		rules += " in the model, but no reply was compared with it"
+		rules += " (no reply was compared with the model, so these are those that happen to match it)"
 	}
 	if len(e.Unreached) > mostNamed {
 		rules += "; --json names the others"

@@ -25,10 +25,10 @@ func (t *Text) exploration(r *Report) {
 	t.Linef("%s  %s", t.Badge(r.Status), r.Summary())
 	t.Item("judged", describe.Printable(r.Subject()))
 	if r.Incomplete != "" {
-		t.Item("cut short", describe.Printable(r.Incomplete))
+		t.Item(r.IncompleteLabel(), describe.Printable(r.Incomplete))
 	}
-	if len(r.Failures) == 0 && r.Incomplete == "" {
-		t.Item("rules", fmt.Sprintf("%d of %d reached; --json names the others", r.RulesReached, r.RulesTotal))
+	if len(r.Failures) == 0 && r.Incomplete == r.Shortfall {
+		t.Item("rules", Reached(r.Evidence)+"; --json names the others")
 		t.properties(r.Properties)
 	}
 	t.limits(r.Evidence)

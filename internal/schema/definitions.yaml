@@ -222,7 +222,8 @@ known_differences:
   items:
     type: object
     oneOf: [{required: [rule]}, {required: [property]}, {required: [test_id]}]
-    properties: {rule: {type: string}, property: {type: string}, test_id: {type: string}, reason: {type: string}, silent: {type: boolean}}
+    properties: {rule: {type: string}, property: {type: string}, test_id: {type: string}, reason: {type: string}, silent: {type: boolean},
+      fields: {type: array, minItems: 1, items: {enum: [ok, state, error.kind, error.code, events, to, view]}}, when: {type: string}}
 
 results:
   title: The results of a conformance run
@@ -231,6 +232,7 @@ results:
   properties:
     format: {type: integer, maximum: 1}
     status: {enum: [pass, fail, unknown]}
+    shortfall: {type: string}
     started_at: {type: string, format: date-time}
     command: {type: string}
     implementation: {type: object, properties: {name: {type: string}, version: {type: string}, language: {type: string}}}

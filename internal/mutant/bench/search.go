@@ -53,7 +53,7 @@ func find(engine newEngine, seed int64) (attempt, error) {
 	var trace strings.Builder
 	f := found.Findings[0]
 	err = traces.Write(&trace, f.Transcripts()...)
-	cause := report.NewFailure(f.Result).Cause
+	cause := report.Shrunk(f.Counterexample, "").Cause
 	return attempt{true, f.Elapsed.Seconds(), f.Messages, f.Failure.Step + 1, f.Runs, trace.String(), f.Failure.Name(), cause}, err
 }
 

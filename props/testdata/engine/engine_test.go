@@ -2,12 +2,15 @@ package engine
 
 import (
 	"os"
+	"runtime"
+	"sync"
 	"testing"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/props"
 	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
 )
 
 type Engine struct{ world *model.World }
@@ -45,4 +48,64 @@ func TestMisspelled(t *testing.T) {
 		props.Judging(checker.Options{Demand: []string{"performer_paid"}})} {
 		t.Run("", func(t *testing.T) { props.Check(t, New, option) })
 	}
+}
+
+// useless is an engine, and the options under which it would pass without a floor.
+func useless() (func(protocol.Init) protocol.Engine, props.Option) {
+	correct := func(world protocol.Init) protocol.Engine { return New(world) }
+	rejecting := func(protocol.Init) protocol.Engine { return rejecter{} }
+	var all checker.Known
+	for _, rule := range model.Rules() {
+		all = append(all, checker.Waiver{Rule: rule.ID})
+	}
+	switch os.Getenv("BUG") {
+	case "waived":
+		return rejecting, props.Judging(checker.Options{Known: all})
+	case "silent":
+		return correct, props.Judging(checker.Options{Known: checker.Known{{Rule: "form.well_formed", Silent: true}}})
+	case "properties":
+		return rejecting, props.Judging(checker.Options{PropertiesOnly: true})
+	case "coverage":
+		return correct, props.MinCoverage(100)
+	}
+	return correct, props.MinCoverage(1)
+}
+
+type rejecter struct{}
+
+func (rejecter) Handle(protocol.Message) protocol.Reply { return protocol.Reply{} }
+
+func TestStrength(t *testing.T) {
+	engine, option := useless()
+	terms := protocol.Terms{Checklist: []protocol.Item{{ID: "i", Predicate: protocol.ArtifactPresent, Name: "log"}}, Cash: 1, Expires: 5, Deadline: 5, Version: protocol.V03}
+	deal := traces.New(protocol.Init{Version: protocol.V03}, []protocol.Message{protocol.Offer("d", "C", terms), protocol.Accept("d", "A"), protocol.Hold("d", "E", "", 1)})
+	dir := t.TempDir()
+	if err := traces.Save(dir+"/deal.jsonl", deal); err != nil {
+		t.Fatal(err)
+	}
+	t.Run("Check", func(t *testing.T) { props.Check(t, engine, option) })
+	t.Run("Replay", func(t *testing.T) { props.Replay(t, dir, engine, option) })
+	t.Run("Judge", func(t *testing.T) { props.Judge(t, engine, deal, option) })
+	if os.Getenv("BUG") != "properties" { // a history is judged by the model
+		t.Run("Concurrent", func(t *testing.T) {
+			props.Concurrent(t, func(world protocol.Init) *locked { return &locked{engine: engine(world)} }, option)
+		})
+	}
+}
+
+func FuzzStrength(f *testing.F) {
+	engine, option := useless()
+	props.Fuzz(f, engine, option)
+}
+
+type locked struct {
+	sync.Mutex
+	engine protocol.Engine
+}
+
+func (l *locked) Handle(m protocol.Message) protocol.Reply {
+	runtime.Gosched()
+	l.Lock()
+	defer l.Unlock()
+	return l.engine.Handle(m)
 }
