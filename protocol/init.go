@@ -16,6 +16,16 @@ var ErrUnsupportedVersion = errors.New("unsupported protocol version")
 type Init struct {
 	Version Version
 	Funds   map[string]int64
+	// Dialect is nil if the rules are the version's own. Otherwise its base is Version: see [Dialect.Init].
+	Dialect *Dialect
+}
+
+// Rules returns the world's dialect, or else the version's preset. It is shared, so treat it as read-only.
+func (i Init) Rules() *Dialect {
+	if i.Dialect != nil {
+		return i.Dialect
+	}
+	return sharedPreset(i.Version)
 }
 
 // maxFunds is the largest whole number that every JSON reader holds exactly.
@@ -23,7 +33,11 @@ const maxFunds = 1 << 53
 
 // Object returns the Init message.
 func (i Init) Object() Object {
-	return Object{{"type", String(TypeInit)}, {"protocol_version", String(string(i.Version))}, {"funds", mapOf(i.Funds, Int)}}
+	o := Object{{"type", String(TypeInit)}, {"protocol_version", String(string(i.Version))}, {"funds", mapOf(i.Funds, Int)}}
+	if i.Dialect != nil {
+		o.add("dialect", i.Dialect.Object().Value())
+	}
+	return o
 }
 
 // ReadInit reads an Init message, whose version defaults to the fallback.
@@ -33,6 +47,13 @@ func ReadInit(o Object, fallback Version) (Init, error) {
 	world := Init{Version: Version(version.TextOr(string(fallback)))}
 	if !slices.Contains(Versions(), world.Version) {
 		return Init{}, fmt.Errorf("%w %s: use %s or %s", ErrUnsupportedVersion, version, V02, V03)
+	}
+	if dialect := o.Get("dialect"); !dialect.Absent() {
+		rules, err := readInitDialect(dialect, world.Version)
+		if err != nil {
+			return Init{}, fmt.Errorf("dialect: %w", err)
+		}
+		world = rules.Init()
 	}
 	funds, ok := o.Get("funds").AsObject()
 	if !ok && !o.Get("funds").Absent() {
@@ -50,4 +71,16 @@ func ReadInit(o Object, fallback Version) (Init, error) {
 		world.Funds[party.Key] = n
 	}
 	return world, nil
+}
+
+func readInitDialect(v Value, version Version) (*Dialect, error) {
+	o, isObject := v.AsObject()
+	if !isObject {
+		return nil, fmt.Errorf("%s is not an object", v)
+	}
+	d, err := ReadDialect(o, version)
+	if err == nil && d.Base != version {
+		return nil, fmt.Errorf("its base is %s, and the protocol_version is %s", d.Base, version)
+	}
+	return d, err
 }

@@ -20,25 +20,6 @@ const (
 
 var replyFields = []ReplyField{FieldState, FieldErrorKind, FieldErrorCode, FieldEvents, FieldTo, FieldView}
 
-// Feature is a part of the protocol that a target may lack.
-type Feature string
-
-// The features that a target may omit.
-const (
-	FeatureGraduated Feature = "graduated"
-	FeaturePool      Feature = "pool"
-	FeatureSupersede Feature = "supersede"
-	FeatureOracle    Feature = "oracle"
-	FeatureFunds     Feature = "funds"
-	FeatureTick      Feature = "tick"
-	FeatureQuery     Feature = "query"
-	FeatureMalformed Feature = "malformed"
-)
-
-var features = []Feature{
-	FeatureGraduated, FeaturePool, FeatureSupersede, FeatureOracle, FeatureFunds, FeatureTick, FeatureQuery, FeatureMalformed,
-}
-
 // Profile is a target's answer to Init. The zero Profile asks for the whole test.
 type Profile struct {
 	Reports []ReplyField // the fields to compare besides ok; nil means all
@@ -57,11 +38,14 @@ func (p Profile) Unreported() []ReplyField {
 	return slices.DeleteFunc(slices.Clone(replyFields), p.Compares)
 }
 
-// Lacks reports whether the target omits the feature.
-func (p Profile) Lacks(feature Feature) bool { return slices.Contains(p.Omits, feature) }
+// Lacks reports whether the target omits the feature, or the whole of which it is a part.
+func (p Profile) Lacks(feature Feature) bool {
+	return slices.Contains(p.Omits, feature) || slices.Contains(p.Omits, feature.whole())
+}
 
 // Excludes returns an omitted feature that the message uses, or "". rejection is
-// the error that the rules give the message, if any.
+// the error that the rules give the message, if any. It does not see the features that only the
+// model can tell, such as the parts of malformed; the model's Outcome.Omitted sees them all.
 func (p Profile) Excludes(m Message, rejection *Error) Feature {
 	for _, feature := range p.Omits {
 		if feature.usedBy(m, rejection) {
@@ -69,27 +53,6 @@ func (p Profile) Excludes(m Message, rejection *Error) Feature {
 		}
 	}
 	return ""
-}
-
-func (f Feature) usedBy(m Message, rejection *Error) bool {
-	switch f {
-	case FeatureGraduated:
-		consideration := m.Get("consideration")
-		return consideration.Get("mode").Text() == "graduated" || !consideration.Get("stages").Absent()
-	case FeaturePool:
-		return m.Has("pool")
-	case FeatureSupersede:
-		return m.Type() == TypeOfferSupersede
-	case FeatureOracle:
-		return m.Type() == TypeOracleReveal || m.Has("deceptive_alt")
-	case FeatureTick:
-		return m.Type() == TypeTick
-	case FeatureQuery:
-		return m.Type() == TypeQuery
-	case FeatureMalformed:
-		return rejection != nil && (rejection.Code == CodeMalformed || rejection.Code == CodeUnsupportedVersion)
-	}
-	return false
 }
 
 // Object returns the fields that the profile adds to an Init's reply.

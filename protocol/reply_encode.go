@@ -58,10 +58,10 @@ func (v *View) Object() Object {
 	return o
 }
 
-func mapOf[T any](m map[string]T, value func(T) Value) Value {
+func mapOf[K ~string, T any](m map[K]T, value func(T) Value) Value {
 	o := make(Object, 0, len(m))
 	for _, key := range slices.Sorted(maps.Keys(m)) {
-		o = append(o, Field{key, value(m[key])})
+		o = append(o, Field{string(key), value(m[key])})
 	}
 	return o.Value()
 }
