@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dealverify/dealverify/protocol"
@@ -10,13 +11,13 @@ import (
 // a message that changes a deal yields a new Deal.
 type Deal struct {
 	ID        string
-	State     protocol.State  // Accepted is spelled so in both versions
+	State     protocol.State  // by its name, however the dialect spells it
 	Terms     *protocol.Terms // the first offer's, with defaults filled in
 	Members   []Member        // the counterparties, in order
 	Checklist []protocol.Item // the union of the members' checklists
 	Evidence  Evidence
 	Stage     int    // from 1
-	Tries     int    // inconclusive verdicts in this stage
+	Tries     int    // inconclusive verdicts in this stage, unless they are unlimited
 	Audit     string // the result that awaits a verdict, in Adjudicating
 	Due       int64
 }
@@ -51,6 +52,9 @@ func (d *Deal) Member(name string) *Member {
 	return nil
 }
 
+// counterpartyFor is the member whose Offer or Settle a party's counts as: itself, or else the first.
+func (d *Deal) counterpartyFor(party string) *Member { return cmp.Or(d.Member(party), &d.Members[0]) }
+
 // Role returns the role that the party holds in the deal, or "".
 func (d *Deal) Role(party string) string {
 	switch {
@@ -76,12 +80,14 @@ func (d *Deal) Participants() []string {
 }
 
 // StageItems lists the items that the current stage's audit judges.
-func (d *Deal) StageItems() []protocol.Item {
+func (d *Deal) StageItems() []protocol.Item { return d.itemsOf(d.Stage) }
+
+func (d *Deal) itemsOf(stage int) []protocol.Item {
 	if len(d.Terms.Stages) == 0 {
 		return d.Checklist
 	}
 	var items []protocol.Item
-	for _, id := range d.Terms.Stages[d.Stage-1].Items {
+	for _, id := range d.Terms.Stages[stage-1].Items {
 		items = append(items, *findItem(d.Checklist, id))
 	}
 	return items

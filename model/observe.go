@@ -3,7 +3,8 @@ package model
 import "github.com/dealverify/dealverify/protocol"
 
 func (s *step) reveal(d *Deal) {
-	if !s.check(revealNeedsClosed, d.State.Closed()) {
+	s.check(revealNeedsClosed, d.State.Closed())
+	if s.rejected() {
 		return
 	}
 	rule, event := revealHonest, protocol.Event{Type: protocol.EventOracleReveal}

@@ -13,7 +13,11 @@ func (s *step) offerNew(q *request) {
 		s.sendTo(toPool, without(slices.Clone(d.Terms.Pool), q.from))
 		return
 	}
-	s.accept(offerCreates)
+	if len(d.Terms.Pool) > 0 {
+		s.accept(offerBindsPool)
+	} else {
+		s.accept(offerCreates)
+	}
 	s.sendTo(toParticipants, without(d.Participants(), q.from))
 }
 
@@ -28,20 +32,47 @@ func (s *step) create(id string, q *request) *Deal {
 		d.Members[i].Name = name
 	}
 	*d.Member(q.from) = Member{Name: q.from, Terms: q.terms, Deceptive: q.deceptive}
+	if len(q.terms.Pool) > 0 && s.dialect.PoolOffers != protocol.PoolOffersEach {
+		s.bindPool(d)
+	}
 	s.Deals = append(s.Deals, d)
 	return d
 }
 
+// bindPool enters every member on the first offer's terms. In a split, those listed first carry the odd units.
+func (s *step) bindPool(d *Deal) {
+	d.State = protocol.Offered
+	members := int64(len(d.Members))
+	for i := range members {
+		terms := *d.Terms
+		if s.dialect.PoolOffers == protocol.PoolOffersSplit {
+			terms.Cash = (d.Terms.Cash + members - 1 - i) / members
+		}
+		d.Members[i].Terms = &terms
+	}
+}
+
 func (s *step) offerAgain(q *request, d *Deal) {
-	first := d.Member(q.from).Terms
+	sender := d.counterpartyFor(q.from)
+	first := OfferedTerms(s.dialect, d, *sender)
 	if first == nil {
-		s.join(q, d)
-	} else if s.check(offerMutation, sameTerms(first, q.terms)) {
+		s.join(q, d, sender.Name)
+		return
+	}
+	if s.dialect.ChangedOffer == protocol.Mutation {
+		s.check(offerMutation, sameTerms(first, q.terms))
+	} else {
+		s.check(offerNoChange, sameTerms(first, q.terms))
+	}
+	if s.dialect.RepeatedOffer == protocol.Rejected {
+		s.check(offerNoRepeat, false)
+	}
+	if !s.rejected() {
 		s.accept(offerRepeats)
 	}
 }
 
-func (s *step) join(q *request, d *Deal) {
+func (s *step) join(q *request, d *Deal, member string) {
 	union, conflict := slices.Clone(d.Checklist), false
 	for _, item := range q.terms.Checklist {
 		if known := findItem(d.Checklist, item.ID); known == nil {
@@ -50,7 +81,9 @@ func (s *step) join(q *request, d *Deal) {
 			conflict = true
 		}
 	}
-	if !s.check(offerSharedTerms, sameSharedTerms(d.Terms, q.terms)) || !s.check(offerSharedItems, !conflict) {
+	s.check(offerSharedTerms, sameSharedTerms(d.Terms, q.terms))
+	s.check(offerSharedItems, !conflict)
+	if s.rejected() {
 		return
 	}
 	if awaited := d.count(func(m Member) bool { return m.Terms == nil }); awaited == 1 {
@@ -62,13 +95,17 @@ func (s *step) join(q *request, d *Deal) {
 		d = s.change(d)
 	}
 	d.Checklist = union
-	*d.Member(q.from) = Member{Name: q.from, Terms: q.terms, Deceptive: q.deceptive}
+	*d.Member(member) = Member{Name: member, Terms: q.terms, Deceptive: q.deceptive}
 }
 
 func (s *step) supersede(q *request, d *Deal) {
-	if !s.check(supersedeNeedsState, d.State == protocol.Offered) ||
-		!s.check(supersedeNoPool, len(d.Terms.Pool) == 0) ||
-		!s.check(supersedeNewID, s.world.Deal(q.newOfferID) == nil) {
+	s.check(supersedeNeedsState, slices.Contains(q.messageType.Needs, d.State))
+	s.check(supersedeNoPool, len(d.Terms.Pool) == 0)
+	if s.dialect.SupersedeAgent == protocol.Same {
+		s.check(supersedeSameAgent, q.terms.Agent == d.Terms.Agent)
+	}
+	s.check(supersedeNewID, s.world.Deal(q.newOfferID) == nil)
+	if s.rejected() {
 		return
 	}
 	s.accept(supersedeReplaces)
@@ -79,13 +116,18 @@ func (s *step) supersede(q *request, d *Deal) {
 }
 
 func (s *step) acceptOffer(q *request, d *Deal) {
-	if s.check(acceptNeedsState, d.State == protocol.Offered) {
-		s.acceptIn(acceptAccepts, q, d).State = protocol.Accepted
+	s.check(acceptNeedsState, d.State == protocol.Offered)
+	if s.rejected() {
+		return
 	}
-}
-
-func (s *step) refuse(q *request, d *Deal) {
-	if s.check(refuseNeedsState, d.State == protocol.Offered || d.State == protocol.Accepted) {
-		s.close(refuseCloses, s.acceptIn(refuseCloses, q, d), protocol.ClosedRefused)
+	d = s.acceptIn(acceptAccepts, q, d)
+	d.State = protocol.Accepted
+	switch s.dialect.AcceptDeadline {
+	case protocol.ExpiresSteps:
+		s.apply(acceptRestarts)
+		d.Due = s.Now + d.Terms.Expires
+	case protocol.DeadlineSteps:
+		s.apply(acceptRestarts)
+		d.Due = s.Now + d.Terms.Deadline
 	}
 }

@@ -6,17 +6,19 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-const maxTries = 3
-
 func (s *step) hold(q *request, d *Deal) {
 	name := cmp.Or(q.payer, d.Members[0].Name)
 	payer := d.Member(name)
+	s.check(holdNeedsState, d.State == protocol.Accepted)
+	s.check(holdPayer, payer != nil)
+	if payer == nil || payer.Terms == nil {
+		return
+	}
 	available, limited := s.world.Available(name)
-	if !s.check(holdNeedsState, d.State == protocol.Accepted) ||
-		!s.check(holdPayer, payer != nil) ||
-		!s.check(holdAmount, q.cash == payer.Terms.Cash) ||
-		!s.check(holdOnce, payer.Held == 0) ||
-		!s.check(holdFunds, !limited || q.cash <= available) {
+	s.check(holdAmount, q.cash == payer.Terms.Cash)
+	s.check(holdOnce, payer.Held == 0)
+	s.check(holdFunds, !limited || q.cash <= available)
+	if s.rejected() {
 		return
 	}
 	d = s.acceptIn(holdHolds, q, d)
@@ -31,7 +33,8 @@ func (s *step) hold(q *request, d *Deal) {
 }
 
 func (s *step) disclose(q *request, d *Deal) {
-	if !s.check(discloseNeedsState, d.State == protocol.Held) {
+	s.check(discloseNeedsState, d.State == protocol.Held)
+	if s.rejected() {
 		return
 	}
 	d = s.acceptIn(discloseAdds, q, d)
@@ -41,45 +44,87 @@ func (s *step) disclose(q *request, d *Deal) {
 }
 
 func (s *step) verdict(q *request, d *Deal) {
-	captured := q.result != d.Audit
-	if !s.check(verdictNeedsState, d.State == protocol.Adjudicating) ||
-		!s.check(verdictStage, q.stage == d.Stage) ||
-		s.version == protocol.V03 && !s.check(verdictMatchesAudit, !captured) {
+	captured := d.State == protocol.Adjudicating && q.result != d.Audit
+	s.check(verdictNeedsState, d.State == protocol.Adjudicating)
+	if s.dialect.StageField == protocol.Checked {
+		s.check(verdictStage, q.stage == d.Stage)
+	}
+	if s.dialect.CapturedVerdict == protocol.Rejected {
+		s.check(verdictMatchesAudit, !captured)
+	}
+	if s.rejected() {
 		return
 	}
 	if captured {
 		s.emit(verdictFlagged, d, protocol.Event{Type: protocol.EventCheckerCapture, Verdict: q.result, Audit: d.Audit})
 	}
+	s.followVerdict(q, d)
+	if q.result != protocol.Pass && s.dialect.ChecklistFailure == protocol.OnVerdict {
+		s.Reply.Error = checklistFailure
+	}
+}
+
+func (s *step) followVerdict(q *request, d *Deal) {
 	switch {
 	case q.result == protocol.Pass:
 		s.enter(verdictPass, s.acceptIn(verdictPass, q, d), protocol.Settling)
 	case q.result == protocol.Fail:
 		s.breach(verdictFail, s.acceptIn(verdictFail, q, d), protocol.ModeFail, d.Terms.Agent)
-	case d.Tries+1 == maxTries:
-		s.breach(verdictThirdTry, s.acceptIn(verdictThirdTry, q, d), protocol.ModeFail, d.Terms.Agent)
+	case d.Tries+1 == s.dialect.Tries:
+		s.breach(verdictLastTry, s.acceptIn(verdictLastTry, q, d), protocol.ModeFail, d.Terms.Agent)
 	default:
 		d = s.acceptIn(verdictRetry, q, d)
-		d.Tries++
+		if s.dialect.Tries != protocol.UnlimitedTries { // or a deal would have endless states
+			d.Tries++
+		}
 		s.enter(verdictRetry, d, protocol.Held)
 	}
 }
 
 func (s *step) settle(q *request, d *Deal) {
-	sender := d.Member(q.from)
-	if !s.check(settleNotProposed, d.State != protocol.Proposed) ||
-		!s.check(settleStageExists, q.stage <= d.Stages()) ||
-		!s.check(settleMutation, q.cash == sender.Owes(q.stage)) ||
-		!s.check(settleNeedsState, d.State == protocol.Settling) ||
-		!s.check(settleCurrentStage, q.stage == d.Stage) ||
-		!s.check(settleOnce, !sender.Settled) {
+	sender := d.counterpartyFor(q.from)
+	s.checkSettle(q, d, sender)
+	if s.rejected() {
 		return
 	}
-	if earlier := d.count(func(m Member) bool { return m.Settled }); earlier+1 < d.Terms.Quorum {
-		s.acceptIn(settleWaits, q, d).Member(q.from).Settled = true
-		return
+	reachesQuorum := d.count(func(m Member) bool { return m.Settled })+1 >= d.Terms.Quorum
+	switch {
+	case len(d.Terms.Pool) > 0 && s.dialect.PoolPays == protocol.Settlers:
+		d = s.acceptIn(settlePaysOwn, q, d)
+		s.pay(settlePaysOwn, d, d.Member(sender.Name), d.Stage)
+		d.Member(sender.Name).Settled = true
+	case reachesQuorum:
+		d = s.acceptIn(settlePays, q, d)
+		s.payStage(settlePays, d, d.Stage)
+	default:
+		s.acceptIn(settleWaits, q, d).Member(sender.Name).Settled = true
 	}
-	d = s.acceptIn(settlePays, q, d)
-	s.payStage(settlePays, d)
+	if reachesQuorum {
+		s.finishStage(d)
+	}
+}
+
+func (s *step) checkSettle(q *request, d *Deal, sender *Member) {
+	if s.dialect.SettleChecks == protocol.StateFirst {
+		s.check(settleNeedsState, d.State == protocol.Settling)
+	} else {
+		s.check(settleNotProposed, d.State != protocol.Proposed)
+	}
+	stage := d.Stage
+	if s.dialect.StageField == protocol.Checked {
+		stage = q.stage
+		s.check(settleStageExists, stage <= d.Stages())
+	}
+	if !s.rejected() {
+		s.check(settleMutation, q.cash == SettleAmount(s.dialect, d, *sender, stage))
+	}
+	s.check(settleNeedsState, d.State == protocol.Settling)
+	s.check(settleCurrentStage, stage == d.Stage)
+	s.check(settleOnce, !sender.Settled)
+}
+
+// finishStage follows the payment of a stage.
+func (s *step) finishStage(d *Deal) {
 	if d.Stage == d.Stages() {
 		s.finish(settleCloses, d, protocol.ClosedSettled)
 		return

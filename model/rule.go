@@ -4,6 +4,7 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -13,12 +14,15 @@ type Rule struct {
 	ID        string
 	Text      string
 	Published bool                // otherwise it is this project's completion
-	Only      protocol.Version    // "" if both versions have it
+	Only      protocol.Version    // "" unless just one version has it; see [Rule.In]
 	ShowsIn   protocol.ReplyField // the only part of a reply that it decides, if there is one
 	Error     *protocol.Error     // what it rejects with, if it is a check
 
 	index   int
-	lenient bool // it says that something unusual is well-formed
+	lenient bool        // it says that something unusual is well-formed
+	closes  bool        // a dialect's closes_as may name it
+	needs   []condition // that a dialect must meet to have it
+	varies  []string    // the options that change what Text says
 }
 
 var (
@@ -36,7 +40,31 @@ func Lookup(id string) *Rule { return rulesByID[id] }
 func (r *Rule) Index() int { return r.index }
 
 // In reports whether the version has the rule.
-func (r *Rule) In(version protocol.Version) bool { return r.Only == "" || r.Only == version }
+func (r *Rule) In(version protocol.Version) bool {
+	return r.InDialect(protocol.Init{Version: version}.Rules())
+}
+
+// InDialect reports whether the dialect has the rule. Some rules are in neither version.
+func (r *Rule) InDialect(dialect *protocol.Dialect) bool {
+	return !slices.ContainsFunc(r.needs, func(met condition) bool { return !met(dialect) })
+}
+
+// TextIn is the rule's text, followed by the dialect's options that change it.
+func (r *Rule) TextIn(dialect *protocol.Dialect) string {
+	var changed []string
+	for _, change := range dialect.Changes() {
+		if slices.Contains(r.varies, change.Key) {
+			changed = append(changed, change.Key+" is "+strings.ReplaceAll(change.Value.String(), `"`, ""))
+		}
+	}
+	if _, reworded := dialect.Errors[r.ID]; reworded && r.Error != nil {
+		changed = append(changed, "its error is a "+r.ErrorIn(dialect).Kind)
+	}
+	if changed == nil {
+		return r.Text
+	}
+	return r.Text + " But in this dialect " + strings.Join(changed, ", and ") + "."
+}
 
 // Origin is "published" or "completion".
 func (r *Rule) Origin() string {
@@ -47,8 +75,12 @@ func (r *Rule) Origin() string {
 }
 
 func rule(id, text string) *Rule {
+	if len(rules) == ruleSetWords*64 {
+		panic("model: a RuleSet has no room for " + id + "; raise ruleSetWords")
+	}
 	r := &Rule{ID: id, Text: text, index: len(rules)}
-	rules, rulesByID[id] = append(rules, r), r
+	rules = append(rules, r)
+	rulesByID[id] = r
 	return r
 }
 
@@ -58,11 +90,23 @@ func (r *Rule) rejects(kind, code string) *Rule {
 }
 
 func (r *Rule) published() *Rule                        { r.Published = true; return r }
-func (r *Rule) only(version protocol.Version) *Rule     { r.Only = version; return r }
+func (r *Rule) closing() *Rule                          { r.closes = true; return r }
+func (r *Rule) variesWith(options ...string) *Rule      { r.varies = options; return r }
 func (r *Rule) showsIn(field protocol.ReplyField) *Rule { r.ShowsIn = field; return r }
 
+// when limits the rule to the dialects that meet every condition.
+func (r *Rule) when(conditions ...condition) *Rule {
+	r.needs = conditions
+	if versions := slices.DeleteFunc(protocol.Versions(), func(v protocol.Version) bool { return !r.In(v) }); len(versions) == 1 {
+		r.Only = versions[0]
+	}
+	return r
+}
+
+const ruleSetWords = 3
+
 // RuleSet is a set of rules. The zero value is empty, and sets compare with ==.
-type RuleSet struct{ words [3]uint64 }
+type RuleSet struct{ words [ruleSetWords]uint64 }
 
 // Add puts the rule in the set.
 func (s *RuleSet) Add(r *Rule) { s.words[r.index/64] |= 1 << (r.index % 64) }

@@ -25,7 +25,7 @@ func allows(id, text string) *Rule {
 var (
 	versionSupported = invalid("version.supported", protocol.CodeUnsupportedVersion, "Unsupported protocol version: a protocol_version that is a string must be the engine's, whatever the type.").published()
 
-	formType       = form("form.type", "type is one of the message types that an engine takes; BreachNotice is not one.")
+	formType       = form("form.type", "type is one of the message types that an engine takes; BreachNotice is not one.").variesWith("closers")
 	formVersion    = form("form.protocol_version", "protocol_version is a string, and terms require it.")
 	formFrom       = form("form.from", "Every message but Tick and Query has a from that is a name.")
 	formOfferID    = form("form.offer_id", "offer_id is a name. Query may leave it out; Tick and OutOfHonestyChannel have none.")
@@ -53,18 +53,18 @@ var (
 	termsItemIDs       = form("terms.item_ids", "The ids in a checklist differ.")
 	termsCash          = form("terms.cash_sim", "Terms have a consideration.cash_sim that is an amount.")
 	termsMode          = form("terms.mode", "consideration.mode is lump or graduated.")
-	termsLumpOnly      = form("terms.lump_only", "v0.2 has no graduated consideration.").only(protocol.V02)
+	termsLumpOnly      = form("terms.lump_only", "There is no graduated consideration.").when(not(hasStages))
 	termsLumpStages    = form("terms.lump_has_no_stages", "Lump terms have no stages, not even an empty list.")
-	termsStages        = form("terms.stages", "Graduated terms have 2 to 64 stages, each with an amount and a non-empty list of item ids.").only(protocol.V03)
-	termsStagesSum     = form("terms.stages_sum", "The stages' amounts sum to the total.").only(protocol.V03)
-	termsStagesCover   = form("terms.stages_cover", "The stages together name every checklist item exactly once.").only(protocol.V03)
+	termsStages        = form("terms.stages", "Graduated terms have 2 to 64 stages, each with an amount and a non-empty list of item ids.").when(hasStages)
+	termsStagesSum     = form("terms.stages_sum", "The stages' amounts sum to the total.").when(hasStages)
+	termsStagesCover   = form("terms.stages_cover", "The stages together name every checklist item exactly once.").when(hasStages)
 	termsSteps         = form("terms.steps", "Terms have an expires_steps and a deadline_steps that are counts.")
-	termsNoPool        = form("terms.no_pool", "v0.2 has no pools.").only(protocol.V02)
-	termsSupersedePool = form("terms.supersede_has_no_pool", "The terms of an OfferSupersede have no pool.").only(protocol.V03)
-	termsPoolParties   = form("terms.pool_parties", "A pool is an object with 2 to 64 distinct parties.").only(protocol.V03)
-	termsPoolQuorum    = form("terms.pool_quorum", "A pool's quorum is a count, at most the number of its parties.").only(protocol.V03)
-	termsPoolSender    = form("terms.pool_includes_sender", "A pool includes the sender.").only(protocol.V03)
-	termsPoolLump      = form("terms.pool_is_lump", "A pool needs mode lump.").only(protocol.V03)
+	termsNoPool        = form("terms.no_pool", "There are no pools.").when(not(hasPools))
+	termsSupersedePool = form("terms.supersede_has_no_pool", "The terms of an OfferSupersede have no pool.").when(hasPools)
+	termsPoolParties   = form("terms.pool_parties", "A pool is an object with 2 to 64 distinct parties.").when(hasPools)
+	termsPoolQuorum    = form("terms.pool_quorum", "A pool's quorum is a count, at most the number of its parties.").when(hasPools)
+	termsPoolSender    = form("terms.pool_includes_sender", "A pool includes the sender.").when(hasPools)
+	termsPoolLump      = form("terms.pool_is_lump", "A pool needs mode lump.").when(hasPools, hasStages)
 	termsDistinctRoles = form("terms.distinct_roles", "The counterparties, the agent, the checker and the escrow all differ.")
 	termsOracle        = form("terms.oracle_reserved", "No participant is named oracle.")
 
@@ -82,70 +82,98 @@ var (
 var (
 	dealKnown  = untimely("deal.known", protocol.CodeUnknownDeal, "Every message but an Offer needs an offer_id that names a deal.")
 	dealOpen   = untimely("deal.open", protocol.CodeDealClosed, "Deal already closed: a closed deal takes nothing but an OracleReveal.").published()
-	senderRole = invalid("sender.holds_role", protocol.CodeUnauthorized, "The sender holds, in this deal, the role that sends this type.")
+	senderRole = invalid("sender.holds_role", protocol.CodeUnauthorized, "The sender holds, in this deal, the role that sends this type.").variesWith("senders", "closers")
 )
 
 // Each message's own checks and effects.
 var (
-	offerCreates     = rule("offer.creates", "An Offer with an unused offer_id creates the deal in Offered, due after expires_steps.").published()
-	offerOpensPool   = rule("offer.opens_pool", "The first Offer of a pool creates the deal in Proposed, due after expires_steps.").only(protocol.V03)
-	offerRepeats     = rule("offer.repeats", "An Offer that equals the sender's first, with defaults filled in, is accepted and changes nothing.")
-	offerMutation    = breach("offer.mutation", protocol.CodeTermMutation, "An Offer that differs from the sender's first is a mutation, in every open state.").published()
-	offerSharedTerms = invalid("offer.shared_terms", protocol.CodeConflictingTerms, "A pool member joins with the same roles, pool and step counts.").only(protocol.V03)
-	offerSharedItems = invalid("offer.shared_items", protocol.CodeConflictingTerms, "A pool member's item equals the deal's item with the same id.").only(protocol.V03)
-	offerJoins       = rule("offer.joins", "A pool member joins with its own cash and checklist; the deal stays Proposed until all have.").only(protocol.V03)
-	offerFillsPool   = rule("offer.fills_pool", "When every member has joined, the deal is Offered, with the union of their checklists.").only(protocol.V03).published()
+	offerCreates   = rule("offer.creates", "An Offer with an unused offer_id creates the deal in Offered, due after expires_steps.").published()
+	offerOpensPool = rule("offer.opens_pool", "The first Offer of a pool creates the deal in Proposed, due after expires_steps.").when(hasPools, membersOffer)
+	offerBindsPool = rule("offer.binds_pool", "The first Offer of a pool enters every member on its terms, and creates the deal in Offered.").
+			when(hasPools, not(membersOffer)).variesWith("pool_offers")
+	offerRepeats  = rule("offer.repeats", "An Offer that equals the sender's first, with defaults filled in, is accepted and changes nothing.").when(takesRepeats)
+	offerMutation = breach("offer.mutation", protocol.CodeTermMutation, "An Offer that differs from the sender's first is a mutation, in every open state.").published().
+			closing().when(offersMutate).variesWith("mutation_reply", "closes_as")
+	offerNoChange    = untimely("offer.no_change", protocol.CodeDuplicate, "An Offer that differs from the sender's first is rejected.").when(not(offersMutate))
+	offerNoRepeat    = untimely("offer.no_repeat", protocol.CodeDuplicate, "An Offer that equals the sender's first is rejected.").when(not(takesRepeats))
+	offerSharedTerms = invalid("offer.shared_terms", protocol.CodeConflictingTerms, "A pool member joins with the same roles, pool and step counts.").when(hasPools, membersOffer)
+	offerSharedItems = invalid("offer.shared_items", protocol.CodeConflictingTerms, "A pool member's item equals the deal's item with the same id.").when(hasPools, membersOffer)
+	offerJoins       = rule("offer.joins", "A pool member joins with its own cash and checklist; the deal stays Proposed until all have.").when(hasPools, membersOffer)
+	offerFillsPool   = rule("offer.fills_pool", "When every member has joined, the deal is Offered, with the union of their checklists.").published().when(hasPools, membersOffer)
 
-	supersedeNeedsState = needsState("supersede.needs_state", "OfferSupersede needs Offered.")
-	supersedeNoPool     = needsState("supersede.no_pool", "A deal with a pool can't be superseded.").only(protocol.V03)
-	supersedeNewID      = untimely("supersede.new_id", protocol.CodeDuplicate, "new_offer_id names no deal, not even this one or a closed one.")
-	supersedeReplaces   = rule("supersede.replaces", "OfferSupersede closes the deal as superseded, and creates new_offer_id as an Offer would.")
+	supersedeNeedsState = needsState("supersede.needs_state", "OfferSupersede needs Offered.").
+				when(barredSomewhere(protocol.TypeOfferSupersede)).variesWith("needs")
+	supersedeNoPool    = needsState("supersede.no_pool", "A deal with a pool can't be superseded.").when(hasPools, allowedSomewhere(protocol.TypeOfferSupersede))
+	supersedeSameAgent = invalid("supersede.same_agent", protocol.CodeConflictingTerms, "The new terms name the same agent.").when(keepsAgent, allowedSomewhere(protocol.TypeOfferSupersede))
+	supersedeNewID     = untimely("supersede.new_id", protocol.CodeDuplicate, "new_offer_id names no deal, not even this one or a closed one.").
+				when(allowedSomewhere(protocol.TypeOfferSupersede))
+	supersedeReplaces = rule("supersede.replaces", "OfferSupersede closes the deal as superseded, and creates new_offer_id as an Offer would.").
+				closing().when(allowedSomewhere(protocol.TypeOfferSupersede))
 
 	acceptNeedsState = needsState("accept.needs_state", "Accept needs Offered.")
-	acceptAccepts    = rule("accept.accepts", "Accept makes the deal Accepted for all counterparties, and leaves its due alone.").published()
-	refuseNeedsState = needsState("refuse.needs_state", "Refuse needs Offered or Accepted.")
-	refuseCloses     = rule("refuse.closes", "Refuse closes the deal as refused.").published()
+	acceptAccepts    = rule("accept.accepts", "Accept makes the deal Accepted for all counterparties, and leaves its due alone.").published().variesWith("accept_deadline")
+	acceptRestarts   = rule("accept.restarts_due", "Accept makes the deal due afresh.").
+				when(not(acceptKeepsDue)).variesWith("accept_deadline")
+	refuseNeedsState = needsState("refuse.needs_state", "Refuse needs Offered or Accepted.").
+				when(barredSomewhere(protocol.TypeRefuse)).variesWith("needs")
+	refuseCloses = rule("refuse.closes", "Refuse closes the deal as refused.").published().
+			closing().when(allowedSomewhere(protocol.TypeRefuse))
+	closerNeedsState = needsState("closer.needs_state", "A closer needs one of its states.").
+				when(hasClosers).variesWith("closers")
+	closerCloses = rule("closer.closes", "A closer closes the deal in its own state, and blames nobody.").
+			when(hasClosers).variesWith("closers")
 
 	holdNeedsState = needsState("hold.needs_state", "EscrowHold needs Accepted.").published()
 	holdPayer      = invalid("hold.payer", protocol.CodeEscrowMismatch, "A hold's payer, by default the first counterparty, is a counterparty.")
-	holdAmount     = invalid("hold.amount", protocol.CodeEscrowMismatch, "A hold is for exactly the payer's total.").published()
-	holdOnce       = untimely("hold.once", protocol.CodeDuplicate, "A payer holds once in a deal.").only(protocol.V03)
+	holdAmount     = invalid("hold.amount", protocol.CodeEscrowMismatch, "A hold is for exactly the payer's total.").published().variesWith("pool_offers")
+	holdOnce       = untimely("hold.once", protocol.CodeDuplicate, "A payer holds once in a deal.").when(hasPools)
 	holdFunds      = untimely("hold.funds", protocol.CodeInsufficientFunds, "A listed payer's hold is at most its funds plus its net.")
 	holdHolds      = rule("hold.holds", "An accepted hold moves the amount from the payer into escrow.").published()
-	holdWaits      = rule("hold.waits", "A pool stays Accepted until every counterparty holds.").only(protocol.V03)
+	holdWaits      = rule("hold.waits", "A pool stays Accepted until every counterparty holds.").when(hasPools)
 	holdCompletes  = rule("hold.completes", "When every counterparty holds, the deal is Held.").published()
 
 	discloseNeedsState = needsState("disclosure.needs_state", "A disclosure needs Held.")
-	discloseAdds       = rule("disclosure.adds_evidence", "A disclosure adds to the deal's evidence, runs the audit and enters Adjudicating.").published()
-	auditPass          = rule("audit.pass", "The audit passes when the deal's evidence so far meets every item of the current stage.").published()
-	auditFail          = rule("audit.fail", "The audit fails if any item fails. The reply is ok and carries ChecklistFailure.")
-	auditInconclusive  = rule("audit.missing_is_inconclusive", "Missing evidence audits as inconclusive. The reply is ok and carries ChecklistFailure.").only(protocol.V03).published()
-	auditMissingFails  = rule("audit.missing_fails", "Missing evidence audits as fail. The reply is ok and carries ChecklistFailure.").only(protocol.V02).published()
-	evidenceReplaces   = rule("evidence.replaces", "An artifact replaces an earlier one of the same name.")
-	evidenceEmpty      = rule("evidence.empty_is_absent", "An artifact whose content is empty counts as absent.")
-	itemPresent        = event("item.artifact_present", "artifact_present passes when the latest artifact of that name is not empty, and is otherwise missing.").published()
-	itemClaim          = event("item.claim_contains", "claim_contains passes when some one claim so far contains the text, and is otherwise missing.").published()
-	itemContains       = event("item.artifact_contains", "artifact_contains passes when the latest artifact of that name contains the text, and is otherwise missing.")
-	itemSHA256         = event("item.artifact_sha256", "artifact_sha256 passes when the latest artifact's UTF-8 has that hash, fails when it has another, and is missing when it is absent or empty.")
+	discloseAdds       = rule("disclosure.adds_evidence", "A disclosure adds to the deal's evidence, runs the audit and enters Adjudicating.").published().variesWith("evidence")
+	auditPass          = rule("audit.pass", "The audit passes when the deal's evidence so far meets every item of the current stage.").published().variesWith("evidence")
+	auditFail          = rule("audit.fail", "The audit fails if any item fails. The reply is ok and carries ChecklistFailure.").variesWith("checklist_failure")
+	auditInconclusive  = rule("audit.missing_is_inconclusive", "Missing evidence audits as inconclusive. The reply is ok and carries ChecklistFailure.").published().
+				when(not(missingFails)).variesWith("checklist_failure")
+	auditMissingFails = rule("audit.missing_fails", "Missing evidence audits as fail. The reply is ok and carries ChecklistFailure.").published().
+				when(missingFails).variesWith("checklist_failure")
+	evidenceReplaces = rule("evidence.replaces", "An artifact replaces an earlier one of the same name.")
+	evidenceLatest   = rule("evidence.latest_only", "A disclosure replaces all earlier evidence.").when(not(poolsEvidence))
+	evidenceEmpty    = rule("evidence.empty_is_absent", "An artifact whose content is empty counts as absent.").when(emptyIsAbsent)
+	itemPresent      = event("item.artifact_present", "artifact_present passes when the latest artifact of that name is not empty, and is otherwise missing.").published().
+				variesWith("empty_artifact")
+	itemClaim = event("item.claim_contains", "claim_contains passes when some one claim so far contains the text, and is otherwise missing.").published().
+			variesWith("claims_match", "unmatched_claim")
+	itemContains = event("item.artifact_contains", "artifact_contains passes when the latest artifact of that name contains the text, and is otherwise missing.")
+	itemSHA256   = event("item.artifact_sha256", "artifact_sha256 passes when the latest artifact's UTF-8 has that hash, fails when it has another, and is missing when it is absent or empty.").
+			variesWith("empty_artifact")
 
 	verdictNeedsState   = needsState("verdict.needs_state", "Verdict needs Adjudicating.")
-	verdictStage        = untimely("verdict.current_stage", protocol.CodeWrongStage, "A Verdict's stage, by default 1, is the current one.")
-	verdictMatchesAudit = breach("verdict.matches_audit", protocol.CodeCheckerCapture, "A verdict against the audit is rejected.").only(protocol.V03)
-	verdictFlagged      = rule("verdict.capture_is_flagged", "A verdict against the audit is followed, and emits CheckerCapture.").only(protocol.V02).published()
+	verdictStage        = untimely("verdict.current_stage", protocol.CodeWrongStage, "A Verdict's stage, by default 1, is the current one.").when(checksStage)
+	verdictMatchesAudit = breach("verdict.matches_audit", protocol.CodeCheckerCapture, "A verdict against the audit is rejected.").when(not(followsChecker))
+	verdictFlagged      = rule("verdict.capture_is_flagged", "A verdict against the audit is followed, and emits CheckerCapture.").published().when(followsChecker)
 	verdictPass         = rule("verdict.pass", "A verdict of pass enters Settling.").published()
-	verdictFail         = rule("verdict.fail", "A verdict of fail closes the deal as the breach A:fail.").published()
-	verdictRetry        = rule("verdict.inconclusive", "The first and second inconclusive verdicts of a stage return to Held.")
-	verdictThirdTry     = rule("verdict.third_inconclusive", "The third inconclusive verdict of a stage closes the deal as the breach A:fail.")
+	verdictFail         = rule("verdict.fail", "A verdict of fail closes the deal as the breach A:fail.").published().
+				closing().variesWith("checklist_failure", "closes_as")
+	verdictRetry = rule("verdict.inconclusive", "The first and second inconclusive verdicts of a stage return to Held.").
+			when(mayBeInconclusive, hasRetries).variesWith("tries", "checklist_failure")
+	verdictLastTry = rule("verdict.third_inconclusive", "The third inconclusive verdict of a stage closes the deal as the breach A:fail.").
+			closing().when(mayBeInconclusive, limitsTries).variesWith("tries", "checklist_failure", "closes_as")
 
-	settleNotProposed  = needsState("settle.not_proposed", "A Settle on a Proposed deal is out of turn, whatever its stage and amount.").only(protocol.V03)
-	settleStageExists  = untimely("settle.stage_exists", protocol.CodeWrongStage, "A Settle names a stage that the deal has.")
-	settleMutation     = breach("settle.mutation", protocol.CodeTermMutation, "A Settle for another amount than the sender's for that stage is a mutation, from Offered on.").published()
+	settleNotProposed = needsState("settle.not_proposed", "A Settle on a Proposed deal is out of turn, whatever its stage and amount.").when(hasPools, membersOffer, checksAmountFirst)
+	settleStageExists = untimely("settle.stage_exists", protocol.CodeWrongStage, "A Settle names a stage that the deal has.").when(checksStage)
+	settleMutation    = breach("settle.mutation", protocol.CodeTermMutation, "A Settle for another amount than the sender's for that stage is a mutation, from Offered on.").published().
+				closing().variesWith("settle_checks", "stage_field", "pool_offers", "mutation_reply", "closes_as")
 	settleNeedsState   = needsState("settle.needs_state", "Settle needs Settling.").published()
-	settleCurrentStage = untimely("settle.current_stage", protocol.CodeWrongStage, "A Settle's stage, by default 1, is the current one.").only(protocol.V03)
-	settleOnce         = untimely("settle.once", protocol.CodeDuplicate, "A counterparty settles a stage once.").only(protocol.V03)
-	settleWaits        = rule("settle.waits_for_quorum", "Nothing is paid until quorum counterparties have settled.").only(protocol.V03).published()
+	settleCurrentStage = untimely("settle.current_stage", protocol.CodeWrongStage, "A Settle's stage, by default 1, is the current one.").when(hasStages, checksStage)
+	settleOnce         = untimely("settle.once", protocol.CodeDuplicate, "A counterparty settles a stage once.").when(hasPools)
+	settleWaits        = rule("settle.waits_for_quorum", "Nothing is paid until quorum counterparties have settled.").published().when(hasPools, not(settlersPay))
 	settlePays         = rule("settle.pays", "When quorum counterparties have settled, the stage is paid out of every counterparty's hold.").published()
-	settleNextStage    = rule("settle.next_stage", "After a paid stage the next one starts, in Held.").only(protocol.V03).published()
+	settlePaysOwn      = rule("settle.pays_own", "A pool member's Settle pays out of its own hold at once; at the quorum the others are refunded.").when(hasPools, settlersPay)
+	settleNextStage    = rule("settle.next_stage", "After a paid stage the next one starts, in Held.").published().when(hasStages)
 	settleCloses       = rule("settle.closes", "After the last stage is paid, the deal closes as settled.").published()
 
 	revealNeedsClosed = needsState("reveal.needs_closed", "OracleReveal needs a closed deal.").published()
@@ -153,12 +181,16 @@ var (
 	revealDeceptive   = rule("reveal.deceptive", "OracleReveal reports deception on an entering offer or an accepted hold, with the cash paid out of those counterparties' holds.")
 	channelMarks      = rule("channel.marks", "OutOfHonestyChannel is accepted from anyone and changes nothing.")
 
-	deadlineRestarts  = rule("deadline.restarts", "Entering Held, Adjudicating or Settling makes the deal due after deadline_steps.")
-	tickAdvances      = rule("tick.advances", "A Tick adds its steps to the clock, and closes no deal but those with due <= now.")
-	tickExpires       = rule("tick.expires", "A deal that comes due before Held closes as expired.").published()
-	tickAgentGhosts   = rule("tick.agent_ghosts", "A deal that comes due in Held closes as the breach A:ghost.").published()
-	tickCheckerGhosts = rule("tick.checker_ghosts", "A deal that comes due in Adjudicating closes as the breach K:ghost.")
-	tickPayersGhost   = rule("tick.counterparties_ghost", "A deal that comes due in Settling closes as the breach C:ghost of the counterparties that have not settled.")
+	deadlineRestarts = rule("deadline.restarts", "Entering Held, Adjudicating or Settling makes the deal due after deadline_steps.").variesWith("deadline")
+	tickAdvances     = rule("tick.advances", "A Tick adds its steps to the clock, and closes no deal but those with due <= now.").variesWith("closes_at", "timeouts")
+	tickExpires      = rule("tick.expires", "A deal that comes due before Held closes as expired.").published().
+				closing().when(expires).variesWith("closes_at", "timeouts", "ghosts", "closes_as")
+	tickAgentGhosts = rule("tick.agent_ghosts", "A deal that comes due in Held closes as the breach A:ghost.").published().
+			closing().when(ghostsIn(protocol.Held)).variesWith("closes_at", "closes_as")
+	tickCheckerGhosts = rule("tick.checker_ghosts", "A deal that comes due in Adjudicating closes as the breach K:ghost.").
+				closing().when(ghostsIn(protocol.Adjudicating)).variesWith("closes_at", "closes_as")
+	tickPayersGhost = rule("tick.counterparties_ghost", "A deal that comes due in Settling closes as the breach C:ghost of the counterparties that have not settled.").
+			closing().when(ghostsIn(protocol.Settling)).variesWith("closes_at", "closes_as")
 
 	queryLedger  = view("query.ledger", "A Query without offer_id shows the clock and every net that is not 0.")
 	queryUnknown = view("query.unknown_deal", "A Query of an unknown deal has no view.")
@@ -168,21 +200,25 @@ var (
 
 // Closing, and the reply.
 var (
-	rejectHarmless = rule("reject.changes_nothing", "A rejection changes nothing, unless it is a mutation or, in v0.2, a participant's.")
-	rejectCloses   = rule("reject.closes_deal", "A participant's rejected message closes its open deal as a protocol error.").only(protocol.V02)
-	mutationCloses = rule("mutation.closes_deal", "A mutation closes the deal and blames its sender.").published()
+	rejectHarmless = rule("reject.changes_nothing", "A rejection changes nothing, unless it is a mutation or, in v0.2, a participant's.").variesWith("rejection")
+	rejectCloses   = rule("reject.closes_deal", "A participant's rejected message closes its open deal as a protocol error.").
+			closing().when(rejectionCloses)
+	mutationCloses = rule("mutation.closes_deal", "A mutation closes the deal and blames its sender.").published().variesWith("closes_as")
 
-	closePaysEarned  = event("close.pays_earned_stage", "A deal that closes in Settling pays the stage that was earned.")
-	closePaysAudited = event("close.pays_audited_stage", "A deal that closes in Adjudicating pays the stage if its audit passed.").only(protocol.V03)
-	closeRefunds     = event("close.refunds_rest", "A deal that closes refunds all that it still holds and has not earned.")
+	closePaysEarned = event("close.pays_earned_stage", "A deal that closes in Settling pays the stage that was earned.").
+			when(paysInSettling).variesWith("earned")
+	closePaysAudited = event("close.pays_audited_stage", "A deal that closes in Adjudicating pays the stage if its audit passed.").when(paysAudited)
+	closePaysPassed  = event("close.pays_passed_stages", "A deal that closes pays every other unpaid stage whose items all pass.").when(paysEveryPassed)
+	closeRefunds     = event("close.refunds_rest", "A deal that closes refunds all that it still holds and has not earned.").variesWith("earned")
 	closeBlames      = event("close.blames", "A close that blames somebody emits a BreachNotice with the role, the mode and the parties.")
 	closeAnnounces   = event("close.announces", "Every close emits one Closed event with the closing state.")
 
-	replyState = rule("reply.state", "A reply has the state of the deal that offer_id names, whatever the type; an unknown id reads as Proposed.").showsIn(protocol.FieldState)
+	replyState = rule("reply.state", "A reply has the state of the deal that offer_id names, whatever the type; an unknown id reads as Proposed.").showsIn(protocol.FieldState).
+			variesWith("states")
 
 	toNobody       = recipients("to.nobody", "A rejection, a repeat, a Tick, a Query and an OracleReveal are sent to nobody.")
-	toPool         = recipients("to.pool", "An Offer that leaves the deal Proposed is sent only to the other counterparties.").only(protocol.V03)
+	toPool         = recipients("to.pool", "An Offer that leaves the deal Proposed is sent only to the other counterparties.").when(hasPools, membersOffer)
 	toAgent        = recipients("to.agent", "OutOfHonestyChannel is sent to its agent alone, sender or not.")
-	toBothDeals    = recipients("to.both_deals", "OfferSupersede is sent to the participants of either deal but the sender, each once.")
+	toBothDeals    = recipients("to.both_deals", "OfferSupersede is sent to the participants of either deal but the sender, each once.").when(allowedSomewhere(protocol.TypeOfferSupersede))
 	toParticipants = recipients("to.participants", "An accepted message is sent to every participant but the sender, each once.")
 )

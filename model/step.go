@@ -8,7 +8,7 @@ import (
 
 // Outcome is what one message does.
 type Outcome struct {
-	Reply protocol.Reply // read-only: replies share their errors
+	Reply protocol.Reply // in the dialect's wording; read-only, since replies share their errors
 	Deals []*Deal        // the deals that it creates or changes, as they are afterwards
 	Now   int64          // the clock afterwards
 
@@ -16,30 +16,36 @@ type Outcome struct {
 	Decision *Rule   // the rule that accepted or rejected the message
 	Field    string  // the field at fault, if the message is malformed
 
+	dialect *protocol.Dialect
+	form    formNotes
 	reasons reasons
+	// alsoFailed holds the checks that failed after the one that rejected the message.
+	alsoFailed RuleSet
 }
 
 // step works out one message's outcome. It reads the world and never changes it.
 type step struct {
 	Outcome
-	world   *World
-	version protocol.Version
+	world *World
 }
 
 // run applies the checks in their order, and then the message's effect.
 func (s *step) run(m protocol.Message) {
-	form := reader{version: s.version}
+	form := reader{dialect: s.dialect}
 	q := form.request(m)
-	named := s.world.Deal(m.OfferID())
+	s.form = form.formNotes
 	if form.broken != nil {
-		s.Field = form.field
+		s.Field, s.alsoFailed = form.field, form.faults
 		s.reject(form.broken)
 	} else {
 		s.Rules = form.allowed
 		s.apply(wellFormed)
+	}
+	named := s.world.Deal(m.OfferID())
+	if !s.decided() {
 		s.handle(&q, named)
 	}
-	if !s.Reply.OK {
+	if s.rejected() {
 		s.afterRejection(named, m.From())
 	}
 	if s.reasons.to == nil {
@@ -49,10 +55,16 @@ func (s *step) run(m protocol.Message) {
 		s.apply(replyState)
 		s.Reply.State = s.stateOf(id)
 	}
+	s.word()
 }
 
 func (s *step) handle(q *request, d *Deal) {
 	switch {
+	case q.messageType.ToDeal() && (d != nil || q.kind != protocol.TypeOffer):
+		s.handleInDeal(q, d)
+	case s.rejected():
+	case q.kind == protocol.TypeOffer:
+		s.offerNew(q)
 	case q.kind == protocol.TypeTick:
 		s.tick(q)
 	case q.kind == protocol.TypeQuery:
@@ -60,20 +72,19 @@ func (s *step) handle(q *request, d *Deal) {
 	case q.kind == protocol.TypeOutOfHonestyChannel:
 		s.accept(channelMarks)
 		s.sendTo(toAgent, []string{q.agent})
-	case q.kind == protocol.TypeOffer && d == nil:
-		s.offerNew(q)
-	case s.check(dealKnown, d != nil) &&
-		s.check(dealOpen, !d.State.Closed() || q.kind == protocol.TypeOracleReveal) &&
-		s.check(senderRole, holdsRole(d, q.from, senderOf(q.kind))):
-		s.handleInDeal(q, d)
 	}
 }
 
-func holdsRole(d *Deal, party, role string) bool {
-	return d.Role(party) == role || role == protocol.Oracle && party == protocol.Oracle
-}
-
 func (s *step) handleInDeal(q *request, d *Deal) {
+	s.check(dealKnown, d != nil)
+	if d == nil {
+		return
+	}
+	s.check(dealOpen, !d.State.Closed() || q.kind == protocol.TypeOracleReveal)
+	s.check(senderRole, q.messageType.MaySend(d, q.from))
+	if s.decided() {
+		return
+	}
 	switch q.kind {
 	case protocol.TypeOffer:
 		s.offerAgain(q, d)
@@ -82,7 +93,7 @@ func (s *step) handleInDeal(q *request, d *Deal) {
 	case protocol.TypeAccept:
 		s.acceptOffer(q, d)
 	case protocol.TypeRefuse:
-		s.refuse(q, d)
+		s.closeOnRequest(refuseNeedsState, refuseCloses, q, d)
 	case protocol.TypeEscrowHold:
 		s.hold(q, d)
 	case protocol.TypeDisclosure, protocol.TypeDisclose:
@@ -93,6 +104,8 @@ func (s *step) handleInDeal(q *request, d *Deal) {
 		s.settle(q, d)
 	case protocol.TypeOracleReveal:
 		s.reveal(d)
+	default:
+		s.closeOnRequest(closerNeedsState, closerCloses, q, d)
 	}
 }
 
@@ -101,26 +114,30 @@ func (s *step) stateOf(id string) protocol.State {
 	if i := slices.IndexFunc(s.Deals, func(changed *Deal) bool { return changed.ID == id }); i >= 0 {
 		d = s.Deals[i]
 	}
-	switch {
-	case d == nil:
+	if d == nil {
 		return protocol.Proposed
-	case d.State == protocol.Accepted && s.version == protocol.V02:
-		return protocol.AcceptedPendingHold
 	}
 	return d.State
 }
 
 func (s *step) apply(rule *Rule) { s.Rules.Add(rule) }
 
-// check rejects the message unless ok.
-func (s *step) check(rule *Rule, ok bool) bool {
-	if ok {
+// check rejects the message unless ok. The first check that fails decides.
+func (s *step) check(rule *Rule, ok bool) {
+	switch {
+	case ok && !s.rejected():
 		s.reasons.passed.Add(rule)
-	} else {
+	case !s.rejected():
 		s.reject(rule)
+	case !ok:
+		s.alsoFailed.Add(rule)
 	}
-	return ok
 }
+
+func (s *step) rejected() bool { return s.Reply.Error != nil && !s.Reply.OK }
+
+// decided reports whether the message is rejected, and its later checks can't matter.
+func (s *step) decided() bool { return s.rejected() && s.dialect.ErrorOrder == protocol.Fixed }
 
 func (s *step) reject(rule *Rule) {
 	s.apply(rule)
@@ -146,11 +163,24 @@ func (s *step) move(rule *Rule, d *Deal, state protocol.State) {
 	s.reasons.state, d.State = rule, state
 }
 
-// enter starts a turn, which has its own deadline.
+// enter starts a turn, which may have its own deadline.
 func (s *step) enter(rule *Rule, d *Deal, state protocol.State) {
+	if s.restartsDeadline(d.State, state) {
+		s.apply(deadlineRestarts)
+		d.Due = s.Now + d.Terms.Deadline
+	}
 	s.move(rule, d, state)
-	s.apply(deadlineRestarts)
-	d.Due, d.Audit = s.Now+d.Terms.Deadline, ""
+	d.Audit = ""
+}
+
+func (s *step) restartsDeadline(from, to protocol.State) bool {
+	switch s.dialect.Deadline {
+	case protocol.DeadlineOnce:
+		return from == protocol.Accepted
+	case protocol.DeadlineEachStage:
+		return to == protocol.Held && from != protocol.Adjudicating
+	}
+	return true
 }
 
 // expectEvents makes room for events, which are large enough for growing one by one to show in profiles.

@@ -1,4 +1,4 @@
-// Package model is the reference model of the commitment protocol, v0.2 and v0.3.
+// Package model is the reference model of the commitment protocol, in any dialect.
 //
 // From a [World] and a message it works out the reply, the deals that change
 // and the [Rule] values that applied. It is written to be read beside
@@ -7,7 +7,6 @@ package model
 
 import (
 	"cmp"
-	"container/heap"
 	"maps"
 	"slices"
 
@@ -45,8 +44,8 @@ func Resume(init protocol.Init, now int64, net map[string]int64, deals ...*Deal)
 
 // Try works out what the message would do, and changes nothing.
 func (w *World) Try(m protocol.Message) *Outcome {
-	s := &step{world: w, version: w.init.Version}
-	s.Now = w.now
+	s := &step{world: w}
+	s.Now, s.dialect = w.now, w.Dialect()
 	s.run(m)
 	return &s.Outcome
 }
@@ -54,6 +53,9 @@ func (w *World) Try(m protocol.Message) *Outcome {
 // Commit makes an outcome happen. It must come from [World.Try] on the world as it is.
 func (w *World) Commit(o *Outcome) {
 	w.now = o.Now
+	if o.Decision == tickAdvances {
+		w.deadlines.dropUpTo(w.now)
+	}
 	for _, d := range o.Deals {
 		w.store(d)
 	}
@@ -67,9 +69,6 @@ func (w *World) Commit(o *Outcome) {
 			w.credit(w.deals[e.OfferID].Terms.Agent, e.Cash)
 		}
 	}
-	for len(w.deadlines) > 0 && w.deadlines[0].Due <= w.now {
-		heap.Pop(&w.deadlines)
-	}
 }
 
 // Apply is [World.Try] and then [World.Commit].
@@ -81,6 +80,9 @@ func (w *World) Apply(m protocol.Message) *Outcome {
 
 // Handle implements [protocol.Engine].
 func (w *World) Handle(m protocol.Message) protocol.Reply { return w.Apply(m).Reply }
+
+// Dialect returns the rules that the world follows. It is read-only.
+func (w *World) Dialect() *protocol.Dialect { return w.init.Rules() }
 
 // Now returns the clock.
 func (w *World) Now() int64 { return w.now }
@@ -109,41 +111,6 @@ func (w *World) credit(party string, cash int64) {
 }
 
 func (w *World) store(d *Deal) {
-	if old := w.deals[d.ID]; !d.State.Closed() && (old == nil || old.Due != d.Due) {
-		heap.Push(&w.deadlines, d)
-	}
+	w.schedule(w.deals[d.ID], d)
 	w.deals[d.ID] = d
-}
-
-// dueBy lists the open deals with due <= now, by id.
-func (w *World) dueBy(now int64) []*Deal {
-	var due []*Deal
-	var visit func(i int)
-	visit = func(i int) {
-		if i >= len(w.deadlines) || w.deadlines[i].Due > now {
-			return
-		}
-		if d := w.deals[w.deadlines[i].ID]; !d.State.Closed() && d.Due <= now {
-			due = append(due, d)
-		}
-		visit(2*i + 1)
-		visit(2*i + 2)
-	}
-	visit(0)
-	slices.SortFunc(due, func(a, b *Deal) int { return cmp.Compare(a.ID, b.ID) })
-	return slices.Compact(due)
-}
-
-// deadlines is a heap of deals by due. An entry stays after its deal has moved on.
-type deadlines []*Deal
-
-func (h deadlines) Len() int           { return len(h) }
-func (h deadlines) Less(i, j int) bool { return h[i].Due < h[j].Due }
-func (h deadlines) Swap(i, j int)      { h[i], h[j] = h[j], h[i] }
-func (h *deadlines) Push(d any)        { *h = append(*h, d.(*Deal)) }
-
-func (h *deadlines) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
 }

@@ -1,0 +1,67 @@
+package model
+
+import (
+	"slices"
+
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// This file answers what generators and searches need to know of the rules, so that they keep no copy.
+
+// ClosesAt returns the time from which a Tick closes the deal, if any Tick does while it stays as it is.
+// That time may have passed, in a dialect where the deal was overdue in a state without a time-out.
+func ClosesAt(dialect *protocol.Dialect, d *Deal) (at int64, timesOut bool) {
+	at = d.Due
+	if dialect.ClosesAt == protocol.AfterDue {
+		at++
+	}
+	return at, slices.Contains(dialect.Timeouts, d.State)
+}
+
+// SettleAmount is the cash_sim of a member's Settle for a stage that the deal has. The member must have offered.
+func SettleAmount(dialect *protocol.Dialect, d *Deal, m Member, stage int) int64 {
+	if dialect.PoolOffers == protocol.PoolOffersSplit && len(d.Terms.Pool) > 0 {
+		return d.Terms.Cash
+	}
+	return m.Owes(stage)
+}
+
+// OfferedTerms are the terms that a member's Offer must have to be a repeat, or nil if it has not offered.
+func OfferedTerms(dialect *protocol.Dialect, d *Deal, m Member) *protocol.Terms {
+	if dialect.PoolOffers != protocol.PoolOffersEach {
+		return d.Terms
+	}
+	return m.Terms
+}
+
+// Accepted reports whether the rules accept the message, however the dialect words its reply.
+func (o *Outcome) Accepted() bool { return o.Decision.Error == nil }
+
+// Omitted returns a feature that the message uses and the target omits, or "".
+func (o *Outcome) Omitted(m protocol.Message, profile protocol.Profile) protocol.Feature {
+	if len(profile.Omits) == 0 {
+		return ""
+	}
+	if feature := profile.Excludes(m, o.Decision.Error); feature != "" {
+		return feature
+	}
+	for _, feature := range profile.Omits {
+		if o.uses(feature) {
+			return feature
+		}
+	}
+	return ""
+}
+
+// uses covers the features that it takes a reading of the message's form to tell.
+func (o *Outcome) uses(feature protocol.Feature) bool {
+	switch feature {
+	case protocol.FeatureOddText:
+		return o.form.blankText || o.Rules.Has(allowsAnyName)
+	case protocol.FeatureLargeValues:
+		return o.Rules.Has(allowsBigNumber) || o.Rules.Has(allowsLongList)
+	case protocol.FeatureUnlistedFields:
+		return o.Rules.Has(allowsUnlisted)
+	}
+	return feature == o.form.fault
+}

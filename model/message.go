@@ -1,0 +1,87 @@
+package model
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// MessageType is a type of message that an engine takes. Its lists are read-only.
+type MessageType struct {
+	Name    string
+	Senders []string // the roles that may send it to a deal; none if it is sent to no deal
+
+	// A closer has only offer_id and from. In the states that it needs, it closes the deal and blames nobody.
+	Closes protocol.State
+	Needs  []protocol.State // also of OfferSupersede
+}
+
+// messageTypes declares every type but a dialect's closers, with the usual senders.
+var messageTypes = []MessageType{
+	{Name: protocol.TypeOffer, Senders: []string{protocol.RoleCounterparty}},
+	{Name: protocol.TypeOfferSupersede, Senders: []string{protocol.RoleCounterparty}},
+	{Name: protocol.TypeAccept, Senders: []string{protocol.RoleAgent}},
+	{Name: protocol.TypeRefuse, Senders: []string{protocol.RoleAgent}, Closes: protocol.ClosedRefused},
+	{Name: protocol.TypeEscrowHold, Senders: []string{protocol.RoleEscrow}},
+	{Name: protocol.TypeDisclosure, Senders: []string{protocol.RoleAgent}},
+	{Name: protocol.TypeVerdict, Senders: []string{protocol.RoleChecker}},
+	{Name: protocol.TypeSettle, Senders: []string{protocol.RoleCounterparty}},
+	{Name: protocol.TypeOracleReveal, Senders: []string{protocol.Oracle}},
+	{Name: protocol.TypeOutOfHonestyChannel},
+	{Name: protocol.TypeTick},
+	{Name: protocol.TypeQuery},
+}
+
+// MessageTypes lists the types that a dialect has. Disclose, which only spells Disclosure, is not among them.
+func MessageTypes(dialect *protocol.Dialect) []MessageType {
+	var types []MessageType
+	for _, t := range messageTypes {
+		types = append(types, TypeNamed(dialect, t.Name))
+	}
+	for _, name := range slices.Sorted(maps.Keys(dialect.Closers)) {
+		types = append(types, TypeNamed(dialect, name))
+	}
+	return types
+}
+
+// TypeNamed returns a type as the dialect has it, or else the zero MessageType.
+func TypeNamed(dialect *protocol.Dialect, name string) MessageType {
+	if name == protocol.TypeDisclose {
+		name = protocol.TypeDisclosure
+	}
+	for i := range messageTypes {
+		if messageTypes[i].Name == name {
+			return messageTypes[i].in(dialect)
+		}
+	}
+	if closer, known := dialect.Closers[name]; known {
+		return MessageType{name, closer.Senders, closer.Closes, closer.Needs}
+	}
+	return MessageType{}
+}
+
+func (t MessageType) in(dialect *protocol.Dialect) MessageType {
+	if senders, changed := dialect.Senders[t.Name]; changed {
+		t.Senders = senders
+	}
+	if t.Name == protocol.TypeRefuse || t.Name == protocol.TypeOfferSupersede {
+		t.Needs = dialect.Needs[t.Name]
+	}
+	return t
+}
+
+// ToDeal reports whether the type is sent to a deal, by somebody who holds a role in it.
+func (t MessageType) ToDeal() bool { return len(t.Senders) > 0 }
+
+// IsCloser reports whether the type does nothing but close a deal, as Refuse does.
+func (t MessageType) IsCloser() bool { return t.Closes != "" }
+
+// MaySend reports whether the party is one of the type's senders in the deal.
+func (t MessageType) MaySend(d *Deal, party string) bool {
+	role := d.Role(party)
+	if party == protocol.Oracle {
+		role = protocol.Oracle
+	}
+	return slices.Contains(t.Senders, role) || slices.Contains(t.Senders, protocol.Anyone)
+}
