@@ -30,10 +30,10 @@ func (d Difference) Cosmetic() bool { return d.Field == "to" || d.Field == "erro
 // Compare lists how a reply to the message differs from the model's outcome, in
 // the fields that the target reports. The first difference is the earliest cause.
 func Compare(m protocol.Message, want *model.Outcome, got *protocol.Reply, profile protocol.Profile) []Difference {
-	if Agree(&want.Reply, got, profile) {
+	if Agree(want.Nearest(got, profile), got, profile) {
 		return nil
 	}
-	c := comparison{outcome: want, want: &want.Reply, got: got, profile: profile, offerID: m.OfferID(), tick: want.Reply.OK && m.Type() == protocol.TypeTick}
+	c := comparison{outcome: want, want: want.Nearest(got, profile), got: got, profile: profile, offerID: m.OfferID(), tick: want.Reply.OK && m.Type() == protocol.TypeTick}
 	c.decision()
 	c.state()
 	c.events()

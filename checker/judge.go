@@ -48,7 +48,7 @@ type judge struct {
 func (j *judge) step(i int) bool {
 	step, profile := &j.Transcript.Steps[i], j.Transcript.Profile
 	want := j.expect(i)
-	if j.Omitted = profile.Excludes(step.Message, want.Reply.Error); j.Omitted != "" {
+	if j.Omitted = want.Omitted(step.Message, profile); j.Omitted != "" {
 		return false
 	}
 	j.Judged++
@@ -91,7 +91,7 @@ func (j *judge) step(i int) bool {
 		j.Failure = new(failure)
 		return false
 	}
-	if goesOn && (!j.options.PropertiesOnly || Agree(&want.Reply, step.Reply, profile)) {
+	if goesOn && (!j.options.PropertiesOnly || Agree(want.Nearest(step.Reply, profile), step.Reply, profile)) {
 		j.cover(want)
 	}
 	return goesOn
@@ -175,7 +175,7 @@ func (j *judge) excuses(f *Failure, p *monitor.Property) bool {
 	known, err := j.options.Known.decide(func() *custom.Step { return j.view(i) }, func(w Waiver) bool { return w.Property == p.Name })
 	f.BrokenWaiver = cmp.Or(f.BrokenWaiver, err)
 	demanded := slices.Contains(j.options.Demand, p.Name) || j.Transcript.Meta.Property == p.Name
-	return known.Lists(p.Name) || p.Weak && j.Transcript.Init.Version == protocol.V02 && !demanded
+	return known.Lists(p.Name) || j.Transcript.Init.Rules().IsWeakness(p.Name) && !demanded
 }
 
 func (j *judge) cover(want *model.Outcome) {

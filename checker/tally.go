@@ -188,7 +188,7 @@ func (t *Tally) status(p *monitor.Property, known Known) string {
 	switch {
 	case slices.Contains(t.failed, p.Name):
 		return Failed
-	case t.excused[p.Name] > 0 && p.Weak && slices.Contains(t.versions, protocol.V02) && !known.Lists(p.Name):
+	case t.excused[p.Name] > 0 && t.isWeakness(p.Name) && !known.Lists(p.Name):
 		return KnownWeakness
 	case t.excused[p.Name] > 0:
 		return Waived
@@ -198,4 +198,8 @@ func (t *Tally) status(p *monitor.Property, known Known) string {
 		return NeverExercised
 	}
 	return Held
+}
+
+func (t *Tally) isWeakness(property string) bool {
+	return slices.ContainsFunc(t.versions, func(v protocol.Version) bool { return protocol.Preset(v).IsWeakness(property) })
 }

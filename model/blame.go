@@ -44,11 +44,11 @@ func (o *Outcome) checksThatGive(got *protocol.Error) (suspects []*Rule) {
 	for check := range o.reasons.passed.All() {
 		// Another rule says that these messages pass: needs_state for the first two, and offer.repeats.
 		spokenFor := check == settleNotProposed || check == supersedeNoPool || check == offerMutation
-		if gives(check.Error) && !spokenFor {
+		if gives(check.ErrorIn(o.dialect)) && !spokenFor {
 			suspects = append(suspects, check)
 		}
 	}
-	if o.Rules.Has(wellFormed) && gives(formType.Error) {
+	if o.Rules.Has(wellFormed) && gives(formType.ErrorIn(o.dialect)) {
 		suspects = append(suspects, o.leniencies()...)
 	}
 	return suspects
@@ -72,13 +72,13 @@ func (o *Outcome) RuleForState(got protocol.State) *Rule {
 	switch {
 	case got == "" || o.Reply.State == "":
 		return replyState
-	case !o.Reply.OK:
+	case !o.Accepted():
 		return cmp.Or(o.reasons.state, rejectHarmless)
 	case len(o.Deals) == 0 && o.Decision.ShowsIn != "":
 		return replyState
 	case o.Rules.Has(verdictFlagged):
 		return verdictFlagged
-	case o.Decision == settlePays && got == protocol.Settling:
+	case o.Decision == settlePays && got == o.dialect.Spell(protocol.Settling):
 		return settlePays
 	}
 	return cmp.Or(o.reasons.state, o.Decision)

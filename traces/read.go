@@ -93,8 +93,8 @@ func (t *Transcript) add(o protocol.Object, line int, version protocol.Version) 
 
 func readInit(o protocol.Object, version protocol.Version) (t Transcript, err error) {
 	meta := o.Get("meta")
-	if format := meta.Get("format").IntOr(formatVersion); format > formatVersion {
-		return t, fmt.Errorf("trace format %d is newer than this program, which reads format %d", format, formatVersion)
+	if format := meta.Get("format").IntOr(presetFormat); format > dialectFormat {
+		return t, fmt.Errorf("trace format %d is newer than this program, which reads formats up to %d", format, dialectFormat)
 	}
 	t.Meta = Meta{meta.Get("rule").Text(), meta.Get("property").Text(), meta.Get("target").Text(), meta.Get("seed").IntOr(0)}
 	if t.Init, err = protocol.ReadInit(o, version); err != nil {

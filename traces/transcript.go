@@ -1,4 +1,4 @@
-// Package traces reads and writes transcripts as trace files, format 1, which
+// Package traces reads and writes transcripts as trace files, which
 // docs/traces.md describes. The folder corpus holds the regression traces.
 package traces
 
@@ -8,8 +8,11 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// formatVersion is the version of the trace format that this package writes.
-const formatVersion = 1
+// The formats of a trace. One that carries a dialect has the second, so that a release without dialects refuses it.
+const (
+	presetFormat  = 1
+	dialectFormat = 2
+)
 
 // BuiltIn is the [Meta].Target that marks replies as the built-in engine's.
 const BuiltIn = "built-in"

@@ -14,7 +14,7 @@ func Write(w io.Writer, transcripts ...Transcript) error {
 	out := bufio.NewWriter(w) // keeps the first error for Flush
 	line := func(o protocol.Object) { _, _ = out.Write(append(o.AppendJSON(out.AvailableBuffer()), '\n')) }
 	for _, t := range transcripts {
-		line(append(t.Init.Object(), t.Profile.Object()...).With("meta", t.Meta.object().Value()))
+		line(append(t.Init.Object(), t.Profile.Object()...).With("meta", t.meta().Value()))
 		for _, step := range t.Steps {
 			line(step.object())
 		}
@@ -31,8 +31,12 @@ func Save(path string, transcripts ...Transcript) error {
 	return textfile.Write(path, text.Bytes())
 }
 
-func (m Meta) object() protocol.Object {
-	o := protocol.Object{{Key: "format", Value: protocol.Int(formatVersion)}}
+func (t Transcript) meta() protocol.Object {
+	m, format := t.Meta, int64(presetFormat)
+	if t.Init.Dialect != nil {
+		format = dialectFormat
+	}
+	o := protocol.Object{{Key: "format", Value: protocol.Int(format)}}
 	if m.Seed != 0 {
 		o = o.With("seed", protocol.Int(m.Seed))
 	}

@@ -136,7 +136,7 @@ func (r *runner) plan() (plan []Graph, err error) {
 		target = r.Targets[0]
 	}
 	var has []greeting.Answer
-	if has, r.Lacks, err = greeting.Exchange(target, r.Versions); err != nil {
+	if has, r.Lacks, err = greeting.Exchange(target, r.Versions, nil); err != nil {
 		return nil, err
 	}
 	for _, a := range has {

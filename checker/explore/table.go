@@ -74,7 +74,7 @@ func newDealTable(version protocol.Version, bounds Bounds, keepEvidence bool) *d
 		t.init.Funds = map[string]int64{payer: int64(bounds.Funds)}
 	}
 	for _, p := range monitor.Properties() {
-		if !p.Weak || version != protocol.V02 {
+		if !protocol.Preset(version).IsWeakness(p.Name) {
 			t.fatal.Add(p)
 		}
 	}

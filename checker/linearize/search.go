@@ -148,7 +148,7 @@ func (c *Config) greet(report *Report) (versions []generators.Config, err error)
 	if c.Clients < 2 || c.Checks <= 0 && c.Duration <= 0 {
 		return nil, errors.New("a search needs at least 2 clients, and a number of checks or a duration")
 	}
-	has, lacks, err := greeting.Exchange(c.Target, c.Versions)
+	has, lacks, err := greeting.Exchange(c.Target, c.Versions, nil)
 	report.Lacks = lacks
 	for _, a := range has {
 		versions = append(versions, generators.Config{Version: a.Version, Profile: a.Profile})

@@ -95,7 +95,7 @@ func (s *searcher) greet() error {
 	if len(s.Targets) == 0 {
 		return errors.New("search: there is no target")
 	}
-	has, lacks, err := greeting.Exchange(s.Targets[0], s.Versions)
+	has, lacks, err := greeting.Exchange(s.Targets[0], s.Versions, nil)
 	s.Lacks = lacks
 	for _, answer := range has {
 		s.lanes = append(s.lanes, loop.NewSharedLane(generators.Config{Version: answer.Version, Profile: answer.Profile}))

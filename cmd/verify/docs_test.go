@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 
 	"github.com/dealverify/dealverify/internal/monitor"
 	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
 )
 
 func readDoc(t *testing.T, name string) string {
@@ -71,11 +73,15 @@ func ruleTables() string {
 		if rule.Error != nil {
 			code = "`" + rule.Error.Kind + "/" + rule.Error.Code + "`"
 		}
-		fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %s |\n", rule.ID, escape(rule.Text), code, cmp.Or(rule.Only, "both"), rule.Origin())
+		versions := cmp.Or(rule.Only, "both")
+		if !slices.ContainsFunc(protocol.Versions(), rule.In) {
+			versions = "[dialects](dialects.md)"
+		}
+		fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %s |\n", rule.ID, escape(rule.Text), code, versions, rule.Origin())
 	}
 	page.WriteString("\n## Properties\n\n| property | statement | holds in |\n|---|---|---|\n")
 	for _, p := range monitor.Properties() {
-		fmt.Fprintf(&page, "| `%s` | %s | %s |\n", p.Name, escape(p.Text), map[bool]string{true: "v0.3", false: "both"}[p.Weak])
+		fmt.Fprintf(&page, "| `%s` | %s | %s |\n", p.Name, escape(p.Text), map[bool]string{true: "v0.3", false: "both"}[protocol.Preset(protocol.V02).IsWeakness(p.Name)])
 	}
 	return page.String()
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -50,16 +51,18 @@ func newRulesCommand() *cobra.Command {
 func listRules(only protocol.Version) ruleList {
 	var list ruleList
 	for _, rule := range model.Rules() {
-		entry := ruleEntry{rule.ID, rule.Origin(), []string{string(protocol.V02), string(protocol.V03)}, rule.Text}
-		if rule.Only != "" {
-			entry.Versions = []string{string(rule.Only)}
+		entry := ruleEntry{rule.ID, rule.Origin(), nil, rule.Text}
+		for _, version := range slices.Backward(protocol.Versions()) {
+			if rule.In(version) {
+				entry.Versions = append(entry.Versions, string(version))
+			}
 		}
-		if only == "" || rule.In(only) {
+		if only == "" && entry.Versions != nil || only != "" && rule.In(only) {
 			list.Rules = append(list.Rules, entry)
 		}
 	}
 	for _, p := range monitor.Properties() {
-		list.Properties = append(list.Properties, propertyEntry{p.Name, p.Weak, p.Text})
+		list.Properties = append(list.Properties, propertyEntry{p.Name, protocol.Preset(protocol.V02).IsWeakness(p.Name), p.Text})
 	}
 	return list
 }

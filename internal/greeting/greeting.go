@@ -9,25 +9,33 @@ import (
 
 // Answer is what a target said to the Init of a version that it has.
 type Answer struct {
-	Version protocol.Version
-	Profile protocol.Profile
+	protocol.Init // without funds
+	Profile       protocol.Profile
 }
 
 // Exchange sends an Init for each version that is asked for, and the target must have them all.
-// If none is, it tries every version, and the target must have one. A nil target has everything.
-func Exchange(target protocol.Target, asked []protocol.Version) (has []Answer, lacks []protocol.Version, err error) {
+// If none is, it tries every version, and the target must have one. A dialect, unless it is nil,
+// stands in for the versions. A nil target has everything.
+func Exchange(target protocol.Target, asked []protocol.Version, dialect *protocol.Dialect) (has []Answer, lacks []protocol.Version, err error) {
+	if dialect != nil {
+		asked = []protocol.Version{dialect.Base}
+	}
 	versions := asked
 	if len(asked) == 0 {
 		versions = protocol.Versions()
 	}
 	for _, version := range versions {
+		world := protocol.Init{Version: version}
+		if dialect != nil {
+			world = dialect.Init()
+		}
 		var profile protocol.Profile
 		if target != nil {
-			profile, err = target.Init(protocol.Init{Version: version})
+			profile, err = target.Init(world)
 		}
 		switch {
 		case err == nil:
-			has = append(has, Answer{version, profile})
+			has = append(has, Answer{world, profile})
 		case errors.Is(err, protocol.ErrUnsupportedVersion) && len(asked) == 0 && len(lacks) < len(versions)-1:
 			lacks = append(lacks, version)
 		default:

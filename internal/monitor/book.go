@@ -1,5 +1,5 @@
 // Package monitor checks the protocol's 13 properties on messages and replies
-// alone. It never asks the model, so it checks the model too, and works on a
+// alone. It reads the dialect's options and never asks the model, so it checks the model too, and works on a
 // target whose rules differ.
 package monitor
 
@@ -14,6 +14,8 @@ import (
 
 // Book follows one transcript.
 type Book struct {
+	dialect    *protocol.Dialect
+	respelled  bool // the names of states may not show which are closed
 	funds      map[string]int64
 	seesState  bool
 	seesEvents bool
@@ -39,6 +41,7 @@ type Violation struct {
 // New starts a book on an empty world. It reads only the fields that the target reports.
 func New(world protocol.Init, profile protocol.Profile) *Book {
 	return &Book{
+		dialect: world.Rules(), respelled: world.Dialect != nil && len(world.Dialect.States) > 0,
 		funds: world.Funds, deals: map[string]*Deal{}, net: map[string]int64{},
 		seesState:  profile.Compares(protocol.FieldState),
 		seesEvents: profile.Compares(protocol.FieldEvents),
@@ -76,13 +79,14 @@ func (b *Book) Observe(m protocol.Message, reply *protocol.Reply) []Violation {
 	if o.kind == protocol.TypeOfferSupersede && reply.OK {
 		if id := m.Get("new_offer_id").Text(); b.deals[id] == nil {
 			d := &Deal{ID: id}
-			d.enter(m, b.now)
+			d.enter(b.dialect, m, b.now)
 			b.store(d, 0)
 		}
 	}
 	for len(b.limits) > 0 && b.limits[0].at <= b.now {
 		d := b.limits[0].deal
-		if heap.Pop(&b.limits); !d.State.Closed() && d.Limit <= b.now {
+		heap.Pop(&b.limits)
+		if !d.State.Closed() && d.Limit <= b.now {
 			o.inspect(d.ID, false, nil)
 		}
 	}
@@ -113,7 +117,6 @@ func (b *Book) eventsByDeal(named string, reply *protocol.Reply) (own []protocol
 	return own, others
 }
 
-// store files a deal whose Limit was the given one, or 0 if it is new.
 // credit drops a net of 0, so that checking a ledger costs no more than reading it.
 func (b *Book) credit(party string, cash int64) {
 	if b.net[party] += cash; b.net[party] == 0 {
@@ -121,6 +124,7 @@ func (b *Book) credit(party string, cash int64) {
 	}
 }
 
+// store files a deal whose Limit was the given one, or 0 if it is new.
 func (b *Book) store(d *Deal, oldLimit int64) {
 	if d.exists() && !d.State.Closed() && oldLimit != d.Limit {
 		b.limits = append(b.limits, limit{d.Limit, d})

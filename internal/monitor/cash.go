@@ -111,12 +111,30 @@ func termsBind(o *observation) {
 		switch {
 		case earlier == nil || payer.Amounts == nil:
 			o.violate("%d is paid from %s, who offered nothing in %s", pay.Cash, pay.Payer, o.after.ID)
+		case o.dialect.Earned == protocol.EarnedEveryPassed && o.closes():
+			o.requireUnpaidStages(earlier)
 		case stage > len(payer.Amounts) || stage > earlier.StagesPaid+1,
-			o.accepted(protocol.TypeSettle) && o.message.Get("stage").IntOr(1) < int64(stage):
+			o.accepted(protocol.TypeSettle) && o.dialect.StageField == protocol.Checked && o.message.Get("stage").IntOr(1) < int64(stage):
 			o.violate("%s pays a stage of %s a second time", pay.Payer, o.after.ID)
 		case pay.Cash != payer.Amounts[stage-1]:
 			o.violate("%s pays %d for stage %d, and offered %d", pay.Payer, pay.Cash, stage, payer.Amounts[stage-1])
 		}
+	}
+}
+
+// requireUnpaidStages is for a close that may pay several stages: each payment is another of those left.
+func (o *observation) requireUnpaidStages(payer *Payer) {
+	unpaid := slices.Clone(payer.Amounts[min(payer.StagesPaid, len(payer.Amounts)):])
+	for pay := range o.transfers(protocol.TransferPay) {
+		if pay.Payer != payer.Name {
+			continue
+		}
+		i := slices.Index(unpaid, pay.Cash)
+		if i < 0 {
+			o.violate("%s pays %d in %s, and no unpaid stage is for that", pay.Payer, pay.Cash, o.after.ID)
+			return
+		}
+		unpaid = slices.Delete(unpaid, i, i+1)
 	}
 }
 
@@ -125,7 +143,8 @@ func performerIsPaid(o *observation) {
 		return
 	}
 	for _, payer := range o.after.Payers {
-		if payer.StagesPaid < o.after.Earned {
+		letOff := o.dialect.PoolPays == protocol.Settlers && o.after.State == protocol.ClosedSettled && !payer.Settled
+		if payer.StagesPaid < o.after.Earned && !letOff {
 			o.violate("stage %d of %s passed its audit, and the deal closed without %s paying it", o.after.Earned, o.after.ID, payer.Name)
 		}
 	}

@@ -62,6 +62,6 @@ func dealsEnd(o *observation) {
 	d := o.after
 	o.premise(o.closes() && (o.kind == protocol.TypeTick || o.now >= o.before.Limit))
 	if d.exists() && !d.State.Closed() && o.current(d) && o.now >= d.Limit {
-		o.violate("%s is still open at time %d, and was due by %d", d.ID, o.now, d.Limit)
+		o.violate("%s is still open at time %d, and was due by %d", d.ID, o.now, d.Limit-grace(o.dialect))
 	}
 }

@@ -18,8 +18,8 @@ type Deal struct {
 
 	Earned int   // the latest stage that has passed an audit
 	Passed int   // the stage of the latest audit if that passed, else 0
-	Turn   int64 // the longer of the two step counts
-	Limit  int64 // the deal's due, or a time that is surely no earlier
+	Turn   int64 // the most steps that a deal can stay open after a message
+	Limit  int64 // when a Tick must close the deal, or a time that is surely no earlier
 
 	View    *protocol.View // as last seen, unless the deal may have changed since
 	Meddled Set            // who is to blame if it differs when next seen
@@ -48,6 +48,13 @@ func (p *Payer) total() int64 {
 	var sum int64
 	for _, cash := range p.Amounts {
 		sum += cash
+	}
+	return sum
+}
+
+func (d *Deal) total() (sum int64) {
+	for i := range d.Payers {
+		sum += d.Payers[i].total()
 	}
 	return sum
 }
@@ -92,8 +99,9 @@ func (d *Deal) holdPayer(hold protocol.Message) string {
 }
 
 // enter records an accepted offer. It reads what it can, since the target may accept what the rules call malformed.
-func (d *Deal) enter(offer protocol.Message, now int64) {
-	if !d.exists() {
+func (d *Deal) enter(dialect *protocol.Dialect, offer protocol.Message, now int64) {
+	creates := !d.exists()
+	if creates {
 		role := func(key, fallback string) string {
 			if name := offer.Get(key).Text(); name != "" {
 				return name
@@ -107,21 +115,52 @@ func (d *Deal) enter(offer protocol.Message, now int64) {
 		}
 		d.account(offer.From())
 		d.Quorum = max(1, int(offer.Get("pool").Get("quorum").IntOr(int64(len(d.Payers)))))
-		d.Turn = max(offer.Get("expires_steps").IntOr(never), offer.Get("deadline_steps").IntOr(never), 1)
+		d.Turn = max(offer.Get("expires_steps").IntOr(never), offer.Get("deadline_steps").IntOr(never), 1) + grace(dialect)
 		d.Limit = now + d.Turn
 	}
-	payer := d.payer(offer.From())
-	if payer == nil || payer.Amounts != nil {
-		return
-	}
 	consideration := offer.Get("consideration")
-	payer.Amounts = []int64{consideration.Get("cash_sim").IntOr(0)}
-	if stages := consideration.Get("stages").Items(); len(stages) > 0 && consideration.Get("mode").Text() == "graduated" {
-		payer.Amounts = nil
-		for _, stage := range stages {
-			payer.Amounts = append(payer.Amounts, stage.Get("cash_sim").IntOr(0))
-		}
+	if creates && len(d.Payers) > 1 && dialect.PoolOffers != protocol.PoolOffersEach {
+		d.bindPool(dialect, consideration)
 	}
+	if payer := d.counterpartyFor(dialect, protocol.TypeOffer, offer.From()); payer != nil && payer.Amounts == nil {
+		payer.Amounts = amountsOf(consideration)
+	}
+}
+
+func (d *Deal) bindPool(dialect *protocol.Dialect, consideration protocol.Value) {
+	members := int64(len(d.Payers))
+	for i := range members {
+		amounts := amountsOf(consideration)
+		if dialect.PoolOffers == protocol.PoolOffersSplit {
+			for stage, cash := range amounts {
+				amounts[stage] = cash / members
+				if i < cash%members {
+					amounts[stage]++
+				}
+			}
+		}
+		d.Payers[i].Amounts = amounts
+	}
+}
+
+func amountsOf(consideration protocol.Value) (byStage []int64) {
+	stages := consideration.Get("stages").Items()
+	if len(stages) == 0 || consideration.Get("mode").Text() != "graduated" {
+		return []int64{consideration.Get("cash_sim").IntOr(0)}
+	}
+	for _, stage := range stages {
+		byStage = append(byStage, stage.Get("cash_sim").IntOr(0))
+	}
+	return byStage
+}
+
+// counterpartyFor is the payer whose message a party's counts as, or nil.
+func (d *Deal) counterpartyFor(dialect *protocol.Dialect, messageType, party string) *Payer {
+	payer := d.payer(party)
+	if payer == nil && len(d.Payers) > 0 && dialect.Senders[messageType] != nil {
+		return &d.Payers[0]
+	}
+	return payer
 }
 
 // never stands for a step count that can't be read.

@@ -185,14 +185,14 @@ func TestCorrectRepliesBreakNothing(t *testing.T) {
 				book := monitor.New(vector.Init, profile)
 				for _, step := range vector.Steps {
 					for _, v := range book.Observe(step.Message, step.Reply) {
-						require.True(t, v.Property.Weak, "%s:%d, reporting %v: %s", version, step.Line, profile.Reports, v.Detail)
+						require.True(t, protocol.Preset(protocol.V02).IsWeakness(v.Property.Name), "%s:%d, reporting %v: %s", version, step.Line, profile.Reports, v.Detail)
 						weaknesses.Add(v.Property)
 					}
 				}
 			}
 		}
 		for _, p := range monitor.Properties() {
-			assert.Equal(t, p.Weak && version == protocol.V02, weaknesses.Has(p), "%s in %s", p.Name, version)
+			assert.Equal(t, protocol.Preset(version).IsWeakness(p.Name), weaknesses.Has(p), "%s in %s", p.Name, version)
 		}
 	}
 }

@@ -76,9 +76,9 @@ func (o *observation) current(d *Deal) bool {
 
 func (o *observation) recordState() {
 	o.changed, o.drifted = false, false
-	if o.named && o.seesState && o.reply.State != "" {
-		o.after.State, o.after.SeenAt = o.reply.State, o.now
-		o.changed = o.before.State != "" && o.current(o.before) && o.before.State != o.reply.State
+	if state := o.stateNamed(o.reply.State); o.named && o.seesState && state != "" {
+		o.after.State, o.after.SeenAt = state, o.now
+		o.changed = o.before.State != "" && o.current(o.before) && o.before.State != state
 	}
 	if !o.current(o.before) {
 		o.after.View = nil
@@ -95,7 +95,7 @@ func (o *observation) recordState() {
 		o.drifted = o.drifted || o.after.View != nil && !o.after.View.Equal(view)
 		o.view, o.after.View = view, view
 		if view.Due > 0 {
-			o.after.Limit = view.Due
+			o.after.Limit = view.Due + grace(o.dialect)
 		}
 	}
 }
@@ -110,10 +110,11 @@ func (o *observation) recordEvents() {
 		case protocol.EventClosed:
 			o.changed, d.View = true, nil
 			if !d.State.Closed() {
-				d.State = e.State
+				d.State = o.closedStateNamed(e.State)
 			}
 		case protocol.EventAudit:
-			if d.Passed = 0; e.Result == protocol.Pass {
+			d.Passed = 0
+			if e.Result == protocol.Pass {
 				d.Earned, d.Passed = stage, stage
 			}
 		}
@@ -160,7 +161,7 @@ func (o *observation) recordMessage() {
 	d.Limit = max(d.Limit, o.now+d.Turn) // a target may restart the clock at any step
 	switch o.kind {
 	case protocol.TypeOffer:
-		d.enter(o.message, o.now)
+		d.enter(o.dialect, o.message, o.now)
 	case protocol.TypeAccept:
 		d.Accepted = true
 	case protocol.TypeEscrowHold:
@@ -172,7 +173,7 @@ func (o *observation) recordMessage() {
 			d.Payers[i].Settled = false
 		}
 	case protocol.TypeSettle:
-		if payer := d.payer(o.from); payer != nil {
+		if payer := d.counterpartyFor(o.dialect, o.kind, o.from); payer != nil {
 			payer.Settled = true
 		}
 	}
@@ -192,17 +193,26 @@ func (o *observation) harmlessRejection() bool { return !o.reply.OK && !o.mutati
 
 // mutation reports whether the message changes its sender's terms, as far as can be told without the rules.
 func (o *observation) mutation() bool {
-	payer, err := o.before.payer(o.from), o.reply.Error
+	payer := o.before.counterpartyFor(o.dialect, o.kind, o.from)
 	if !o.named || payer == nil || payer.Amounts == nil {
 		return false
 	}
-	if err != nil && err.Code != protocol.CodeTermMutation && (err.Kind == protocol.ValidationError || err.Kind == protocol.StateError) {
+	if o.namesAnotherFault(o.reply.Error) {
 		return false
 	}
-	stage := o.message.Get("stage").IntOr(1)
-	return o.kind == protocol.TypeOffer ||
-		o.kind == protocol.TypeSettle && stage >= 1 && stage <= int64(len(payer.Amounts)) &&
-			o.message.Get("cash_sim").IntOr(0) != payer.Amounts[stage-1]
+	return o.kind == protocol.TypeOffer || o.kind == protocol.TypeSettle && o.mayChangeAmount(payer)
+}
+
+// mayChangeAmount reports whether a Settle may be for another amount than its stage's.
+func (o *observation) mayChangeAmount(payer *Payer) bool {
+	cash, stage := o.message.Get("cash_sim").IntOr(0), o.message.Get("stage").IntOr(1)
+	switch {
+	case o.dialect.PoolOffers == protocol.PoolOffersSplit && len(o.before.Payers) > 1:
+		return cash != o.before.total()
+	case o.dialect.StageField == protocol.Ignored:
+		return slices.ContainsFunc(payer.Amounts, func(amount int64) bool { return amount != cash })
+	}
+	return stage >= 1 && stage <= int64(len(payer.Amounts)) && cash != payer.Amounts[stage-1]
 }
 
 // transfers yields this deal's Transfer events of one kind.

@@ -9,8 +9,6 @@ import (
 // Property is one of the protocol's guarantees.
 type Property struct {
 	Name, Text string
-	// Weak says that v0.2's design breaks it.
-	Weak bool
 
 	needs []protocol.ReplyField // any one of these shows it; none means that ok does
 	check func(*observation)
@@ -45,6 +43,8 @@ func Observable(profile protocol.Profile) (observable Set) {
 // Set is a set of properties.
 type Set uint16
 
+const setSize = 16
+
 // Add puts the property in the set.
 func (s *Set) Add(p *Property) { *s |= 1 << p.index }
 
@@ -57,6 +57,9 @@ var Secrecy, outsidersArePowerless, rejectionIsHarmless *Property
 func init() {
 	const state, events, view = protocol.FieldState, protocol.FieldEvents, protocol.FieldView
 	add := func(name string, check func(*observation), text string, needs ...protocol.ReplyField) *Property {
+		if len(properties) == setSize {
+			panic("monitor: a Set has no room for " + name)
+		}
 		properties = append(properties, &Property{Name: name, Text: text, needs: needs, check: check, index: len(properties)})
 		return properties[len(properties)-1]
 	}
@@ -71,7 +74,6 @@ func init() {
 	Secrecy = add("oracle_secrecy", secrecy, "Nothing but an OracleReveal event shows whether deceptive_alt was set.")
 	add("deals_end", dealsEnd, "No deal is open past its due, and no run with endless ticks keeps one open for ever.", state, events)
 	rejectionIsHarmless = add("rejection_is_harmless", rejection, "A rejection other than a mutation changes no deal and moves no cash.", state, events)
-	rejectionIsHarmless.Weak = true
-	add("performer_is_paid", performerIsPaid, "A stage whose audit passed is paid by the time the deal closes.", events).Weak = true
-	add("only_performers_are_paid", onlyPerformers, "A stage is paid only if its latest audit passed.", events).Weak = true
+	add("performer_is_paid", performerIsPaid, "A stage whose audit passed is paid by the time the deal closes.", events)
+	add("only_performers_are_paid", onlyPerformers, "A stage is paid only if its latest audit passed.", events)
 }

@@ -77,15 +77,12 @@ func replyOf(r *protocol.Reply) custom.Reply {
 	return out
 }
 
-func dealOf(d *model.Deal, version protocol.Version, now int64) *custom.Deal {
+func dealOf(d *model.Deal, dialect *protocol.Dialect, now int64) *custom.Deal {
 	out := &custom.Deal{
-		ID: d.ID, Exists: true, State: string(d.State), Closed: d.State.Closed(),
+		ID: d.ID, Exists: true, State: string(dialect.Spell(d.State)), Closed: d.State.Closed(),
 		Agent: d.Terms.Agent, Checker: d.Terms.Checker, Escrow: d.Terms.Escrow, Quorum: max(1, d.Terms.Quorum),
 		Stages: d.Stages(), Stage: d.Stage, Evidence: custom.Evidence{Claims: notNil(d.Evidence.Claims), Artifacts: noEntries},
 		Counterparties: make([]custom.Counterparty, 0, len(d.Members)), Checklist: make([]custom.Item, 0, len(d.Checklist)),
-	}
-	if d.State == protocol.Accepted && version == protocol.V02 {
-		out.State = string(protocol.AcceptedPendingHold)
 	}
 	if !out.Closed {
 		out.Tries, out.Audit, out.DueIn = d.Tries, d.Audit, int(d.Due-now)
@@ -100,7 +97,7 @@ func dealOf(d *model.Deal, version protocol.Version, now int64) *custom.Deal {
 	}
 	for _, item := range d.Checklist {
 		stage := 1 + slices.IndexFunc(d.Terms.Stages, func(s protocol.Stage) bool { return slices.Contains(s.Items, item.ID) })
-		out.Checklist = append(out.Checklist, custom.Item{ID: item.ID, Predicate: item.Predicate, Stage: max(1, stage), Result: d.Evidence.Judge(item)})
+		out.Checklist = append(out.Checklist, custom.Item{ID: item.ID, Predicate: item.Predicate, Stage: max(1, stage), Result: d.Evidence.JudgeIn(dialect, item)})
 	}
 	if len(d.Evidence.Artifacts) > 0 {
 		out.Evidence.Artifacts = map[string]string{}

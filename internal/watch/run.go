@@ -45,7 +45,7 @@ func (r *Run) advance(v *view, m protocol.Message) {
 	}
 	v.Deals = v.Deals[:0]
 	if d := r.world.Deal(m.OfferID()); d != nil {
-		v.Deals = append(v.Deals, dealOf(d, r.init.Version, r.world.Now()))
+		v.Deals = append(v.Deals, dealOf(d, r.init.Rules(), r.world.Now()))
 	}
 }
 
@@ -65,7 +65,7 @@ func (r *Run) changeBy(outcome *model.Outcome, then int64) change {
 	c := change{elapsed: int(outcome.Now - then)}
 	if r.everyDeal {
 		for _, d := range outcome.Deals {
-			c.deals = append(c.deals, dealOf(d, r.init.Version, outcome.Now))
+			c.deals = append(c.deals, dealOf(d, r.init.Rules(), outcome.Now))
 		}
 	}
 	for i := range outcome.Reply.Events {

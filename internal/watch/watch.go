@@ -25,7 +25,7 @@ func Step(m *custom.Message, reply *protocol.Reply, before, after *custom.World)
 func World(init protocol.Init, w *model.World) *custom.World {
 	view := &custom.World{Version: string(init.Version), Deals: []*custom.Deal{}, Net: amounts(w.Net()), Funds: amounts(init.Funds)}
 	for _, d := range w.Deals() {
-		view.Deals = append(view.Deals, dealOf(d, init.Version, w.Now()))
+		view.Deals = append(view.Deals, dealOf(d, w.Dialect(), w.Now()))
 	}
 	return view
 }
@@ -49,7 +49,7 @@ func After(before *custom.World, then int64, outcome *model.Outcome, w *model.Wo
 		if !known {
 			after.Deals = slices.Insert(after.Deals, i, nil)
 		}
-		after.Deals[i] = dealOf(d, protocol.Version(before.Version), outcome.Now)
+		after.Deals[i] = dealOf(d, w.Dialect(), outcome.Now)
 	}
 	if slices.ContainsFunc(outcome.Reply.Events, func(e protocol.Event) bool { return e.Type == protocol.EventTransfer }) {
 		after.Net = amounts(w.Net())

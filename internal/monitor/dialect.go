@@ -1,0 +1,62 @@
+package monitor
+
+import (
+	"slices"
+
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// grace is how long a deal may stay open once the clock has reached its due.
+func grace(dialect *protocol.Dialect) int64 {
+	if dialect.ClosesAt == protocol.AfterDue {
+		return 1
+	}
+	return 0
+}
+
+// someClose stands for a closed state whose name the dialect's spelling hides.
+const someClose protocol.State = "Closed"
+
+// stateNamed reads a state in the dialect's spelling. It is "" if that leaves unclear whether the deal is closed.
+func (b *Book) stateNamed(spelled protocol.State) protocol.State {
+	if !b.respelled {
+		return spelled
+	}
+	var names []protocol.State
+	for name, spelling := range b.dialect.States {
+		if spelling == spelled {
+			names = append(names, name)
+		}
+	}
+	isOurs := spelled.Closed() || slices.Contains(protocol.OpenStates(), spelled)
+	if names == nil || isOurs && b.dialect.Spell(spelled) == spelled && !slices.Contains(names, spelled) {
+		names = append(names, spelled)
+	}
+	closed := slices.DeleteFunc(slices.Clone(names), func(name protocol.State) bool { return !name.Closed() })
+	switch {
+	case len(names) == 1 || len(closed) == 0:
+		return slices.Min(names)
+	case len(closed) == len(names):
+		return someClose
+	}
+	return ""
+}
+
+// closedStateNamed reads the state of a Closed event.
+func (b *Book) closedStateNamed(spelled protocol.State) protocol.State {
+	if state := b.stateNamed(spelled); state != "" || !b.respelled {
+		return state
+	}
+	return someClose
+}
+
+// namesAnotherFault reports whether an error says that a message was rejected for something other than a mutation.
+func (b *Book) namesAnotherFault(err *protocol.Error) bool {
+	if err == nil || err.Code == protocol.CodeTermMutation {
+		return false
+	}
+	if err.Kind == b.dialect.Errors["offer.mutation"].Kind || err.Kind == b.dialect.Errors["settle.mutation"].Kind {
+		return false
+	}
+	return err.Kind == protocol.ValidationError || err.Kind == protocol.StateError
+}
