@@ -196,5 +196,5 @@ func TestValidateDialect(t *testing.T) {
 func TestRuleTextNamesWhatADialectChanges(t *testing.T) {
 	rule := model.Lookup("refuse.needs_state")
 	assert.Equal(t, rule.Text, rule.TextIn(sample.ParseDialect(`{"tries":1}`)))
-	assert.Equal(t, "Refuse needs Offered or Accepted. But in this dialect needs is {Refuse:[Held]}.", rule.TextIn(sample.ParseDialect(`{"needs":{"Refuse":["Held"]}}`)))
+	assert.Equal(t, "Refuse needs Offered or Accepted. In this dialect, needs is {Refuse:[Held]}.", rule.TextIn(sample.ParseDialect(`{"needs":{"Refuse":["Held"]}}`)))
 }

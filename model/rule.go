@@ -63,7 +63,7 @@ func (r *Rule) TextIn(dialect *protocol.Dialect) string {
 	if changed == nil {
 		return r.Text
 	}
-	return r.Text + " But in this dialect " + strings.Join(changed, ", and ") + "."
+	return r.Text + " In this dialect, " + strings.Join(changed, ", and ") + "."
 }
 
 // Origin is "published" or "completion".
