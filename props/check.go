@@ -1,9 +1,8 @@
 package props
 
 import (
-	"flag"
 	"fmt"
-	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -13,13 +12,10 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/internal/loop"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/protocol"
-	"github.com/dealverify/dealverify/traces"
 )
-
-// Beside the comparison with the model, the second run of oracle_secrecy adds little, so few transcripts get one.
-const secondRunEvery = 12
 
 // Check generates -rapid.checks transcripts for each version, and judges the engine's replies to
 // them. newEngine returns an empty world. With -v, a pass says what it reached.
@@ -41,30 +37,23 @@ func Check[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E, opt
 	}
 	running.Wait()
 	for _, l := range lanes {
-		if l.err != nil {
-			t.Fatal("props: ", l.err)
-		}
 		if l.found != nil {
-			s.shrinkAndFail(t, t.Name(), l.found, fmt.Sprintf("Found at check %d", l.Transcripts))
+			s.shrinkAndFail(t, t.Name(), l.found, time.Now(), fmt.Sprintf("Found at check %d", l.Transcripts))
 		}
 	}
 	for _, l := range lanes {
-		if wanted := checksWanted(); l.Transcripts < max(1, wanted) {
-			t.Fatalf("props: %d checks ran, and -rapid.checks asks for %d", l.Transcripts, wanted)
+		if l.err != nil {
+			t.Fatal("props:", l.err)
+		}
+	}
+	for _, l := range lanes {
+		if l.Transcripts == 0 {
+			t.Fatalf("props: 0 checks ran, since -rapid.checks is %d", checksWanted())
 		}
 		r := report.New(s.name, &l.Tally, s.options.Known)
 		r.Seconds = l.elapsed.Seconds()
 		conclude(t, r)
 	}
-}
-
-// checksWanted is how many checks rapid has been asked for.
-func checksWanted() int {
-	checks, _ := strconv.Atoi(flag.Lookup("rapid.checks").Value.String()) // an integer flag
-	if testing.Short() {
-		return checks / 5
-	}
-	return checks
 }
 
 // lane checks one version.
@@ -77,33 +66,48 @@ type lane struct {
 
 // run never fails within rapid, whose shrinker takes a hundred times as many runs as that of transcripts.
 func (l *lane) run(t *testing.T, s *subject, version protocol.Version, stop *atomic.Bool) {
-	config := generators.Config{Version: version, Profile: s.profile, Guide: new(generators.Guide)}
-	target, start := s.target(), time.Now()
-	rapid.Check(quiet{t}, func(choices *rapid.T) {
+	start := time.Now()
+	target := s.target()
+	search := loop.NewLane(s.generator(version))
+	check := func(choices generators.Choices) {
 		if stop.Load() {
 			return
 		}
-		run, options := generators.Generate(generators.Rapid(choices), config), s.options
-		options.Expected = run.Outcomes
-		options.SingleRun = options.SingleRun || !options.PropertiesOnly && l.Transcripts%secondRunEvery != 0
-		result, err := checker.Check(target, traces.New(run.Init, run.Messages), options)
-		if l.err = err; err == nil {
-			l.Add(result)
-			config.Guide.Learn(run, result.Judged, result.EndedBy())
+		trial := search.Try(target, choices, loop.WithSecondRun(s.options, l.Transcripts%loop.SecondRunEvery == 0))
+		if trial.Err == nil {
+			trial.Learn(&l.Tally)
 		}
-		if err != nil || result.Failure != nil {
-			l.found = result
+		if !trial.Passed() {
+			l.found, l.err = trial.Result, trial.Err
 			stop.Store(true)
 		}
-	})
+	}
+	refuseFailFile := func(err error) {
+		l.err = err
+		stop.Store(true)
+	}
+	rapid.Check(quiet{t, refuseFailFile}, func(choices *rapid.T) { check(generators.Rapid(choices)) })
+	// With -short, rapid runs fewer than are wanted, or none.
+	for seed := seedWanted(); l.Transcripts < checksWanted() && !stop.Load(); {
+		check(generators.Seeded(uint64(seed), uint64(l.Transcripts)))
+	}
 	l.elapsed = time.Since(start)
 }
 
 // quiet keeps rapid from announcing a pass, which is not its to judge, and from seeing the
 // test's deadline, near which it would stop early.
-type quiet struct{ *testing.T }
+type quiet struct {
+	*testing.T
+	refuseFailFile func(error)
+}
 
-func (quiet) Logf(string, ...any) {}
+// Logf drops all but the news that -rapid.failfile could not be read.
+func (q quiet) Logf(format string, args ...any) {
+	cause, ignored := strings.CutPrefix(fmt.Sprintf(format, args...), "[rapid] ignoring fail file: ")
+	if ignored && flagValue[string]("rapid.failfile") != "" {
+		q.refuseFailFile(failFileError(cause))
+	}
+}
 
 // Failed hides the test's earlier failures, at which rapid would end it.
 func (quiet) Failed() bool { return false }

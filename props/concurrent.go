@@ -1,10 +1,7 @@
 package props
 
 import (
-	"flag"
 	"fmt"
-	"math/rand/v2"
-	"strconv"
 	"testing"
 	"time"
 
@@ -17,6 +14,7 @@ import (
 
 const (
 	concurrentClients = 4
+	rerunsPerCheck    = 10 // a saved race is short, and shows only now and then
 	// On a busy machine, calls that take a microsecond may need many tries to overlap at all.
 	overlapPatience = time.Minute
 )
@@ -34,19 +32,18 @@ func Concurrent[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E
 	config := linearize.Config{
 		Target: s.target(), Versions: s.versions, Options: s.options, Clients: concurrentClients, Checks: max(len(s.versions), checksWanted()),
 	}
-	if config.Seed, _ = strconv.ParseInt(flag.Lookup("rapid.seed").Value.String(), 10, 64); config.Seed == 0 { // a number
-		config.Seed = 1 + rand.Int64N(999_999_999)
-	}
+	config.Seed = seedWanted()
 	for began := time.Now(); ; config.Seed++ {
-		found, err := linearize.Search(t.Context(), config)
+		found, err := linearize.Search(s.savingDrafts(t), config)
 		switch {
 		case err != nil:
-			t.Fatal("props: ", err)
+			t.Fatal("props:", err)
 		case found.Found != nil:
 			s.failConcurrent(t, found.Found, fmt.Sprintf("Found at check %d (-rapid.seed=%d)", found.Histories, config.Seed))
 		case found.Incomplete == linearize.NoOverlap && time.Since(began) < overlapPatience:
+			continue
 		case found.Incomplete != "":
-			t.Fatal("props: ", found.Incomplete)
+			t.Fatal("props:", found.Incomplete)
 		default:
 			r := report.New(s.name, &found.Tally, s.options.Known)
 			r.Seed, r.Seconds, r.Moves, r.Concurrency = config.Seed, found.Elapsed.Seconds(), found.Scenes, &found.Counts
@@ -70,18 +67,18 @@ func (s *subject) failConcurrent(t *testing.T, found *linearize.Counterexample, 
 // rerun replays a concurrent history many times with the same overlap. It returns the feature that the engine omits, if any.
 func (s *subject) rerun(t *testing.T, history traces.Transcript, tally *checker.Tally) (omitted string) {
 	t.Helper()
-	config := linearize.Config{Target: s.target(), Options: s.options, Checks: 10 * max(1, checksWanted())}
+	config := linearize.Config{Target: s.target(), Options: s.options, Checks: rerunsPerCheck * max(1, checksWanted())}
 	for began := time.Now(); ; {
 		result, err := linearize.Rerun(t.Context(), config, history, func(r *linearize.Result) { tally.Add(r.Ordered) })
 		switch {
 		case err != nil:
-			t.Fatal("props: ", err)
+			t.Fatal("props:", err)
 		case result.Failed():
 			t.Fatal(renderFailure(report.HistoryFailure(result)))
 		case result.Incomplete == "" || result.Ordered.Omitted != "":
 			return string(result.Ordered.Omitted)
 		case result.Incomplete != linearize.NoOverlap || time.Since(began) > overlapPatience:
-			t.Fatal("props: ", result.Incomplete)
+			t.Fatal("props:", result.Incomplete)
 		}
 	}
 }

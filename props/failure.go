@@ -1,45 +1,33 @@
 package props
 
 import (
-	"flag"
-	"os"
-	"path/filepath"
+	"context"
 	"regexp"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
+	"time"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/report"
-	"github.com/dealverify/dealverify/internal/textfile"
-	"github.com/dealverify/dealverify/traces"
 )
 
-var (
-	outFlag   = flag.String("props.out", "", "props: where to save a failure (default: failing.jsonl at the root of the module)")
-	traceFlag = flag.String("props.trace", "", "props: replay this trace file instead of searching")
-)
-
-// shrinkAndFail ends the test with the shortest form of a failure. The test with the given name replays it.
-func (s *subject) shrinkAndFail(t *testing.T, test string, found *checker.Result, story string) {
+// shrinkAndFail ends the test with the shortest form of a failure, whose check began then. The test with the given name replays it.
+func (s *subject) shrinkAndFail(t *testing.T, test string, found *checker.Result, began time.Time, story string) {
 	t.Helper()
-	found.Transcript.Meta.Target = s.name
-	shrunk := shrink.Failure(t.Context(), shrink.Job{Target: s.target(), Found: found, Options: s.options, Versions: s.versions})
-	saveAndFail(t, test, report.Shrunk(shrunk, story), shrunk.Transcripts()...)
-}
-
-func saveAndFail(t *testing.T, test string, failure report.Failure, transcripts ...traces.Transcript) {
-	t.Helper()
-	if path := outPath(test); traces.Save(path, transcripts...) == nil {
-		failure.Reproduce = reproduce(test, path)
-	} else {
-		var trace strings.Builder
-		_ = traces.Write(&trace, transcripts...) // it is in memory
-		t.Errorf("props: %s can't be written, so here is the trace:\n%s", path, &trace)
+	ctx := s.savingDrafts(t)
+	if left, limited := timeLeft(began); limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, left/2) // the rest is for the run that is under way then
+		defer cancel()
 	}
-	t.Fatal(renderFailure(failure))
+	found.Transcript.Meta.Target = s.name
+	shrunk := shrink.Failure(ctx, shrink.Job{Target: s.target(), Found: found, Options: s.options, Versions: s.versions})
+	failure := report.Shrunk(shrunk, story)
+	if ctx.Err() != nil {
+		failure.Story = append(failure.Story, "Go's time limit was near. Run the test again without -fuzz, or with a longer -timeout, to shrink it further.")
+	}
+	saveAndFail(t, test, failure, shrunk.Transcripts()...)
 }
 
 // reproduce lists commands that work from any folder.
@@ -52,42 +40,6 @@ func reproduce(test, path string) []string {
 		report.Command("verify", "--trace", path),
 		report.Command("go", "test", "-C", absolute("."), "-run", strings.Join(levels, "/"), "-props.trace="+path),
 	}
-}
-
-var failedTests struct {
-	sync.Mutex
-	names []string
-}
-
-// outPath gives each failing test a file of its own: failing.jsonl, failing-2.jsonl and so on.
-func outPath(test string) string {
-	failedTests.Lock()
-	defer failedTests.Unlock()
-	if !slices.Contains(failedTests.names, test) {
-		failedTests.names = append(failedTests.names, test)
-	}
-	path := filepath.Join(moduleRoot(), "failing.jsonl")
-	if *outFlag != "" {
-		path = absolute(*outFlag)
-	}
-	return textfile.Numbered(path, slices.Index(failedTests.names, test)+1)
-}
-
-// moduleRoot is the nearest folder with a go.mod, or else the working directory.
-func moduleRoot() string {
-	for dir := absolute("."); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return dir
-		}
-	}
-	return absolute(".")
-}
-
-func absolute(path string) string {
-	if full, err := filepath.Abs(path); err == nil {
-		return full
-	}
-	return path
 }
 
 func renderFailure(f report.Failure) string {

@@ -31,7 +31,7 @@ func Fuzz[E protocol.Engine](f *testing.F, newEngine func(protocol.Init) E, opti
 
 func (s *subject) generate(input []byte) *generators.Run {
 	choices := generators.Bytes(input)
-	return generators.Generate(choices, generators.Config{Version: s.versions[choices.IntN(len(s.versions))], Profile: s.profile})
+	return generators.Generate(choices, s.generator(s.versions[choices.IntN(len(s.versions))]))
 }
 
 // requireStrongSeeds holds the seeds to the floor of a search, since the fuzzer judges each input alone.

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dealverify/dealverify/internal/testenv"
+	"github.com/dealverify/dealverify/traces"
 )
 
 // otherModule is a user's module. Its engine is the model, with a bug for as long as $BUG says so.
@@ -52,6 +53,20 @@ func TestFromAnotherModule(t *testing.T) {
 		output, passed := run("", "-test.run TestEngine -rapid.checks=0")
 		assert.False(t, passed)
 		assert.Contains(t, output, "0 checks ran")
+	})
+	t.Run("a short run has at least a few checks", func(t *testing.T) {
+		for checks, ran := range map[string]string{"4": "4", "50": "20", "200": "40"} {
+			output, passed := run("", "-test.v -test.run TestEngine -test.short -rapid.checks="+checks)
+			assert.True(t, passed, output)
+			assert.Equal(t, 2, strings.Count(output, "PASS  "+ran+" transcripts"), output)
+		}
+	})
+	t.Run("a fail file that can't be read is no pass", func(t *testing.T) {
+		for _, flags := range []string{"TestEngine -rapid.failfile=missing", "FuzzEngine -rapid.failfile=missing", "TestEngine -rapid.failfile=../go.mod"} {
+			output, passed := run("", "-test.run "+flags)
+			assert.False(t, passed, flags)
+			assert.Contains(t, output, "props: -rapid.failfile: ", flags)
+		}
 	})
 	t.Run("a panic is shrunk, and the printed command replays it", func(t *testing.T) {
 		output, passed := run("panic", "-test.run TestEngine")
@@ -97,6 +112,41 @@ func TestFromAnotherModule(t *testing.T) {
 		assert.Equal(t, 1, strings.Count(output, "FAIL  to.participants"), output)
 		assert.Contains(t, output, "props.KnownFile")
 	})
+	steps := func(t *testing.T, name string) int {
+		trace, err := traces.Load(filepath.Join(m.dir, name), "")
+		require.NoError(t, err)
+		return len(trace[0].Steps)
+	}
+	t.Run("an earlier trace is kept", func(t *testing.T) {
+		before := steps(t, "failing.jsonl")
+		output, _ := run("panic", "-test.run TestEngine")
+		assert.Contains(t, output, "the trace as it was is in "+saved+".orig")
+		assert.Equal(t, before, steps(t, "failing.jsonl.orig"))
+	})
+	t.Run("each subtest and each process has its own file", func(t *testing.T) {
+		run("to", "-test.run TestTwice -props.out=../twice.jsonl")
+		assert.Equal(t, 2, steps(t, "twice-2.jsonl"))
+		assert.Equal(t, 2, steps(t, "twice-3.jsonl"))
+		assert.NoFileExists(t, filepath.Join(m.dir, "twice.jsonl.orig"))
+	})
+	t.Run("a failure outlives a process that dies while shrinking it", func(t *testing.T) {
+		for _, test := range []string{"TestEngine", "FuzzEngine"} {
+			output, _ := run("exit", "-test.run "+test+" -props.out=../"+test+".jsonl")
+			assert.NotContains(t, output, "FAIL")
+			assert.Positive(t, steps(t, test+".jsonl"))
+		}
+	})
+	for name, flags := range map[string]string{
+		"go test's":    "-test.run TestEngine -test.timeout 10s -props.out=../slow.jsonl",
+		"the fuzzer's": "-test.run None -test.fuzz FuzzEngine -test.fuzzcachedir ../cache -test.parallel 1 -props.out=../slow_fuzz.jsonl",
+	} {
+		t.Run("shrinking ends before "+name+" time limit", func(t *testing.T) {
+			t.Parallel()
+			output, _ := run("slow", flags)
+			assert.Contains(t, output, "Go's time limit was near")
+			assert.Contains(t, output, "Reproduce: verify --trace ")
+		})
+	}
 	t.Run("options narrow the check", func(t *testing.T) {
 		output, passed := run("to", "-test.v -test.run TestNarrow")
 		assert.True(t, passed, output)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/adapter"
+	"github.com/dealverify/dealverify/generators"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -86,12 +87,15 @@ func newSubject[E protocol.Engine](t testing.TB, newEngine func(protocol.Init) E
 	}
 	for _, option := range options {
 		if err := option(s); err != nil {
-			t.Fatal("props: ", err)
+			t.Fatal("props:", err)
 		}
+	}
+	if err := checkFailFile(); err != nil {
+		t.Fatal("props:", err)
 	}
 	for _, name := range s.options.Demand {
 		if err := checker.ValidateProperty(name, s.options.Properties...); err != nil {
-			t.Fatal("props: Demand: ", err)
+			t.Fatal("props: Demand:", err)
 		}
 	}
 	if len(s.versions) == 0 {
@@ -99,7 +103,7 @@ func newSubject[E protocol.Engine](t testing.TB, newEngine func(protocol.Init) E
 	}
 	for _, version := range s.versions {
 		if _, err := protocol.ReadInit(protocol.Init{Version: version}.Object(), ""); err != nil {
-			t.Fatal("props: ", err)
+			t.Fatal("props:", err)
 		}
 	}
 	return s
@@ -115,4 +119,8 @@ func nameOf(engine reflect.Type) string {
 
 func (s *subject) target() protocol.Target {
 	return &adapter.InProcess{New: s.newEngine, Profile: s.profile}
+}
+
+func (s *subject) generator(version protocol.Version) generators.Config {
+	return generators.Config{Version: version, Profile: s.profile}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/report"
@@ -23,9 +24,10 @@ func Replay[E protocol.Engine](t *testing.T, dir string, newEngine func(protocol
 	s := newSubject(t, newEngine, options)
 	files, err := os.ReadDir(dir)
 	if err != nil {
-		t.Fatal("props: ", err)
+		t.Fatal("props:", err)
 	}
-	if files = slices.DeleteFunc(files, func(f os.DirEntry) bool { return filepath.Ext(f.Name()) != ".jsonl" }); len(files) == 0 {
+	files = slices.DeleteFunc(files, func(f os.DirEntry) bool { return filepath.Ext(f.Name()) != ".jsonl" })
+	if len(files) == 0 {
 		t.Fatalf("props: %s has no .jsonl file", dir)
 	}
 	for _, file := range files {
@@ -38,7 +40,7 @@ func (s *subject) replay(t *testing.T, path string) {
 	t.Helper()
 	transcripts, err := traces.Load(path, s.versions[0])
 	if err != nil {
-		t.Fatal("props: ", err)
+		t.Fatal("props:", err)
 	}
 	if !slices.ContainsFunc(transcripts, func(t traces.Transcript) bool { return len(t.Steps) > 0 }) {
 		t.Fatalf("props: %s: no messages to judge", path)
@@ -59,7 +61,7 @@ func (s *subject) replay(t *testing.T, path string) {
 		result, err := checker.Check(s.target(), transcript, s.options)
 		switch {
 		case err != nil:
-			t.Fatal("props: ", err)
+			t.Fatal("props:", err)
 		case result.Failure != nil:
 			t.Fatal(renderFailure(report.NewFailure(result)))
 		case result.Omitted != "":
@@ -111,14 +113,15 @@ func (s *subject) judge(t *testing.T, transcript traces.Transcript, expected []*
 		}
 		return nil
 	}
+	began := time.Now()
 	options := s.options
 	options.Expected = expected
 	result, err := checker.Check(s.target(), transcript, options)
 	switch {
 	case err != nil:
-		t.Fatal("props: ", err)
+		t.Fatal("props:", err)
 	case result.Failure != nil:
-		s.shrinkAndFail(t, test, result, story)
+		s.shrinkAndFail(t, test, result, began, story)
 	case result.Omitted != "":
 		t.Skipf("props: the transcript needs %s, which the engine omits", result.Omitted)
 	}

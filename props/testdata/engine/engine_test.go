@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"flag"
 	"os"
 	"runtime"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/model"
@@ -15,7 +17,18 @@ import (
 
 type Engine struct{ world *model.World }
 
-func New(world protocol.Init) *Engine { return &Engine{model.New(world)} }
+// failed is set by the bugs that strike again once shrinking has begun.
+var failed bool
+
+func New(world protocol.Init) *Engine {
+	if failed && os.Getenv("BUG") == "slow" {
+		time.Sleep(500 * time.Millisecond)
+	}
+	if _, err := os.Stat(flag.Lookup("props.out").Value.String()); failed && err == nil && os.Getenv("BUG") == "exit" {
+		os.Exit(9)
+	}
+	return &Engine{model.New(world)}
+}
 
 func (e *Engine) Handle(m protocol.Message) protocol.Reply {
 	reply := e.world.Handle(m)
@@ -24,11 +37,24 @@ func (e *Engine) Handle(m protocol.Message) protocol.Reply {
 		panic("no refusals")
 	case bug == "to" && m.Type() == protocol.TypeAccept:
 		reply.To = nil
+	case (bug == "exit" || bug == "slow") && reply.OK && m.Type() == protocol.TypeSettle:
+		reply.To, failed = nil, true
 	}
 	return reply
 }
 
 func TestEngine(t *testing.T) { props.Check(t, New) }
+
+// TestTwice fails twice, after another process has saved a failure.
+func TestTwice(t *testing.T) {
+	time.Sleep(50 * time.Millisecond) // files' times are coarse
+	if err := os.WriteFile("../twice.jsonl", []byte("theirs"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for range 2 {
+		t.Run("", func(t *testing.T) { props.Check(t, New) })
+	}
+}
 
 func TestCorpus(t *testing.T) { props.Replay(t, ".", New) }
 
