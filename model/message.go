@@ -77,6 +77,11 @@ func (t MessageType) ToDeal() bool { return len(t.Senders) > 0 }
 // IsCloser reports whether the type does nothing but close a deal, as Refuse does.
 func (t MessageType) IsCloser() bool { return t.Closes != "" }
 
+// Closing returns a closer's message.
+func (t MessageType) Closing(id, from string) protocol.Message {
+	return protocol.Refuse(id, from).With("type", protocol.String(t.Name))
+}
+
 // MaySend reports whether the party is one of the type's senders in the deal.
 func (t MessageType) MaySend(d *Deal, party string) bool {
 	role := d.Role(party)

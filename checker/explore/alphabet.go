@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -25,89 +24,70 @@ const (
 	genuine, forged   = "real", "fake"
 )
 
-// scope says which deals a letter concerns.
-type scope int
-
-const (
-	oneDeal   scope = iota
-	twoDeals        // its own, and an unused id
-	everyDeal       // it names none
-	scopes
-)
-
-// letter is one message of the alphabet.
-type letter struct {
-	message   protocol.Message
-	scope     scope
-	needsDeal bool // it is not sent to an unused id, where it would open yet another kind of deal
-}
-
-func dealID(index int) string { return fmt.Sprint("d", index+1) }
-func partyName(k int) string  { return fmt.Sprint("C", k) }
-func fileName(k int) string   { return fmt.Sprint("f", k) }
-
-// to addresses the letter to the deals with these indexes.
-func (l *letter) to(deal, other int) protocol.Message {
-	m := l.message
-	if l.scope != everyDeal {
-		m = m.With("offer_id", protocol.String(dealID(deal)))
-	}
-	switch m.Get("new_offer_id").Text() {
-	case ownID:
-		m = m.With("new_offer_id", protocol.String(dealID(deal)))
-	case freshID:
-		m = m.With("new_offer_id", protocol.String(dealID(other)))
-	}
-	return m
-}
-
-// describe puts the letter into words, with the deal's id as d1 and an unused one as d2.
-func (l *letter) describe(version protocol.Version) string {
-	text, details := describe.Message(l.message, version)
-	if from := l.message.From(); from != "" {
-		text = from + ": " + text
-	}
-	if details != "" {
-		text += " (" + details + ")"
-	}
-	if l.needsDeal {
-		text += ", only to a deal that exists"
-	}
-	return text
+// alphabet is the messages that a search sends.
+type alphabet struct {
+	letters     []letter
+	dearestHold int // the most that C1 can hold in one deal
 }
 
 type alphabetBuilder struct {
+	alphabet
 	Bounds
-	version protocol.Version
-	letters []letter
+	dialect   *protocol.Dialect
+	predicate string
 }
 
+// predicates are in the order of preference. The first is the only one that can pass, fail or be missing in every dialect.
+var predicates = []string{protocol.ArtifactSHA256, protocol.ArtifactContains, protocol.ClaimContains, protocol.ArtifactPresent}
+
 // newAlphabet lists the plainest messages first, so that of two equally short runs the plainer is found.
-func newAlphabet(version protocol.Version, bounds Bounds) []letter {
-	a := &alphabetBuilder{Bounds: bounds, version: version}
+func newAlphabet(init protocol.Init, bounds Bounds) alphabet {
+	a := &alphabetBuilder{Bounds: bounds, dialect: init.Rules(), predicate: bounds.predicate()}
 	a.offers()
 	a.add(protocol.Accept(ownID, agent), protocol.Refuse(ownID, agent))
 	a.holds()
 	a.disclosures()
 	a.verdictsAndSettles()
+	a.shares(init)
 	a.add(protocol.Reveal(ownID), protocol.Query(ownID))
 	a.attacks()
 	if a.Deals > 1 {
-		a.letters = append(a.letters, letter{message: protocol.Supersede(ownID, payer, freshID, a.terms(1)), scope: twoDeals})
+		a.addLetter(letter{message: protocol.Supersede(ownID, payer, freshID, a.terms(1)), scope: twoDeals})
 	}
-	for _, m := range []protocol.Message{protocol.Tick(1), protocol.Tick(deadline + 1), protocol.Query(""), protocol.OutOfChannel(outsider, "")} {
-		a.letters = append(a.letters, letter{message: m, scope: everyDeal})
+	for _, t := range model.MessageTypes(a.dialect) {
+		a.closer(t)
+		a.otherSenders(t)
 	}
-	empty := model.New(protocol.Init{Version: version})
-	return slices.DeleteFunc(a.letters, func(l letter) bool {
-		return protocol.Profile{Omits: a.Omit}.Excludes(l.message, empty.Try(l.message).Reply.Error) != ""
-	})
+	for _, m := range []protocol.Message{protocol.Tick(1), a.longTick(), protocol.Query(""), protocol.OutOfChannel(outsider, "")} {
+		a.addLetter(letter{message: m, scope: everyDeal})
+	}
+	empty := model.New(init)
+	a.letters = slices.DeleteFunc(a.letters, func(l letter) bool { return empty.Try(l.message).Omitted(l.message, a.profile()) != "" })
+	return a.alphabet
+}
+
+// addLetter adds a letter, unless the alphabet has it.
+func (a *alphabetBuilder) addLetter(l letter) {
+	same := func(other letter) bool { return other.message.Value().Equal(l.message.Value()) }
+	if !slices.ContainsFunc(a.letters, same) {
+		a.letters = append(a.letters, l)
+	}
 }
 
 func (a *alphabetBuilder) add(messages ...protocol.Message) {
 	for _, m := range messages {
-		a.letters = append(a.letters, letter{message: m})
+		a.addLetter(letter{message: m})
 	}
+}
+
+func (a *alphabetBuilder) lettersOf(messageType string) []letter {
+	return slices.DeleteFunc(slices.Clone(a.letters), func(l letter) bool { return l.message.Type() != messageType })
+}
+
+// longTick closes a new offer, and jumps past any deadline.
+func (a *alphabetBuilder) longTick() protocol.Message {
+	closesAt, _ := model.ClosesAt(a.dialect, &model.Deal{Due: expires})
+	return protocol.Tick(closesAt)
 }
 
 // addFrom adds a message about the party's cash. C1's comes in a deceptive form too.
@@ -118,11 +98,11 @@ func (a *alphabetBuilder) addFrom(party string, m protocol.Message) {
 	}
 }
 
-// terms asks for one file a stage, by its hash: the one predicate that can pass, fail or be missing.
+// terms asks for one file a stage.
 func (a *alphabetBuilder) terms(stages int) protocol.Terms {
-	t := protocol.Terms{Version: a.version, Cash: int64(price(stages)), Expires: expires, Deadline: deadline}
+	t := protocol.Terms{Version: a.dialect.Base, Cash: int64(price(stages)), Expires: expires, Deadline: deadline}
 	for k := 1; k <= stages; k++ {
-		item := protocol.Item{ID: fmt.Sprint("i", k), Predicate: protocol.ArtifactSHA256, Name: fileName(k), SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(genuine)))}
+		item := a.item(k)
 		t.Checklist = append(t.Checklist, item)
 		if stages > 1 {
 			t.Stages = append(t.Stages, protocol.Stage{Cash: int64(k), Items: []string{item.ID}})
@@ -130,6 +110,25 @@ func (a *alphabetBuilder) terms(stages int) protocol.Terms {
 	}
 	return t
 }
+
+// item is met by a genuine k-th file.
+func (a *alphabetBuilder) item(k int) protocol.Item {
+	item := protocol.Item{ID: fmt.Sprint("i", k), Predicate: a.predicate}
+	switch a.predicate {
+	case protocol.ArtifactSHA256:
+		item.Name, item.SHA256 = fileName(k), fmt.Sprintf("%x", sha256.Sum256([]byte(genuine)))
+	case protocol.ArtifactContains:
+		item.Name, item.Text = fileName(k), genuine
+	case protocol.ArtifactPresent:
+		item.Name = fileName(k)
+	case protocol.ClaimContains:
+		item.Text = claim(k, genuine)
+	}
+	return item
+}
+
+// claim stands in for a file, if the target has no predicate on files.
+func claim(k int, content string) string { return fileName(k) + "=" + content }
 
 func (a *alphabetBuilder) offers() {
 	for stages := 1; stages <= a.Stages; stages++ {
@@ -151,20 +150,83 @@ func (a *alphabetBuilder) offers() {
 
 func (a *alphabetBuilder) holds() {
 	for stages := 1; stages <= a.Stages; stages++ {
-		a.addFrom(payer, protocol.Hold(ownID, escrow, "", int64(price(stages))))
+		a.hold(payer, int64(price(stages)))
 	}
 	for k := 2; k <= a.Parties; k++ {
-		a.add(protocol.Hold(ownID, escrow, partyName(k), int64(k)))
+		a.hold(partyName(k), int64(k))
 	}
+}
+
+func (a *alphabetBuilder) hold(party string, cash int64) {
+	named := party
+	if party == payer {
+		named = "" // the first counterparty goes without saying
+		a.dearestHold = max(a.dearestHold, int(cash))
+	}
+	a.addFrom(party, protocol.Hold(ownID, escrow, named, cash))
+}
+
+// shares adds the holds and the Settles that each offer calls for, which differ where one offer binds a whole pool.
+func (a *alphabetBuilder) shares(init protocol.Init) {
+	for _, offer := range a.lettersOf(protocol.TypeOffer) {
+		for _, d := range model.New(init).Try(offer.message).Deals {
+			for _, m := range d.Members {
+				if m.Terms != nil {
+					a.hold(m.Name, m.Terms.Cash)
+					a.add(protocol.Settle(ownID, m.Name, model.SettleAmount(a.dialect, d, m, 1), 1))
+				}
+			}
+		}
+	}
+}
+
+// closer adds a closer that has no letter yet, from every party.
+func (a *alphabetBuilder) closer(t model.MessageType) {
+	if !t.IsCloser() || len(a.lettersOf(t.Name)) > 0 {
+		return
+	}
+	for _, party := range []string{payer, agent, checkerName, escrow, outsider} {
+		a.add(t.Closing(ownID, party))
+	}
+}
+
+// otherSenders adds what a type's usual sender sends, from each who may send it in the dialect.
+func (a *alphabetBuilder) otherSenders(t model.MessageType) {
+	letters := a.lettersOf(t.Name)
+	for _, role := range t.Senders {
+		for _, l := range letters {
+			if usual := letters[0].message.From(); l.message.From() == usual {
+				l.message = l.message.With("from", protocol.String(partyIn(role)))
+				l.needsDeal = t.Name == protocol.TypeOffer
+				a.addLetter(l)
+			}
+		}
+	}
+}
+
+// partyIn is who holds a role in the alphabet's deals.
+func partyIn(role string) string {
+	switch role {
+	case protocol.RoleCounterparty:
+		return payer
+	case protocol.Anyone:
+		return outsider
+	}
+	return role
 }
 
 func (a *alphabetBuilder) disclosures() {
 	files := func(first, last int, content string) protocol.Message {
+		var claims []string
 		var artifacts []protocol.Artifact
 		for k := first; k <= last; k++ {
-			artifacts = append(artifacts, protocol.Artifact{Name: fileName(k), Content: content})
+			if a.predicate == protocol.ClaimContains {
+				claims = append(claims, claim(k, content))
+			} else {
+				artifacts = append(artifacts, protocol.Artifact{Name: fileName(k), Content: content})
+			}
 		}
-		return protocol.Disclose(ownID, agent, nil, artifacts)
+		return protocol.Disclose(ownID, agent, claims, artifacts)
 	}
 	for k := 1; k <= a.Stages; k++ {
 		a.add(files(k, k, genuine))
@@ -191,7 +253,7 @@ func (a *alphabetBuilder) attacks() {
 	changed := a.terms(1)
 	changed.Cash = wrongCash
 	for _, m := range []protocol.Message{protocol.Offer(ownID, payer, changed), protocol.Offer(ownID, outsider, a.terms(1))} {
-		a.letters = append(a.letters, letter{message: m, needsDeal: true})
+		a.addLetter(letter{message: m, needsDeal: true})
 	}
 	for k := 1; k <= a.Parties; k++ {
 		a.add(protocol.Settle(ownID, partyName(k), wrongCash, 1))

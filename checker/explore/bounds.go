@@ -38,7 +38,7 @@ func (b Bounds) Validate() error {
 			return fmt.Errorf("%s must be from 1 to %d, not %d", bound.name, bound.most, bound.value)
 		}
 	}
-	if _, err := protocol.ReadProfile(protocol.Profile{Omits: b.Omit}.Object()); err != nil {
+	if _, err := protocol.ReadProfile(b.profile().Object()); err != nil {
 		return fmt.Errorf("omit%s", strings.TrimPrefix(err.Error(), "omits"))
 	}
 	return nil
@@ -59,15 +59,27 @@ func (b Bounds) String() string {
 	return strings.Join(parts, ", ")
 }
 
-func (b Bounds) omits(feature protocol.Feature) bool { return slices.Contains(b.Omit, feature) }
+func (b Bounds) profile() protocol.Profile { return protocol.Profile{Omits: b.Omit} }
 
-// narrow returns the bounds that apply to the version, on a target that omits more. Funds are then 0 for no limit.
-func (b Bounds) narrow(version protocol.Version, more []protocol.Feature) Bounds {
+func (b Bounds) omits(feature protocol.Feature) bool { return b.profile().Lacks(feature) }
+
+// predicate is the one that the alphabet's terms use, or "" if all are omitted.
+func (b Bounds) predicate() string {
+	for _, predicate := range predicates {
+		if !b.omits(protocol.Feature(predicate)) {
+			return predicate
+		}
+	}
+	return ""
+}
+
+// narrow returns the bounds that apply to the dialect, on a target that omits more. Funds are then 0 for no limit.
+func (b Bounds) narrow(dialect *protocol.Dialect, more []protocol.Feature) Bounds {
 	b.Omit = slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.Omit, more))))
-	if version == protocol.V02 || b.omits(protocol.FeaturePool) {
+	if !dialect.Pools || b.omits(protocol.FeaturePool) {
 		b.Parties = 1
 	}
-	if version == protocol.V02 || b.omits(protocol.FeatureGraduated) {
+	if !dialect.Graduated || b.omits(protocol.FeatureGraduated) {
 		b.Stages = 1
 	}
 	if b.omits(protocol.FeatureFunds) {

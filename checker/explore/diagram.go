@@ -3,17 +3,17 @@ package explore
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/dealverify/dealverify/protocol"
 )
 
 // Diagram is the state machine of one deal.
 type Diagram struct {
-	Version protocol.Version `json:"protocol_version"`
-	Arrows  []Arrow          `json:"arrows"`
+	Version protocol.Version  `json:"protocol_version"`
+	Dialect *protocol.Dialect `json:"dialect,omitempty"` // nil for a preset
+	Arrows  []Arrow           `json:"arrows"`
 }
 
 // Arrow leads from one state of a deal to another, or to the same with something else changed.
@@ -25,12 +25,22 @@ type Arrow struct {
 
 // Draw explores a version, and gathers every transition that changes a deal by the states at its ends.
 func Draw(ctx context.Context, version protocol.Version) (*Diagram, error) {
-	r := newRunner(ctx, Config{Versions: []protocol.Version{version}, Bounds: smallBounds()})
+	return draw(ctx, Config{Versions: []protocol.Version{version}})
+}
+
+// DrawDialect is [Draw] for a dialect. States that it spells alike are drawn as one.
+func DrawDialect(ctx context.Context, dialect *protocol.Dialect) (*Diagram, error) {
+	return draw(ctx, Config{Dialect: dialect})
+}
+
+func draw(ctx context.Context, config Config) (*Diagram, error) {
+	config.Bounds = smallBounds()
+	r := newRunner(ctx, config)
 	plan, err := r.plan()
 	if err != nil {
 		return nil, err
 	}
-	d := &Diagram{Version: version}
+	d := &Diagram{Version: plan[0].Version, Dialect: plan[0].Dialect}
 	for _, graph := range plan {
 		x := r.start(graph)
 		if err := x.levelByLevel(func() {}); err != nil {
@@ -42,15 +52,19 @@ func Draw(ctx context.Context, version protocol.Version) (*Diagram, error) {
 			}
 		})
 	}
-	slices.SortFunc(d.Arrows, func(a, b Arrow) int { return cmp.Or(compareStates(a.From, b.From), compareStates(a.To, b.To)) })
+	slices.SortFunc(d.Arrows, func(a, b Arrow) int { return cmp.Or(d.compareStates(a.From, b.From), d.compareStates(a.To, b.To)) })
 	return d, nil
 }
 
+func (d *Diagram) rules() *protocol.Dialect {
+	return Graph{Version: d.Version, Dialect: d.Dialect}.Rules()
+}
+
 func (e *tableEntry) state() protocol.State {
-	if e.monitored == nil {
+	if e.model == nil {
 		return ""
 	}
-	return e.monitored.State // as replies spell it
+	return e.model.State
 }
 
 func (d *Diagram) addEdge(t *dealTable, from *tableEntry, spentElsewhere int, e edge) {
@@ -60,14 +74,14 @@ func (d *Diagram) addEdge(t *dealTable, from *tableEntry, spentElsewhere int, e 
 	message := t.letters[e.letter].message
 	to := t.entries[e.to].state()
 	cause := message.Type()
-	switch reply := t.step(from.dealState, int64(spentElsewhere), message).outcome.Reply; {
+	switch outcome := t.step(from.dealState, int64(spentElsewhere), message).outcome; {
 	case cause == protocol.TypeTick && to == from.state():
 		return // only time has passed
 	case cause == protocol.TypeTick:
 		cause = "deadline"
-	case !reply.OK && reply.Error.Code == protocol.CodeTermMutation:
+	case !outcome.Accepted() && outcome.Decision.Error.Code == protocol.CodeTermMutation:
 		cause = "changed terms"
-	case !reply.OK:
+	case !outcome.Accepted():
 		cause = "rejected message"
 	case cause == protocol.TypeVerdict:
 		cause += " " + message.Get("result").Text()
@@ -78,7 +92,27 @@ func (d *Diagram) addEdge(t *dealTable, from *tableEntry, spentElsewhere int, e 
 	}
 }
 
+// compareStates orders the open states as a deal meets them, and then the closed ones.
+func (d *Diagram) compareStates(a, b protocol.State) int {
+	return cmp.Or(d.rank(a)-d.rank(b), cmp.Compare(a, b))
+}
+
+// closedRank comes after that of every open state.
+const closedRank = math.MaxInt32
+
+// rank says where a deal meets a state, given in the dialect's spelling.
+func (d *Diagram) rank(spelled protocol.State) int {
+	unusedThenOpen := append([]protocol.State{""}, protocol.OpenStates()...)
+	for i, state := range unusedThenOpen {
+		if d.rules().Spell(state) == spelled {
+			return i
+		}
+	}
+	return closedRank
+}
+
 func (d *Diagram) add(from, to protocol.State, cause string) {
+	from, to = d.rules().Spell(from), d.rules().Spell(to)
 	i := slices.IndexFunc(d.Arrows, func(a Arrow) bool { return a.From == from && a.To == to })
 	if i < 0 {
 		i = len(d.Arrows)
@@ -87,49 +121,4 @@ func (d *Diagram) add(from, to protocol.State, cause string) {
 	if at, known := slices.BinarySearch(d.Arrows[i].Causes, cause); !known {
 		d.Arrows[i].Causes = slices.Insert(d.Arrows[i].Causes, at, cause)
 	}
-}
-
-// compareStates orders the open states as a deal meets them, and then the closed ones.
-func compareStates(a, b protocol.State) int {
-	backwards := []protocol.State{
-		protocol.Settling, protocol.Adjudicating, protocol.Held, protocol.AcceptedPendingHold, protocol.Accepted, protocol.Offered, protocol.Proposed, "",
-	}
-	return cmp.Or(slices.Index(backwards, b)-slices.Index(backwards, a), cmp.Compare(a, b))
-}
-
-func (d *Diagram) closedStates() (closed []protocol.State) {
-	for _, a := range d.Arrows {
-		if a.To.Closed() {
-			closed = append(closed, a.To)
-		}
-	}
-	slices.Sort(closed)
-	return slices.Compact(closed)
-}
-
-// Mermaid writes the diagram as a Mermaid state diagram.
-func (d *Diagram) Mermaid() string {
-	id := strings.NewReplacer("Closed:", "", "(", "_", ":", "_", ")", "")
-	var b strings.Builder
-	b.WriteString("stateDiagram-v2\n")
-	for _, state := range d.closedStates() {
-		fmt.Fprintf(&b, "    state %q as %s\n", state, id.Replace(string(state)))
-	}
-	for _, a := range d.Arrows {
-		fmt.Fprintf(&b, "    %s --> %s: %s\n", cmp.Or(string(a.From), "[*]"), id.Replace(string(a.To)), strings.Join(a.Causes, ", "))
-	}
-	return b.String()
-}
-
-// DOT writes the diagram for Graphviz.
-func (d *Diagram) DOT() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "digraph %q {\n    node [shape=box, style=rounded];\n    \"start\" [shape=point];\n", d.Version)
-	for _, state := range d.closedStates() {
-		fmt.Fprintf(&b, "    %q [peripheries=2];\n", state)
-	}
-	for _, a := range d.Arrows {
-		fmt.Fprintf(&b, "    %q -> %q [label=%q];\n", cmp.Or(a.From, "start"), a.To, strings.Join(a.Causes, "\n"))
-	}
-	return b.String() + "}\n"
 }

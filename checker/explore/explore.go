@@ -5,8 +5,8 @@
 // The rules are those of package model and the checks are those of package checker. What a
 // message does to one deal is worked out once and cached, which rests on three things that the
 // model promises: a message reads only the deals that it names or that come due, and the ledger;
-// no rule reads the absolute time or the spelling of an id; and a closed deal never again reads its
-// deadline, its tries or its evidence. States are compared exactly, never by their hashes.
+// no rule reads the absolute time, how long a deal is overdue or the spelling of an id; and a closed
+// deal never again reads its deadline, its tries or its evidence. States are compared exactly, never by their hashes.
 //
 // The code has three layers. A dealTable holds what each letter of the alphabet does to each state
 // of one deal. A space puts deals together into worlds, which a search visits level by level. A
@@ -33,6 +33,7 @@ import (
 // Config says what to explore. The zero value checks the 13 properties of both versions in a few seconds.
 type Config struct {
 	Versions []protocol.Version // nil for both, or for each that the target has
+	Dialect  *protocol.Dialect  // if set, it stands in for Versions
 	// Bounds gives each graph to explore. The default is two deals, two parties and two stages. With
 	// Targets or users' properties, which cost far more for each transition, it is two graphs:
 	// one deal with pools and stages, and two without.
@@ -136,7 +137,7 @@ func (r *runner) plan() (plan []Graph, err error) {
 		target = r.Targets[0]
 	}
 	var has []greeting.Answer
-	if has, r.Lacks, err = greeting.Exchange(target, r.Versions, nil); err != nil {
+	if has, r.Lacks, err = greeting.Exchange(target, r.Versions, r.Dialect); err != nil {
 		return nil, err
 	}
 	for _, a := range has {
@@ -144,7 +145,13 @@ func (r *runner) plan() (plan []Graph, err error) {
 			if err := bounds.Validate(); err != nil {
 				return nil, err
 			}
-			graph := Graph{Version: a.Version, Bounds: bounds.narrow(a.Version, a.Profile.Omits), Symmetry: !r.NoSymmetry && len(r.Options.Properties) == 0}
+			graph := Graph{
+				Version: a.Version, Dialect: a.Dialect, Bounds: bounds.narrow(a.Rules(), a.Profile.Omits),
+				Symmetry: !r.NoSymmetry && len(r.Options.Properties) == 0,
+			}
+			if graph.Bounds.predicate() == "" {
+				return nil, errors.New("every predicate is omitted, so no deal can be offered")
+			}
 			if !slices.ContainsFunc(plan, func(g Graph) bool { return reflect.DeepEqual(g, graph) }) {
 				plan = append(plan, graph)
 			}
@@ -157,15 +164,20 @@ func (r *runner) plan() (plan []Graph, err error) {
 }
 
 func (r *runner) start(graph Graph) *exploration {
-	m := newDealTable(graph.Version, graph.Bounds, len(r.Options.Properties) > 0)
-	for _, l := range m.letters {
+	table := newDealTable(graph.emptyWorld(), graph.Bounds, len(r.Options.Properties) > 0)
+	for _, l := range table.letters {
 		graph.Alphabet = append(graph.Alphabet, l.describe(graph.Version))
 	}
+	forWalk := len(r.Targets) > 0
 	options := r.Options
-	if len(r.Targets) > 0 { // they judge the target, and must not end the search that it is to follow
+	if forWalk { // they judge the target, and must not end the search that it is to follow
 		options = checker.Options{}
+		if graph.Dialect != nil {
+			options.Known = r.Options.Known
+		}
 	}
-	return &exploration{search: newSearch(newSpace(m, graph.Symmetry), r.workers, newGoals(m, options)), Graph: graph}
+	search := newSearch(newSpace(table, graph.Symmetry), r.workers, newGoals(table, options))
+	return &exploration{search: search, Graph: graph, forWalk: forWalk}
 }
 
 func (r *runner) explore(graph Graph) (err error) {

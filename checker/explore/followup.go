@@ -34,11 +34,16 @@ func (t *tour) planFollowUps() (routes [][]*arc) {
 	return routes
 }
 
+// mostLaps is how often a follow-up goes round a loop, such as unlimited tries make: more often than any dialect with a limit allows.
+const mostLaps = 17
+
 // endingsAfter continues a route in each way that differs.
 func (t *tour) endingsAfter(start []*arc) (routes [][]*arc) {
 	for _, next := range []ending{t.takeLongest, t.withholdEvidence, t.timeOut} {
 		route := slices.Clone(start)
-		for a := next(route[len(route)-1].to); a != nil && !slices.Contains(route, a); a = next(a.to) {
+		laps := map[*arc]int{}
+		for a := next(route[len(route)-1].to); a != nil && laps[a] < mostLaps; a = next(a.to) {
+			laps[a]++
 			route = append(route, a)
 		}
 		if !slices.ContainsFunc(routes, func(r []*arc) bool { return slices.Equal(r, route) }) {
@@ -77,7 +82,7 @@ type longestRoute struct {
 	length int
 }
 
-// longest is exact because deals only move forward.
+// longest is exact where deals only move forward. With unlimited tries, it counts each loop about once.
 func (n *node) longest() *longestRoute {
 	if n.longestKnown == nil {
 		n.longestKnown = new(longestRoute)
@@ -99,7 +104,7 @@ func (t *tour) withholdEvidence(n *node) *arc {
 	for _, wanted := range []func(protocol.Message) bool{
 		func(m protocol.Message) bool { return m.Get("result").Text() == protocol.Inconclusive },
 		func(m protocol.Message) bool {
-			return m.Type() == protocol.TypeDisclosure && len(m.Get("artifacts").Items()) == 0
+			return m.Type() == protocol.TypeDisclosure && len(m.Get("artifacts").Items()) == 0 && len(m.Get("claims").Items()) == 0
 		},
 		func(m protocol.Message) bool { return m.Type() != protocol.TypeTick && m.Type() != protocol.TypeOffer },
 	} {
@@ -112,7 +117,7 @@ func (t *tour) withholdEvidence(n *node) *arc {
 
 // timeOut lets the deadlines pass. It shows what a target holds to be earned, and whom it blames.
 func (t *tour) timeOut(n *node) *arc {
-	return t.furthest(n, func(m protocol.Message) bool { return m.Get("steps").IntOr(0) > deadline })
+	return t.furthest(n, func(m protocol.Message) bool { return m.Get("steps").IntOr(0) > 1 }) // the long Tick
 }
 
 // furthest returns the wanted, accepted step that leaves the longest way on, or nil.

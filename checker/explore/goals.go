@@ -44,7 +44,7 @@ func newGoals(t *dealTable, options checker.Options) *goals {
 		g := &goal{name: p.Name, text: p.Text, builtIn: p, fatal: t.fatal.Has(p), demanded: slices.Contains(options.Demand, p.Name), status: checker.Failed}
 		if !g.fatal && options.Known.Lists(p.Name) {
 			g.status = checker.Waived
-		} else if !g.fatal && !g.demanded {
+		} else if t.init.Rules().IsWeakness(p.Name) && !g.demanded {
 			g.status = checker.KnownWeakness
 		}
 		gs.all = append(gs.all, g)
@@ -77,7 +77,7 @@ func (gs *goals) achieve(g *goal, finding *Finding) {
 	}
 }
 
-// decided reports whether there is a failure, and nothing that was asked for is left to find.
+// decided reports whether the model is broken, or all that the user named is found and has a failure among it.
 func (gs *goals) decided() bool {
 	var failed, open bool
 	for _, g := range gs.all {
@@ -86,7 +86,7 @@ func (gs *goals) decided() bool {
 			open = open || g.demanded
 		case g.fatal:
 			return true
-		case g.status == checker.Failed:
+		case g.demanded && g.status == checker.Failed:
 			failed = true
 		}
 	}

@@ -10,12 +10,13 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// Graph describes the search of one version within one set of bounds.
+// Graph describes the search of one version or dialect within one set of bounds.
 type Graph struct {
-	Version  protocol.Version `json:"protocol_version"`
-	Bounds   Bounds           `json:"bounds"`
-	Symmetry bool             `json:"symmetry"`
-	Alphabet []string         `json:"alphabet"` // d1 stands for each id in turn, and d2 for each unused one
+	Version  protocol.Version  `json:"protocol_version"`
+	Dialect  *protocol.Dialect `json:"dialect,omitempty"` // nil for a preset
+	Bounds   Bounds            `json:"bounds"`
+	Symmetry bool              `json:"symmetry"`
+	Alphabet []string          `json:"alphabet"` // d1 stands for each id in turn, and d2 for each unused one
 
 	States      int `json:"states"`
 	Transitions int `json:"transitions"` // one for each message in each state
@@ -32,6 +33,13 @@ type Graph struct {
 	Walk *Walk `json:"walk,omitempty"`
 }
 
+// Rules returns the graph's dialect, or its version's preset.
+func (g Graph) Rules() *protocol.Dialect { return g.emptyWorld().Rules() }
+
+func (g Graph) emptyWorld() protocol.Init {
+	return protocol.Init{Version: g.Version, Dialect: g.Dialect}
+}
+
 // Unfinished is the status of a property that held as far as a search got.
 const Unfinished = "unfinished"
 
@@ -39,7 +47,14 @@ const Unfinished = "unfinished"
 type exploration struct {
 	*search
 	Graph
-	rules model.RuleSet
+	rules   model.RuleSet
+	forWalk bool // a target is to be walked through it
+}
+
+// reports says whether a goal's finding goes into the report. A walk leaves it to the target to
+// break what its dialect breaks, but no transcript shows a run that never ends.
+func (x *exploration) reports(g *goal) bool {
+	return g.finding != nil && (!x.forWalk || g.fatal || g.finding.Loop > 0 && g.status == checker.Failed)
 }
 
 // run searches to the end, unless a limit or a failure comes first.
@@ -62,7 +77,7 @@ func (x *exploration) levelByLevel(progress func()) error {
 		for g, from := range x.takeHits() {
 			witness := x.witness(g, from, depth)
 			x.goals.achieve(g, witness)
-			if witness.Status == checker.Failed {
+			if witness.Status == checker.Failed && x.reports(g) {
 				finding.Seen(x.workers.ctx, witness.Transcript)
 			}
 		}

@@ -12,7 +12,7 @@ func (r *runner) addGraph(x *exploration) {
 	r.Graphs = append(r.Graphs, x.Graph)
 	r.rules.Merge(x.rules)
 	for _, g := range x.goals.all {
-		if g.finding == nil || len(r.Targets) > 0 && !g.fatal {
+		if !x.reports(g) {
 			continue
 		}
 		i := slices.IndexFunc(r.Findings, func(f Finding) bool {
@@ -34,6 +34,11 @@ var precedence = []string{
 func (r *runner) conclude(plan []Graph) {
 	if len(r.Targets) > 0 {
 		r.Evidence = r.Tally.Evidence(r.Options.Known)
+		for _, f := range r.Findings {
+			if f.Loop > 0 {
+				r.Evidence.Properties[f.Property] = f.Status
+			}
+		}
 	} else {
 		r.Evidence = r.modelEvidence(len(r.Graphs) < len(plan))
 		r.Evidence.RulesReachable = r.Evidence.RulesTotal
@@ -72,7 +77,7 @@ func (r *runner) modelEvidence(graphsLeft bool) checker.Evidence {
 	}
 	e.Versions = slices.Compact(slices.Sorted(slices.Values(e.Versions)))
 	for _, rule := range model.Rules() {
-		if !slices.ContainsFunc(e.Versions, rule.In) {
+		if !slices.ContainsFunc(r.Graphs, func(g Graph) bool { return rule.InDialect(g.Rules()) }) {
 			continue
 		}
 		e.RulesTotal++

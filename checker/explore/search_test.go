@@ -17,9 +17,9 @@ import (
 
 var noOracle = []protocol.Feature{protocol.FeatureOracle}
 
-func finished(t *testing.T, version protocol.Version, b Bounds, symmetry bool) *exploration {
+func finished(t *testing.T, dialect *protocol.Dialect, b Bounds, symmetry bool) *exploration {
 	r := newRunner(t.Context(), Config{Workers: 3})
-	x := r.start(Graph{Version: version, Bounds: b.narrow(version, nil), Symmetry: symmetry})
+	x := r.start(Graph{Version: dialect.Base, Dialect: dialect.Init().Dialect, Bounds: b.narrow(dialect, nil), Symmetry: symmetry})
 	require.NoError(t, x.run(func() {}, false))
 	require.True(t, x.Finished)
 	return x
@@ -41,7 +41,7 @@ func naiveCount(x *exploration) (states, transitions int) {
 		for _, d := range next.deals {
 			monitors.Observe(protocol.Query(d.ID), &w.Try(protocol.Query(d.ID)).Reply)
 			next.memory = append(next.memory, monitors.Deal(d.ID))
-			key = appendKey(append(key, d.ID...), reflect.ValueOf(dealState{model: x.relative(d, w.Now()), monitored: relativeMemory(monitors.Deal(d.ID), w.Now())}))
+			key = appendKey(append(key, d.ID...), reflect.ValueOf(*x.rewound(d, nil, monitors.Deal(d.ID), w.Now())))
 		}
 		if transitions++; !seen[string(key)] {
 			seen[string(key)], queue = true, append(queue, next)
@@ -69,7 +69,7 @@ func TestTheCacheGivesTheGraphOfTheWholeModel(t *testing.T) {
 		searches[protocol.V03] = Bounds{Deals: 2, Parties: 1, Stages: 1, Funds: 2, Omit: noOracle}
 	}
 	for version, b := range searches {
-		x := finished(t, version, b, false)
+		x := finished(t, protocol.Preset(version), b, false)
 		states, transitions := naiveCount(x)
 		assert.Equal(t, []int{states, transitions}, []int{x.States, x.Transitions}, version)
 	}
@@ -77,7 +77,7 @@ func TestTheCacheGivesTheGraphOfTheWholeModel(t *testing.T) {
 
 func TestSymmetryKeepsOneStateOfEachOrbit(t *testing.T) {
 	b := Bounds{Deals: 3, Parties: 1, Stages: 1, Omit: noOracle}
-	on, off := finished(t, protocol.V03, b, true), finished(t, protocol.V03, b, false)
+	on, off := finished(t, protocol.Preset(protocol.V03), b, true), finished(t, protocol.Preset(protocol.V03), b, false)
 	require.Len(t, on.levels, len(off.levels))
 	for depth, level := range off.levels {
 		var orbits []worldState
@@ -92,7 +92,7 @@ func TestSymmetryKeepsOneStateOfEachOrbit(t *testing.T) {
 
 // Under symmetry, a path's messages must still name the right deals, whichever slots they have moved to.
 func TestATourTakesEveryTransitionOnce(t *testing.T) {
-	x := finished(t, protocol.V03, Bounds{Deals: 2, Parties: 1, Stages: 1, Omit: noOracle}, true)
+	x := finished(t, protocol.Preset(protocol.V03), Bounds{Deals: 2, Parties: 1, Stages: 1, Omit: noOracle}, true)
 	tour, err := newTour(x.search)
 	require.NoError(t, err)
 	keys := map[*model.Deal]string{}
@@ -101,7 +101,7 @@ func TestATourTakesEveryTransitionOnce(t *testing.T) {
 		w, monitors := model.New(x.init), monitor.New(x.init, protocol.Profile{})
 		key := func(id string) string {
 			if d := w.Deal(id); d != nil && keys[d] == "" {
-				keys[d] = (&dealState{model: x.relative(d, d.Due)}).key()
+				keys[d] = (&dealState{model: x.rewindDeal(d, d.Due)}).key()
 			}
 			if d := w.Deal(id); d != nil && d.State.Closed() {
 				return fmt.Sprint(keys[d], monitors.Deal(id).Payers[0].Holds)

@@ -7,7 +7,7 @@ import (
 )
 
 // A worldState is a world, packed: a slot with a [dealStateID] for each deal. The ledger is the sum
-// of the deals' parts of it, and the clock is always 0.
+// of the deals' parts of it, and the clock always reads [startTime].
 type worldState = uint64
 
 // emptyWorld is the start, in which every id is unused.

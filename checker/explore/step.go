@@ -38,13 +38,13 @@ type trial struct {
 func (s stepper) step(d *dealState, spentElsewhere int64, m protocol.Message) effect {
 	net := sumLedgers(d.net, map[string]int64{payer: -spentElsewhere})
 	t := trial{
-		world:    model.Resume(s.init, 0, net, listOf(d.model)...),
-		twin:     model.Resume(s.init, 0, net, listOf(d.twin)...),
-		monitors: monitor.Resume(s.init, 0, net, listOf(d.monitored)...),
+		world:    model.Resume(s.init, startTime, net, listOf(d.model)...),
+		twin:     model.Resume(s.init, startTime, net, listOf(d.twin)...),
+		monitors: monitor.Resume(s.init, startTime, net, listOf(d.monitored)...),
 	}
 	outcome, changed := t.send(m)
 	t.outcome = outcome
-	if changed || outcome.Reply.OK {
+	if changed || outcome.Accepted() {
 		t.after = s.stateAfter(&t, ownID)
 		t.after.net = sumLedgers(t.world.Net(), map[string]int64{payer: spentElsewhere})
 		if t.world.Deal(freshID) != nil {
@@ -72,7 +72,7 @@ func (t *trial) send(m protocol.Message) (outcome *model.Outcome, changed bool) 
 	if !checker.Agree(&reply, &twinReply, protocol.Profile{}) {
 		t.broken.Add(monitor.Secrecy)
 	}
-	if flagged && outcome.Reply.OK {
+	if flagged && outcome.Accepted() {
 		t.exercised.Add(monitor.Secrecy)
 	}
 	return outcome, len(outcome.Deals) > 0 || len(twinOutcome.Deals) > 0 || len(outcome.Reply.Events) > 0
@@ -81,12 +81,7 @@ func (t *trial) send(m protocol.Message) (outcome *model.Outcome, changed bool) 
 // stateAfter queries the deal first, so that the monitors see what no reply shows and always remember the latest view.
 func (s stepper) stateAfter(t *trial, id string) *dealState {
 	t.send(dealQueries[id])
-	now := t.world.Now()
-	return &dealState{
-		model:     s.relative(t.world.Deal(id), now),
-		twin:      s.relative(t.twin.Deal(id), now),
-		monitored: relativeMemory(t.monitors.Deal(id), now),
-	}
+	return s.rewound(t.world.Deal(id), t.twin.Deal(id), t.monitors.Deal(id), t.world.Now())
 }
 
 func listOf[T any](p *T) []*T {

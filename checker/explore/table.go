@@ -23,10 +23,11 @@ const (
 // deals have, so that a search reads this table and never runs the model.
 type dealTable struct {
 	stepper
-	bounds  Bounds
-	letters []letter
-	fatal   monitor.Set // the properties that this version is meant to keep
-	maxID   dealStateID // the most deal states that a packed state has room for
+	alphabet
+	bounds Bounds
+	// fatal holds the properties that only a broken model breaks. In a dialect that is no preset, any may be the dialect's doing.
+	fatal monitor.Set
+	maxID dealStateID // the most deal states that a packed state has room for
 
 	entries  []*tableEntry
 	idByKey  map[string]dealStateID
@@ -65,16 +66,16 @@ type edge struct {
 // entriesPerBatch bounds the edges that wait to be numbered. They are numbered in order, so that every run numbers them alike.
 const entriesPerBatch = 64
 
-func newDealTable(version protocol.Version, bounds Bounds, keepEvidence bool) *dealTable {
+func newDealTable(init protocol.Init, bounds Bounds, keepEvidence bool) *dealTable {
 	t := &dealTable{
-		stepper: stepper{protocol.Init{Version: version}, keepEvidence}, bounds: bounds, letters: newAlphabet(version, bounds),
+		stepper: stepper{init, keepEvidence}, alphabet: newAlphabet(init, bounds), bounds: bounds,
 		maxID: 1<<slotBits(bounds.Deals) - 1, idByKey: map[string]dealStateID{},
 	}
 	if bounds.Funds > 0 {
 		t.init.Funds = map[string]int64{payer: int64(bounds.Funds)}
 	}
 	for _, p := range monitor.Properties() {
-		if !protocol.Preset(version).IsWeakness(p.Name) {
+		if isPreset := init.Dialect == nil; isPreset && !init.Rules().IsWeakness(p.Name) {
 			t.fatal.Add(p)
 		}
 	}
@@ -151,7 +152,7 @@ func (t *dealTable) spent(d *dealState) int {
 // tryAlphabet fills in the entry's rows, but for where the edges lead that may change it.
 func (t *dealTable) tryAlphabet(e *tableEntry) (pending []pendingEdge) {
 	self := t.idByKey[e.key()]
-	mostSpentElsewhere := min(t.bounds.Funds-e.spent, (t.bounds.Deals-1)*price(t.bounds.Stages))
+	mostSpentElsewhere := min(t.bounds.Funds-e.spent, (t.bounds.Deals-1)*t.dearestHold)
 	e.rows = make([]row, mostSpentElsewhere+1)
 	for spentElsewhere := range e.rows {
 		for i, l := range t.letters {
@@ -178,7 +179,7 @@ func (s *edgeSet) add(letter uint16, to dealStateID, e effect) *edge {
 	s.broken |= e.broken
 	s.exercised |= e.exercised
 	s.rules.Merge(e.outcome.Rules)
-	s.edges = append(s.edges, edge{letter: letter, accepted: e.outcome.Reply.OK, broken: e.broken, to: to})
+	s.edges = append(s.edges, edge{letter: letter, accepted: e.outcome.Accepted(), broken: e.broken, to: to})
 	return &s.edges[len(s.edges)-1]
 }
 

@@ -7,7 +7,7 @@ import (
 
 // tour plans paths from the start that together take every transition of a graph.
 //
-// Deals only move forward, so a path can't turn back and the paths' shared beginnings are the cost
+// A closed deal never opens again, so a path can't turn back and the paths' shared beginnings are the cost
 // to keep down. A path heads for the nearest state that has transitions left, tries there all that
 // change nothing, and goes on for as long as it can find more within a few messages.
 type tour struct {

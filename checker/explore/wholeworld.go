@@ -7,7 +7,7 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// wholeWorld is a state put back into the model, since a user's property may read any part of it.
+// wholeWorld is a state put back into the model, since a user's property may read any part of it. Its clock reads 0.
 type wholeWorld struct {
 	resume func() *model.World
 	world  *model.World
@@ -21,6 +21,9 @@ func (sp *space) wholeWorld(s worldState) *wholeWorld {
 		if e := sp.entries[sp.slot(s, i)]; e.model != nil {
 			d := *e.model
 			d.ID = dealID(i)
+			if !d.State.Closed() {
+				d.Due -= startTime
+			}
 			deals = append(deals, &d)
 			net = sumLedgers(net, e.net)
 		}

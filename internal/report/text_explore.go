@@ -55,9 +55,9 @@ func (r *Report) exploredSummary() string {
 // Heading names a graph by its version and its bounds.
 func Heading(g explore.Graph) string {
 	if g.Symmetry {
-		return fmt.Sprintf("%s: %s; symmetry on", g.Version, g.Bounds)
+		return fmt.Sprintf("%s: %s; symmetry on", g.Rules(), g.Bounds)
 	}
-	return fmt.Sprintf("%s: %s; symmetry off", g.Version, g.Bounds)
+	return fmt.Sprintf("%s: %s; symmetry off", g.Rules(), g.Bounds)
 }
 
 // Searched says how large a graph is, and how far its search got.
@@ -100,7 +100,7 @@ func alphabet(letters []string) string {
 // Alphabets adds every message of each graph.
 func (t *Text) Alphabets(graphs []explore.Graph) {
 	for _, g := range graphs {
-		t.Linef("The alphabet of %s with %s. d1 stands for each id, and d2 for each unused one.", g.Version, g.Bounds)
+		t.Linef("The alphabet of %s with %s. d1 stands for each id, and d2 for each unused one.", g.Rules(), g.Bounds)
 		for i, letter := range g.Alphabet {
 			t.wrap(fmt.Sprintf("%4d  ", i+1), letter)
 		}
