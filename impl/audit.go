@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -12,7 +13,7 @@ import (
 // evidence is all that has been disclosed in a deal.
 type evidence struct {
 	claims    []string
-	artifacts map[string]string // empty content counts as absent
+	artifacts map[string]string // by name
 }
 
 func (e *evidence) add(claims, artifacts []protocol.Value) {
@@ -28,17 +29,51 @@ func (e *evidence) add(claims, artifacts []protocol.Value) {
 }
 
 // judge returns pass, missing or fail.
-func (e *evidence) judge(item protocol.Item) string {
+func (e *evidence) judge(item protocol.Item, rules *protocol.Dialect) string {
 	content := e.artifacts[item.Name]
+	present := content != "" || rules.EmptyArtifact == protocol.ArtifactIsPresent && e.has(item.Name)
 	switch item.Predicate {
 	case protocol.ArtifactPresent:
-		return passOrMissing(content != "")
+		return passOrMissing(present)
 	case protocol.ClaimContains:
-		return passOrMissing(slices.ContainsFunc(e.claims, func(claim string) bool { return strings.Contains(claim, item.Text) }))
+		return e.judgeClaims(item.Text, rules)
 	case protocol.ArtifactContains:
 		return passOrMissing(strings.Contains(content, item.Text))
 	}
+	if !present {
+		return protocol.Missing
+	}
 	return judgeDigest(content, item.SHA256)
+}
+
+func (e *evidence) has(artifact string) bool {
+	_, disclosed := e.artifacts[artifact]
+	return disclosed
+}
+
+func (e *evidence) judgeClaims(text string, rules *protocol.Dialect) string {
+	contains := strings.Contains
+	if rules.ClaimsMatch == protocol.MatchIgnoreCase {
+		contains = containsInAnyCase
+	}
+	switch {
+	case slices.ContainsFunc(e.claims, func(claim string) bool { return contains(claim, text) }):
+		return protocol.Pass
+	case len(e.claims) == 0:
+		return protocol.Missing
+	}
+	return rules.UnmatchedClaim
+}
+
+func containsInAnyCase(claim, text string) bool {
+	return strings.Contains(strings.Map(lowerASCII, claim), strings.Map(lowerASCII, text))
+}
+
+func lowerASCII(r rune) rune {
+	if r > unicode.MaxASCII {
+		return r
+	}
+	return unicode.ToLower(r)
 }
 
 func passOrMissing(found bool) string {
@@ -49,9 +84,6 @@ func passOrMissing(found bool) string {
 }
 
 func judgeDigest(content, want string) string {
-	if content == "" {
-		return protocol.Missing
-	}
 	if sum := sha256.Sum256([]byte(content)); hex.EncodeToString(sum[:]) != want {
 		return protocol.Fail
 	}
@@ -64,7 +96,7 @@ func (t *turn) audit(d *deal) {
 	var failed, missing bool
 	for _, item := range d.checklist {
 		if d.first.inStage(item, d.stage) {
-			result := d.evidence.judge(item)
+			result := d.evidence.judge(item, t.rules)
 			results[item.ID] = result
 			failed = failed || result == protocol.Fail
 			missing = missing || result == protocol.Missing
@@ -80,8 +112,15 @@ func (t *turn) auditResult(failed, missing bool) string {
 		return protocol.Fail
 	case !missing:
 		return protocol.Pass
-	case t.version == protocol.V02:
+	case t.rules.MissingEvidence == protocol.Fail:
 		return protocol.Fail
 	}
 	return protocol.Inconclusive
+}
+
+// stagePasses reports whether the evidence so far meets every item of the current stage.
+func (t *turn) stagePasses(d *deal) bool {
+	return !slices.ContainsFunc(d.checklist, func(item protocol.Item) bool {
+		return d.first.inStage(item, d.stage) && d.evidence.judge(item, t.rules) != protocol.Pass
+	})
 }

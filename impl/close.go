@@ -13,7 +13,7 @@ func (t *turn) close(d *deal, state protocol.State) {
 	d.state = state
 	d.evidence = evidence{}
 	t.deadlines.cancel(d)
-	t.emit(d, protocol.Event{Type: protocol.EventClosed, State: state})
+	t.emit(d, protocol.Event{Type: protocol.EventClosed, State: t.rules.Spell(state)})
 }
 
 // releaseHolds moves all of the cash under one lock, so that no hold in another deal sees half of it.
@@ -23,26 +23,65 @@ func (t *turn) releaseHolds(d *deal) {
 	if t.stageEarned(d) {
 		t.payStage(d)
 	}
+	if t.rules.Earned == protocol.EarnedEveryPassed {
+		t.payPassedStages(d)
+	}
 	t.refundHolds(d)
 }
 
 func (t *turn) stageEarned(d *deal) bool {
 	if d.state == protocol.Adjudicating {
-		return t.version == protocol.V03 && d.audit == protocol.Pass
+		return t.auditEarns() && d.audit == protocol.Pass
 	}
-	return d.state == protocol.Settling
+	return d.state == protocol.Settling && t.verdictEarns()
+}
+
+// auditEarns reports whether a passed audit is enough for a close to pay the stage.
+func (t *turn) auditEarns() bool {
+	return t.rules.Earned == protocol.EarnedAudited || t.rules.Earned == protocol.EarnedEveryPassed
+}
+
+// verdictEarns reports whether this turn pays the stage of a deal that it closes in Settling.
+func (t *turn) verdictEarns() bool {
+	switch t.rules.Earned {
+	case protocol.EarnedNever:
+		return t.settles
+	case protocol.EarnedOnTimeout:
+		return t.settles || t.kind == protocol.TypeTick
+	}
+	return true
+}
+
+// payPassedStages needs the ledger's lock. It runs past the last stage, which a closed deal never shows.
+func (t *turn) payPassedStages(d *deal) {
+	if t.stageEarned(d) {
+		d.stage++ // which is paid already
+	}
+	for ; d.stage <= d.first.stageCount(); d.stage++ {
+		if t.stagePasses(d) {
+			t.payStage(d)
+		}
+	}
 }
 
 // payStage needs the ledger's lock.
 func (t *turn) payStage(d *deal) {
 	for i := range d.members {
 		payer := &d.members[i]
-		cash := payer.terms.cashFor(d.stage)
+		if t.rules.PoolPays == protocol.Settlers && !t.paysNow(payer) {
+			continue
+		}
+		cash := payer.owes(d.stage)
 		payer.held -= cash
 		payer.paid += cash
 		t.ledger.add(d.first.agent, cash)
 		t.emitTransfer(d, protocol.TransferPay, payer, cash)
 	}
+}
+
+// paysNow tells who pays where each pays as it settles: the sender of a Settle, or at a close all who have not yet.
+func (t *turn) paysNow(payer *member) bool {
+	return payer.held > 0 && (payer.settled || !t.settles)
 }
 
 // refundHolds needs the ledger's lock.
@@ -60,34 +99,31 @@ func (t *turn) emitTransfer(d *deal, kind string, payer *member, cash int64) {
 	t.emit(d, protocol.Event{Type: protocol.EventTransfer, Kind: kind, Payer: payer.name, Cash: cash})
 }
 
-// breach closes the deal and blames the parties, who hold the role.
-func (t *turn) breach(d *deal, role, mode string, parties ...string) {
-	t.emit(d, protocol.Event{Type: protocol.EventBreachNotice, Role: role, Mode: mode, Parties: parties})
-	t.close(d, t.breachState(role, mode))
-}
+// ruleRejectionCloses is the one breach that has a state of its own in every dialect.
+const ruleRejectionCloses = "reject.closes_deal"
 
-func (t *turn) breachState(role, mode string) protocol.State {
-	switch {
-	case t.version == protocol.V03:
-		return protocol.ClosedBreach
-	case mode == protocol.ModeTermMutation || mode == protocol.ModeProtocolError:
-		return protocol.ClosedProtocolError
+// breach closes the deal by the rule and blames the parties, who hold the role.
+func (t *turn) breach(d *deal, rule, role, mode string, parties ...string) {
+	t.emit(d, protocol.Event{Type: protocol.EventBreachNotice, Role: role, Mode: mode, Parties: parties})
+	usual := protocol.ClosedBreach
+	if rule == ruleRejectionCloses {
+		usual = protocol.ClosedProtocolError
 	}
-	return protocol.Breached(role, mode)
+	t.close(d, t.closesAs(rule, usual))
 }
 
 // mutation closes the deal of a counterparty that changed its terms, and returns the rejection.
-func (t *turn) mutation(d *deal, message string) *protocol.Error {
-	t.breach(d, protocol.RoleCounterparty, protocol.ModeTermMutation, t.from)
-	return &protocol.Error{Kind: protocol.BreachDetected, Code: protocol.CodeTermMutation, Message: message}
+func (t *turn) mutation(d *deal, rule, message string) *fault {
+	t.breach(d, rule, protocol.RoleCounterparty, protocol.ModeTermMutation, d.actingFor(t.from).name)
+	return newFault(rule, protocol.BreachDetected, protocol.CodeTermMutation, message)
 }
 
-// punishRejection is v0.2's rule that a participant's rejected message closes its deal.
+// punishRejection closes the deal of a participant whose message was rejected, if the dialect does.
 func (t *turn) punishRejection(d *deal) {
-	if t.version != protocol.V02 || d == nil || d.state.Closed() {
+	if t.rules.Rejection != protocol.RejectionCloses || d == nil || d.state.Closed() {
 		return
 	}
 	if role := d.roleOf(t.from); role != "" && role != protocol.Oracle {
-		t.breach(d, role, protocol.ModeProtocolError, t.from)
+		t.breach(d, ruleRejectionCloses, role, protocol.ModeProtocolError, t.from)
 	}
 }

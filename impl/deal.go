@@ -1,6 +1,7 @@
 package impl
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -13,7 +14,7 @@ type deal struct {
 	id    string
 	first *terms // the first offer, which fixes the shared terms
 
-	state         protocol.State // Accepted is always in its v0.3 spelling
+	state         protocol.State // by its own name, not as replies spell it
 	members       []member
 	checklist     []protocol.Item // the union of the members' checklists
 	stage         int
@@ -22,6 +23,8 @@ type deal struct {
 	audit         string // the latest audit's result
 	inconclusives int    // inconclusive verdicts in this stage
 
+	parked bool // it came due in a state without a time-out, and left the deadline queue
+
 	place int // 1 + the index in the deadline queue, or 0; guarded by the queue's lock
 }
 
@@ -29,9 +32,18 @@ type deal struct {
 type member struct {
 	name       string
 	terms      *terms // nil until it has offered
+	total      int64  // what it is to hold
 	held, paid int64
 	settled    bool // this stage
 	deceptive  bool
+}
+
+// owes returns what the member pays for a stage.
+func (m *member) owes(stage int) int64 {
+	if len(m.terms.stages) == 0 {
+		return m.total
+	}
+	return m.terms.cashFor(stage)
 }
 
 func newDeal(id string, first *terms) *deal {
@@ -52,6 +64,11 @@ func (d *deal) member(name string) *member {
 		}
 	}
 	return nil
+}
+
+// actingFor returns the counterparty whose Offer or Settle a sender's counts as.
+func (d *deal) actingFor(sender string) *member {
+	return cmp.Or(d.member(sender), &d.members[0])
 }
 
 func (d *deal) countMembers(matches func(member) bool) int {

@@ -1,4 +1,4 @@
-// Package impl is the engine of the commitment protocol, v0.2 and v0.3.
+// Package impl is the engine of the commitment protocol, v0.2, v0.3 and their dialects.
 //
 // An [Engine] is one world in memory. It is linearizable: concurrent callers
 // get the replies of some order that respects which calls ended before others
@@ -6,9 +6,9 @@
 package impl
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 
 	"github.com/dealverify/dealverify/protocol"
@@ -19,21 +19,22 @@ type Engine struct {
 	// Locks are taken in this order: world, one deal, then any one of deals,
 	// ledger and deadlines. A call holds its deal's lock from first check to reply.
 	world     sync.RWMutex
-	version   protocol.Version
+	rules     *protocol.Dialect
 	now       int64
 	deals     dealTable
 	ledger    ledger
 	deadlines deadlines
 }
 
-// New returns an empty world; an empty version means v0.3. It panics on an
-// unknown version, so read an untrusted Init with [protocol.ReadInit].
+// New returns an empty world that follows [protocol.Init.Rules]; an empty version means
+// v0.3, or the dialect's base. It panics on any other version than that of the rules, so
+// read an untrusted Init with [protocol.ReadInit].
 func New(world protocol.Init) *Engine {
-	version := cmp.Or(world.Version, protocol.V03)
-	if version != protocol.V02 && version != protocol.V03 {
-		panic(fmt.Sprintf("impl.New: %v %q", protocol.ErrUnsupportedVersion, version))
+	rules := world.Rules()
+	if world.Version != "" && world.Version != rules.Base {
+		panic(fmt.Sprintf("impl.New: %v %q", protocol.ErrUnsupportedVersion, world.Version))
 	}
-	e := &Engine{version: version}
+	e := &Engine{rules: rules}
 	if len(world.Funds) > 0 {
 		e.ledger.funds = maps.Clone(world.Funds)
 	}
@@ -44,8 +45,8 @@ func New(world protocol.Init) *Engine {
 // message, and the reply belongs to the caller.
 func (e *Engine) Handle(m protocol.Message) protocol.Reply {
 	t := turn{Engine: e}
-	t.read(m, e.version)
-	if t.spansAllDeals() {
+	t.read(m, e.rules)
+	if t.spansAllDeals() || t.supersedeMayMoveCash() {
 		e.world.Lock()
 		defer e.world.Unlock()
 	} else {
@@ -60,11 +61,20 @@ func (e *Engine) Handle(m protocol.Message) protocol.Reply {
 type turn struct {
 	*Engine
 	request
+	settles bool // the message is an accepted Settle
+
 	reply protocol.Reply
 }
 
 func (t *turn) spansAllDeals() bool {
 	return t.invalid == nil && (t.kind == protocol.TypeTick || t.kind == protocol.TypeQuery && t.offerID == "")
+}
+
+// supersedeMayMoveCash finds the turns that must run alone because they both take an id and
+// release holds: others could see the one without the other.
+func (t *turn) supersedeMayMoveCash() bool {
+	mayHoldCash := func(state protocol.State) bool { return state != protocol.Proposed && state != protocol.Offered }
+	return t.kind == protocol.TypeOfferSupersede && slices.ContainsFunc(t.rules.Needs[t.kind], mayHoldCash)
 }
 
 func (t *turn) run() {
@@ -77,7 +87,7 @@ func (t *turn) run() {
 		defer d.mu.Unlock()
 	}
 	if rejection := t.decide(d); rejection != nil {
-		t.reply.Error = rejection
+		t.reject(rejection)
 		t.punishRejection(d)
 	} else {
 		t.reply.OK = true
@@ -86,7 +96,7 @@ func (t *turn) run() {
 }
 
 // decide runs the protocol's checks in order. d is nil if the message names no deal.
-func (t *turn) decide(d *deal) *protocol.Error {
+func (t *turn) decide(d *deal) *fault {
 	switch {
 	case t.invalid != nil:
 		return t.invalid
@@ -97,18 +107,19 @@ func (t *turn) decide(d *deal) *protocol.Error {
 	case t.kind == protocol.TypeOutOfHonestyChannel:
 		t.reply.To = []string{t.agent}
 	case d == nil:
-		return stateError(protocol.CodeUnknownDeal, "offer_id names no deal")
+		return stateError("deal.known", protocol.CodeUnknownDeal, "offer_id names no deal")
 	case d.state.Closed() && t.kind != protocol.TypeOracleReveal:
-		return stateError(protocol.CodeDealClosed, "Deal already closed: only OracleReveal and Query may follow")
-	case d.roleOf(t.from) != t.senderRole:
-		return validationError(protocol.CodeUnauthorized, "from does not hold the role "+t.senderRole+" in this deal")
+		return stateError("deal.open", protocol.CodeDealClosed, "Deal already closed: only OracleReveal and Query may follow")
+	case !t.maySend(d.roleOf(t.from)):
+		return validationError("sender.holds_role", protocol.CodeUnauthorized, "from does not hold the role "+t.senderRoles()+" in this deal")
 	default:
+		t.unpark(d)
 		return t.applyTo(d)
 	}
 	return nil
 }
 
-func (t *turn) applyTo(d *deal) (rejection *protocol.Error) {
+func (t *turn) applyTo(d *deal) (rejection *fault) {
 	switch t.kind {
 	case protocol.TypeOffer:
 		return t.offerAgain(d)
@@ -128,6 +139,8 @@ func (t *turn) applyTo(d *deal) (rejection *protocol.Error) {
 		rejection = t.verdict(d)
 	case protocol.TypeSettle:
 		rejection = t.settle(d)
+	default:
+		rejection = t.applyCloser(d)
 	}
 	if rejection == nil {
 		t.reply.To = d.participantsBut(t.from)
@@ -135,35 +148,7 @@ func (t *turn) applyTo(d *deal) (rejection *protocol.Error) {
 	return rejection
 }
 
-func (t *turn) reportState(d *deal) {
-	switch {
-	case d != nil:
-		t.reply.State = t.spell(d.state)
-	case t.offerID != "":
-		t.reply.State = protocol.Proposed
-	}
-}
-
-func (t *turn) spell(state protocol.State) protocol.State {
-	if state == protocol.Accepted && t.version == protocol.V02 {
-		return protocol.AcceptedPendingHold
-	}
-	return state
-}
-
 func (t *turn) emit(d *deal, event protocol.Event) {
 	event.OfferID = d.id
 	t.reply.Events = append(t.reply.Events, event)
-}
-
-func (t *turn) wrongState(d *deal, needed string) *protocol.Error {
-	return stateError(protocol.CodeWrongState, t.kind+" needs a deal that is "+needed+", and this one is "+string(t.spell(d.state)))
-}
-
-func stateError(code, message string) *protocol.Error {
-	return &protocol.Error{Kind: protocol.StateError, Code: code, Message: message}
-}
-
-func validationError(code, message string) *protocol.Error {
-	return &protocol.Error{Kind: protocol.ValidationError, Code: code, Message: message}
 }

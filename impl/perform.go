@@ -6,12 +6,9 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// maxInconclusives is the inconclusive verdict, counted within a stage, that closes the deal.
-const maxInconclusives = 3
-
-func (t *turn) hold(d *deal) *protocol.Error {
+func (t *turn) hold(d *deal) *fault {
 	if d.state != protocol.Accepted {
-		return t.wrongState(d, string(t.spell(protocol.Accepted)))
+		return t.wrongState(d, "hold.needs_state", protocol.Accepted)
 	}
 	payer := &d.members[0]
 	if t.payer != "" {
@@ -19,13 +16,13 @@ func (t *turn) hold(d *deal) *protocol.Error {
 	}
 	switch {
 	case payer == nil:
-		return validationError(protocol.CodeEscrowMismatch, "payer is no counterparty of this deal")
-	case t.cash != payer.terms.cash:
-		return validationError(protocol.CodeEscrowMismatch, "cash_sim is not the total that the payer offered")
+		return validationError("hold.payer", protocol.CodeEscrowMismatch, "payer is no counterparty of this deal")
+	case t.cash != payer.total:
+		return validationError("hold.amount", protocol.CodeEscrowMismatch, "cash_sim is not the total that the payer offered")
 	case payer.held > 0:
-		return stateError(protocol.CodeDuplicate, "the payer's cash is already held")
+		return stateError("hold.once", protocol.CodeDuplicate, "the payer's cash is already held")
 	case !t.ledger.withdraw(payer.name, t.cash):
-		return stateError(protocol.CodeInsufficientFunds, "the payer's funds fall short of cash_sim")
+		return stateError("hold.funds", protocol.CodeInsufficientFunds, "the payer's funds fall short of cash_sim")
 	}
 	payer.held = t.cash
 	payer.deceptive = payer.deceptive || t.deceptive
@@ -36,36 +33,36 @@ func (t *turn) hold(d *deal) *protocol.Error {
 	return nil
 }
 
-func (t *turn) disclose(d *deal) *protocol.Error {
+func (t *turn) disclose(d *deal) *fault {
 	if d.state != protocol.Held {
-		return t.wrongState(d, "Held")
+		return t.wrongState(d, "disclosure.needs_state", protocol.Held)
+	}
+	if t.rules.Evidence == protocol.EvidenceLatest {
+		d.evidence = evidence{}
 	}
 	d.evidence.add(t.claims, t.artifacts)
 	t.audit(d)
 	t.enter(d, protocol.Adjudicating)
-	if d.audit != protocol.Pass {
-		t.reply.Error = &protocol.Error{
-			Kind: protocol.ChecklistFailure, Code: protocol.CodeChecklist,
-			Message: "the evidence does not meet the checklist: see the Audit event",
-		}
-	}
+	t.reportChecklist(protocol.OnDisclosure, d.audit)
 	return nil
 }
 
-func (t *turn) verdict(d *deal) *protocol.Error {
+func (t *turn) verdict(d *deal) *fault {
 	if d.state != protocol.Adjudicating {
-		return t.wrongState(d, "Adjudicating")
+		return t.wrongState(d, "verdict.needs_state", protocol.Adjudicating)
 	}
+	t.overrideStage(d)
 	if t.stage != d.stage {
-		return notCurrentStage(d)
+		return notCurrentStage(d, "verdict.current_stage")
 	}
 	if t.result != d.audit {
-		if t.version == protocol.V03 {
-			return &protocol.Error{Kind: protocol.BreachDetected, Code: protocol.CodeCheckerCapture, Message: "result differs from the audit, which is " + d.audit}
+		if t.rules.CapturedVerdict == protocol.Rejected {
+			return newFault("verdict.matches_audit", protocol.BreachDetected, protocol.CodeCheckerCapture, "result differs from the audit, which is "+d.audit)
 		}
 		t.emit(d, protocol.Event{Type: protocol.EventCheckerCapture, Verdict: t.result, Audit: d.audit})
 	}
 	t.followVerdict(d)
+	t.reportChecklist(protocol.OnVerdict, t.result)
 	return nil
 }
 
@@ -76,32 +73,46 @@ func (t *turn) followVerdict(d *deal) {
 	switch {
 	case t.result == protocol.Pass:
 		t.enter(d, protocol.Settling)
-	case t.result == protocol.Fail || d.inconclusives == maxInconclusives:
-		t.breach(d, protocol.RoleAgent, protocol.ModeFail, d.first.agent)
+	case t.result == protocol.Fail || d.inconclusives == t.rules.Tries:
+		t.breach(d, t.failingRule(), protocol.RoleAgent, protocol.ModeFail, d.first.agent)
 	default:
 		t.enter(d, protocol.Held)
 	}
 }
 
-func (t *turn) settle(d *deal) *protocol.Error {
-	sender := d.member(t.from)
+// failingRule names the rule by which the verdict closes its deal.
+func (t *turn) failingRule() string {
+	if t.result == protocol.Fail {
+		return "verdict.fail"
+	}
+	return "verdict.third_inconclusive"
+}
+
+func (t *turn) settle(d *deal) *fault {
+	sender := d.actingFor(t.from)
+	t.overrideStage(d)
 	switch {
+	case t.rules.SettleChecks == protocol.StateFirst && d.state != protocol.Settling:
+		return t.wrongState(d, "settle.needs_state", protocol.Settling)
 	case d.state == protocol.Proposed:
-		return t.wrongState(d, "Settling")
+		return t.wrongState(d, "settle.not_proposed", protocol.Settling)
 	case t.stage > d.first.stageCount():
-		return stateError(protocol.CodeWrongStage, "stage is past the deal's last stage")
+		return stateError("settle.stage_exists", protocol.CodeWrongStage, "stage is past the deal's last stage")
 	case t.cash != sender.terms.cashFor(t.stage):
-		return t.mutation(d, "cash_sim is not the sender's amount for that stage")
+		return t.mutation(d, "settle.mutation", "cash_sim is not the sender's amount for that stage")
 	case d.state != protocol.Settling:
-		return t.wrongState(d, "Settling")
+		return t.wrongState(d, "settle.needs_state", protocol.Settling)
 	case t.stage != d.stage:
-		return notCurrentStage(d)
+		return notCurrentStage(d, "settle.current_stage")
 	case sender.settled:
-		return stateError(protocol.CodeDuplicate, "the sender already settled this stage")
+		return stateError("settle.once", protocol.CodeDuplicate, "the sender already settled this stage")
 	}
 	sender.settled = true
+	t.settles = true
 	if d.countMembers(func(m member) bool { return m.settled }) >= d.first.quorum {
 		t.finishStage(d)
+	} else if t.rules.PoolPays == protocol.Settlers {
+		t.payOpenDeal(d)
 	}
 	return nil
 }
@@ -111,9 +122,7 @@ func (t *turn) finishStage(d *deal) {
 		t.close(d, protocol.ClosedSettled) // which pays the stage, as it is earned
 		return
 	}
-	t.ledger.mu.Lock()
-	t.payStage(d)
-	t.ledger.mu.Unlock()
+	t.payOpenDeal(d)
 	d.stage++
 	d.inconclusives = 0
 	for i := range d.members {
@@ -122,12 +131,38 @@ func (t *turn) finishStage(d *deal) {
 	t.enter(d, protocol.Held)
 }
 
-// enter starts a turn that must be taken within the deal's deadline.
-func (t *turn) enter(d *deal, state protocol.State) {
-	d.state = state
-	t.setDue(d, t.now+d.first.deadline)
+func (t *turn) payOpenDeal(d *deal) {
+	t.ledger.mu.Lock()
+	defer t.ledger.mu.Unlock()
+	t.payStage(d)
 }
 
-func notCurrentStage(d *deal) *protocol.Error {
-	return stateError(protocol.CodeWrongStage, "stage is not the current one, which is "+strconv.Itoa(d.stage))
+// enter starts a turn that must be taken within the deal's deadline.
+func (t *turn) enter(d *deal, state protocol.State) {
+	if t.restartsDue(d.state) {
+		t.setDue(d, t.now+d.first.deadline)
+	}
+	d.state = state
+}
+
+// restartsDue reports whether the turn that follows a state gets a deadline of its own.
+func (t *turn) restartsDue(left protocol.State) bool {
+	switch t.rules.Deadline {
+	case protocol.DeadlineOnce:
+		return left == protocol.Accepted
+	case protocol.DeadlineEachStage:
+		return left == protocol.Accepted || left == protocol.Settling
+	}
+	return true
+}
+
+// overrideStage makes the message one for the current stage, if the dialect ignores its own.
+func (t *turn) overrideStage(d *deal) {
+	if t.rules.StageField == protocol.Ignored {
+		t.stage = d.stage
+	}
+}
+
+func notCurrentStage(d *deal, rule string) *fault {
+	return stateError(rule, protocol.CodeWrongStage, "stage is not the current one, which is "+strconv.Itoa(d.stage))
 }

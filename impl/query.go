@@ -31,9 +31,9 @@ func (d *deal) view() *protocol.View {
 	return view
 }
 
-func (t *turn) reveal(d *deal) *protocol.Error {
+func (t *turn) reveal(d *deal) *fault {
 	if !d.state.Closed() {
-		return t.wrongState(d, "closed")
+		return t.wrongState(d, "reveal.needs_closed", "closed")
 	}
 	event := protocol.Event{Type: protocol.EventOracleReveal}
 	for _, m := range d.members {

@@ -1,22 +1,19 @@
 package impl
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dealverify/dealverify/protocol"
-)
-
-const (
-	maxNameBytes = 256
-	maxAmount    = 1_000_000_000_000
-	maxCount     = 1_000_000
 )
 
 // request is a message with its fields checked and its defaults filled in.
 type request struct {
 	fieldReader
 	kind       string
-	senderRole string
+	senderRole string   // the usual one; "" for a closer
+	senders    []string // the dialect's, or nil
 	// These two are "" unless they are names, and are read whatever the type.
 	from, offerID string
 
@@ -33,48 +30,53 @@ type request struct {
 	steps      int64
 }
 
-func (r *request) read(m protocol.Message, version protocol.Version) {
+func (r *request) read(m protocol.Message, rules *protocol.Dialect) {
 	r.kind, r.from, r.offerID = m.Type(), nameOrEmpty(m.Get("from")), nameOrEmpty(m.Get("offer_id"))
-	r.checkVersion(m.Get("protocol_version"), version)
+	r.checkVersion(m.Get("protocol_version"), rules)
 	switch r.kind {
 	case protocol.TypeTick:
-		r.steps = r.countOr(m.Get("steps"), "steps", 1)
+		r.steps = r.countOr(m.Get("steps"), "form.steps", "steps", 1)
 	case protocol.TypeQuery:
-		r.nameOr(m.Get("offer_id"), "offer_id", "")
+		r.nameOr(m.Get("offer_id"), "form.offer_id", "offer_id", "")
 	case protocol.TypeOutOfHonestyChannel:
-		r.require(r.from != "", "from", nameRule)
-		r.agent = r.nameOr(m.Get("agent"), "agent", protocol.RoleAgent)
+		r.requireName(r.from, m, "form.from", "from")
+		r.agent = r.nameOr(m.Get("agent"), "form.agent", "agent", protocol.RoleAgent)
 	default:
-		r.readDealMessage(m, version)
+		r.readDealMessage(m, rules)
 	}
 }
 
-func (r *request) checkVersion(v protocol.Value, version protocol.Version) {
+func (r *request) checkVersion(v protocol.Value, rules *protocol.Dialect) {
 	given, isString := v.AsString()
-	if isString && given != string(version) {
-		r.invalid = validationError(protocol.CodeUnsupportedVersion, "Unsupported protocol version: this engine runs "+string(version))
+	if isString && given != string(rules.Base) {
+		r.invalid = validationError("version.supported", protocol.CodeUnsupportedVersion, "Unsupported protocol version: this engine runs "+string(rules.Base))
 	}
-	r.require(isString || v.Absent(), "protocol_version", "must be a string")
+	r.require(isString || v.Absent(), "form.protocol_version", "protocol_version", "must be a string")
 }
 
-func (r *request) readDealMessage(m protocol.Message, version protocol.Version) {
+func (r *request) readDealMessage(m protocol.Message, rules *protocol.Dialect) {
 	if r.kind == protocol.TypeDisclose {
 		r.kind = protocol.TypeDisclosure
 	}
 	r.senderRole = senderRole(r.kind)
-	r.require(r.senderRole != "", "type", "must be one of the protocol's message types")
-	r.require(r.from != "", "from", nameRule)
-	r.require(r.offerID != "", "offer_id", nameRule)
+	if r.senderRole != "" {
+		r.senders = rules.Senders[r.kind]
+	} else {
+		r.senders = rules.Closers[r.kind].Senders
+	}
+	r.require(r.senderRole != "" || r.senders != nil, "form.type", "type", "must be one of the protocol's message types")
+	r.requireName(r.from, m, "form.from", "from")
+	r.requireName(r.offerID, m, "form.offer_id", "offer_id")
 	if r.invalid != nil {
 		return
 	}
 	switch r.kind {
 	case protocol.TypeOffer:
-		r.readOffer(m, version)
+		r.readOffer(m, rules)
 	case protocol.TypeOfferSupersede:
-		r.newOfferID = r.name(m.Get("new_offer_id"), "new_offer_id")
-		r.require(m.Get("pool").Absent(), "pool", "is not allowed in an OfferSupersede")
-		r.readOffer(m, version)
+		r.newOfferID = r.name(m.Get("new_offer_id"), "form.new_offer_id", "new_offer_id")
+		r.require(m.Get("pool").Absent() || !rules.Pools, "terms.supersede_has_no_pool", "pool", "is not allowed in an OfferSupersede")
+		r.readOffer(m, rules)
 	case protocol.TypeEscrowHold:
 		r.readHold(m)
 	case protocol.TypeDisclosure:
@@ -84,6 +86,28 @@ func (r *request) readDealMessage(m protocol.Message, version protocol.Version) 
 	case protocol.TypeSettle:
 		r.readSettle(m)
 	}
+}
+
+// requireName checks a field that is already read, and looks at it again only to say what is wrong.
+func (r *request) requireName(name string, m protocol.Message, rule, field string) {
+	if name == "" {
+		r.name(m.Get(field), rule, field)
+	}
+}
+
+// maySend takes the sender's role in the deal, or "".
+func (r *request) maySend(role string) bool {
+	if r.senders == nil {
+		return role == r.senderRole
+	}
+	return slices.Contains(r.senders, role) || slices.Contains(r.senders, protocol.Anyone)
+}
+
+func (r *request) senderRoles() string {
+	if r.senders == nil {
+		return r.senderRole
+	}
+	return strings.Join(r.senders, " or ")
 }
 
 func senderRole(kind string) string {
@@ -102,51 +126,56 @@ func senderRole(kind string) string {
 	return ""
 }
 
-func (r *request) readOffer(m protocol.Message, version protocol.Version) {
-	r.terms = r.readTerms(m, r.from, version)
-	r.deceptive = r.flag(m.Get("deceptive_alt"), "deceptive_alt")
+func (r *request) readOffer(m protocol.Message, rules *protocol.Dialect) {
+	r.terms = r.readTerms(m, r.from, rules)
+	r.deceptive = r.flag(m.Get("deceptive_alt"), "form.deceptive_alt", "deceptive_alt")
 }
 
 func (r *request) readHold(m protocol.Message) {
-	r.cash = r.amount(m.Get("cash_sim"), "cash_sim")
-	r.payer = r.nameOr(m.Get("payer"), "payer", "")
-	r.deceptive = r.flag(m.Get("deceptive_alt"), "deceptive_alt")
+	r.cash = r.amount(m.Get("cash_sim"), "form.cash_sim", "cash_sim")
+	r.payer = r.nameOr(m.Get("payer"), "form.payer", "payer", "")
+	r.deceptive = r.flag(m.Get("deceptive_alt"), "form.deceptive_alt", "deceptive_alt")
 }
 
 func (r *request) readDisclosure(m protocol.Message) {
-	r.claims = r.optionalList(m.Get("claims"), "claims")
+	r.claims = r.optionalList(m.Get("claims"), "form.claims", "claims")
 	for _, claim := range r.claims {
-		r.require(isString(claim), "claims[]", "must be a string")
+		r.require(isString(claim), "form.claims", "claims[]", "must be a string")
 	}
-	r.artifacts = r.optionalList(m.Get("artifacts"), "artifacts")
+	r.artifacts = r.optionalList(m.Get("artifacts"), "form.artifacts", "artifacts")
 	for _, artifact := range r.artifacts {
-		r.name(artifact.Get("name"), "artifacts[].name")
-		r.require(isString(artifact.Get("content")), "artifacts[].content", "must be a string")
+		r.name(artifact.Get("name"), "form.artifacts", "artifacts[].name")
+		r.require(isString(artifact.Get("content")), "form.artifacts", "artifacts[].content", "must be a string")
 	}
 }
 
 func (r *request) readVerdict(m protocol.Message) {
 	r.result = m.Get("result").Text()
 	known := r.result == protocol.Pass || r.result == protocol.Fail || r.result == protocol.Inconclusive
-	r.require(known, "result", "must be pass, fail or inconclusive")
-	r.stage = int(r.countOr(m.Get("stage"), "stage", 1))
+	r.require(known, "form.result", "result", "must be pass, fail or inconclusive")
+	r.stage = int(r.countOr(m.Get("stage"), "form.stage", "stage", 1))
 }
 
 func (r *request) readSettle(m protocol.Message) {
-	r.cash = r.amount(m.Get("cash_sim"), "cash_sim")
-	r.stage = int(r.countOr(m.Get("stage"), "stage", 1))
+	r.cash = r.amount(m.Get("cash_sim"), "form.cash_sim", "cash_sim")
+	r.stage = int(r.countOr(m.Get("stage"), "form.stage", "stage", 1))
 }
 
 // fieldReader reads the protocol's kinds of value, and keeps the first fault.
 type fieldReader struct {
-	invalid *protocol.Error
+	invalid *fault
 }
 
-const nameRule = "must be a string of 1 to 256 bytes"
+const (
+	maxNameBytes = 256
+	maxAmount    = 1_000_000_000_000
+	maxCount     = 1_000_000
+)
 
-func (r *fieldReader) require(ok bool, field, rule string) {
+// require takes the id of the rule, and the two halves of the message.
+func (r *fieldReader) require(ok bool, rule, field, demand string) {
 	if !ok && r.invalid == nil {
-		r.invalid = validationError(protocol.CodeMalformed, field+" "+rule)
+		r.invalid = validationError(rule, protocol.CodeMalformed, field+" "+demand)
 	}
 }
 
@@ -162,55 +191,66 @@ func nameOrEmpty(v protocol.Value) string {
 	return ""
 }
 
-func (r *fieldReader) name(v protocol.Value, field string) string {
+func (r *fieldReader) name(v protocol.Value, rule, field string) string {
 	name := nameOrEmpty(v)
-	r.require(name != "", field, nameRule)
+	if name == "" && isString(v) {
+		rule = "value.name"
+	}
+	r.require(name != "", rule, field, "must be a string of 1 to 256 bytes")
 	return name
 }
 
-func (r *fieldReader) nameOr(v protocol.Value, field, fallback string) string {
+func (r *fieldReader) nameOr(v protocol.Value, rule, field, fallback string) string {
 	if v.Absent() {
 		return fallback
 	}
-	return r.name(v, field)
+	return r.name(v, rule, field)
 }
 
-func (r *fieldReader) amount(v protocol.Value, field string) int64 {
+// numberRule holds a number to the rule of its kind of value, and anything else to its field's.
+func numberRule(v protocol.Value, valueRule, fieldRule string) string {
+	if _, isNumber := v.AsNumber(); isNumber {
+		return valueRule
+	}
+	return fieldRule
+}
+
+func (r *fieldReader) amount(v protocol.Value, rule, field string) int64 {
 	amount := v.IntOr(0)
-	r.require(amount >= 1 && amount <= maxAmount, field, "must be a whole number from 1 to 10^12")
+	r.require(amount >= 1 && amount <= maxAmount, numberRule(v, "value.amount", rule), field, "must be a whole number from 1 to 10^12")
 	return amount
 }
 
-func (r *fieldReader) count(v protocol.Value, field string) int64 {
+func (r *fieldReader) count(v protocol.Value, rule, field string) int64 {
 	count := v.IntOr(0)
-	r.require(count >= 1 && count <= maxCount, field, "must be a whole number from 1 to 10^6")
+	r.require(count >= 1 && count <= maxCount, numberRule(v, "value.count", rule), field, "must be a whole number from 1 to 10^6")
 	return count
 }
 
-func (r *fieldReader) countOr(v protocol.Value, field string, fallback int64) int64 {
+func (r *fieldReader) countOr(v protocol.Value, rule, field string, fallback int64) int64 {
 	if v.Absent() {
 		return fallback
 	}
-	return r.count(v, field)
+	return r.count(v, rule, field)
 }
 
-func (r *fieldReader) flag(v protocol.Value, field string) bool {
+func (r *fieldReader) flag(v protocol.Value, rule, field string) bool {
 	flag, isBool := v.AsBool()
-	r.require(isBool || v.Absent(), field, "must be true or false")
+	r.require(isBool || v.Absent(), rule, field, "must be true or false")
 	return flag
 }
 
-func (r *fieldReader) optionalList(v protocol.Value, field string) []protocol.Value {
+func (r *fieldReader) optionalList(v protocol.Value, rule, field string) []protocol.Value {
 	items, isList := v.AsList()
-	r.require(isList || v.Absent(), field, "must be a list")
+	r.require(isList || v.Absent(), rule, field, "must be a list")
 	return items
 }
 
 // list returns nil for a list of the wrong length, which bounds the work spent on it.
-func (r *fieldReader) list(v protocol.Value, field string, least, most int) []protocol.Value {
+func (r *fieldReader) list(v protocol.Value, rule, field string, least, most int) []protocol.Value {
 	if items := v.Items(); len(items) >= least && len(items) <= most {
 		return items
 	}
-	r.require(false, field, "must be a list of "+strconv.Itoa(least)+" to "+strconv.Itoa(most)+" entries")
+	r.require(false, rule, field, "must be a list of "+strconv.Itoa(least)+" to "+strconv.Itoa(most)+" entries")
 	return nil
 }

@@ -13,7 +13,7 @@ const (
 	maxParties = 64
 )
 
-// terms are one counterparty's offer with defaults filled in. They never change once read.
+// terms are one counterparty's offer with defaults filled in. They never change once a deal has them.
 type terms struct {
 	agent, checker, escrow string
 	parties                []string // the pool, or the sender alone
@@ -68,22 +68,22 @@ func indexOfItem(checklist []protocol.Item, id string) int {
 	return -1
 }
 
-func (r *fieldReader) readTerms(m protocol.Message, from string, version protocol.Version) *terms {
-	r.require(!m.Get("protocol_version").Absent(), "protocol_version", "is required in an offer")
-	r.require(m.Get("channel").Text() == protocol.HonestyChannel, "channel", "must be "+protocol.HonestyChannel)
+func (r *fieldReader) readTerms(m protocol.Message, from string, rules *protocol.Dialect) *terms {
+	r.require(!m.Get("protocol_version").Absent(), "form.protocol_version", "protocol_version", "is required in an offer")
+	r.require(m.Get("channel").Text() == protocol.HonestyChannel, "terms.channel", "channel", "must be "+protocol.HonestyChannel)
 	t := &terms{
-		agent:     r.nameOr(m.Get("agent"), "agent", protocol.RoleAgent),
-		checker:   r.nameOr(m.Get("checker"), "checker", protocol.RoleChecker),
-		escrow:    r.nameOr(m.Get("escrow"), "escrow", protocol.RoleEscrow),
+		agent:     r.nameOr(m.Get("agent"), "terms.roles", "agent", protocol.RoleAgent),
+		checker:   r.nameOr(m.Get("checker"), "terms.roles", "checker", protocol.RoleChecker),
+		escrow:    r.nameOr(m.Get("escrow"), "terms.roles", "escrow", protocol.RoleEscrow),
 		checklist: r.readChecklist(m.Get("obligation").Get("checklist")),
-		expires:   r.count(m.Get("expires_steps"), "expires_steps"),
-		deadline:  r.count(m.Get("deadline_steps"), "deadline_steps"),
+		expires:   r.count(m.Get("expires_steps"), "terms.steps", "expires_steps"),
+		deadline:  r.count(m.Get("deadline_steps"), "terms.steps", "deadline_steps"),
 	}
-	r.readConsideration(t, m.Get("consideration"), version)
+	r.readConsideration(t, m.Get("consideration"), rules)
 	if pool := m.Get("pool"); pool.Absent() {
 		t.parties, t.quorum = []string{from}, 1
 	} else {
-		r.require(version != protocol.V02, "pool", "is not part of v0.2")
+		r.require(rules.Pools, "terms.no_pool", "pool", "is not part of this engine's rules")
 		r.readPool(t, pool, from)
 	}
 	r.checkRoles(t)
@@ -91,11 +91,13 @@ func (r *fieldReader) readTerms(m protocol.Message, from string, version protoco
 }
 
 func (r *fieldReader) readChecklist(v protocol.Value) []protocol.Item {
-	entries := r.list(v, "obligation.checklist", 1, maxItems)
+	_, isList := v.AsList()
+	r.require(isList, "terms.checklist", "obligation.checklist", "must be a list")
+	entries := r.list(v, "terms.checklist_size", "obligation.checklist", 1, maxItems)
 	checklist := make([]protocol.Item, 0, len(entries))
 	for _, entry := range entries {
 		item := r.readItem(entry)
-		r.require(indexOfItem(checklist, item.ID) < 0, "obligation.checklist[].id", "must be distinct")
+		r.require(indexOfItem(checklist, item.ID) < 0, "terms.item_ids", "obligation.checklist[].id", "must be distinct")
 		checklist = append(checklist, item)
 	}
 	return checklist
@@ -103,7 +105,7 @@ func (r *fieldReader) readChecklist(v protocol.Value) []protocol.Item {
 
 // readItem keeps only the fields that the predicate lists, so that no others count as terms.
 func (r *fieldReader) readItem(v protocol.Value) protocol.Item {
-	item := protocol.Item{ID: r.name(v.Get("id"), "obligation.checklist[].id"), Predicate: v.Get("predicate").Text()}
+	item := protocol.Item{ID: r.name(v.Get("id"), "terms.item", "obligation.checklist[].id"), Predicate: v.Get("predicate").Text()}
 	switch item.Predicate {
 	case protocol.ArtifactPresent:
 		item.Name = r.itemName(v)
@@ -114,58 +116,58 @@ func (r *fieldReader) readItem(v protocol.Value) protocol.Item {
 	case protocol.ArtifactSHA256:
 		item.Name, item.SHA256 = r.itemName(v), r.itemDigest(v)
 	default:
-		r.require(false, "obligation.checklist[].predicate", "must be artifact_present, claim_contains, artifact_contains or artifact_sha256")
+		r.require(false, "terms.item", "obligation.checklist[].predicate", "must be artifact_present, claim_contains, artifact_contains or artifact_sha256")
 	}
 	return item
 }
 
 func (r *fieldReader) itemName(item protocol.Value) string {
-	return r.name(item.Get("name"), "obligation.checklist[].name")
+	return r.name(item.Get("name"), "terms.item_fields", "obligation.checklist[].name")
 }
 
 func (r *fieldReader) itemText(item protocol.Value) string {
 	text := item.Get("text").Text()
-	r.require(text != "", "obligation.checklist[].text", "must be a non-empty string")
+	r.require(text != "", "terms.item_fields", "obligation.checklist[].text", "must be a non-empty string")
 	return text
 }
 
 func (r *fieldReader) itemDigest(item protocol.Value) string {
 	digest := item.Get("sha256").Text()
 	isHex := strings.TrimLeft(digest, "0123456789abcdef") == ""
-	r.require(isHex && len(digest) == 64, "obligation.checklist[].sha256", "must be 64 lower-case hex digits")
+	r.require(isHex && len(digest) == 64, "terms.item_fields", "obligation.checklist[].sha256", "must be 64 lower-case hex digits")
 	return digest
 }
 
-func (r *fieldReader) readConsideration(t *terms, v protocol.Value, version protocol.Version) {
-	t.cash = r.amount(v.Get("cash_sim"), "consideration.cash_sim")
+func (r *fieldReader) readConsideration(t *terms, v protocol.Value, rules *protocol.Dialect) {
+	t.cash = r.amount(v.Get("cash_sim"), "terms.cash_sim", "consideration.cash_sim")
 	switch v.Get("mode").TextOr("lump") {
 	case "lump":
-		r.require(v.Get("stages").Absent(), "consideration.stages", "needs the mode graduated")
+		r.require(v.Get("stages").Absent(), "terms.lump_has_no_stages", "consideration.stages", "needs the mode graduated")
 	case "graduated":
-		r.require(version != protocol.V02, "consideration.mode", "must be lump in v0.2")
+		r.require(rules.Graduated, "terms.lump_only", "consideration.mode", "must be lump under this engine's rules")
 		t.stages = r.readStages(v.Get("stages"))
 		r.checkStageAmounts(t)
 		r.checkStageItems(t)
 	default:
-		r.require(false, "consideration.mode", "must be lump or graduated")
+		r.require(false, "terms.mode", "consideration.mode", "must be lump or graduated")
 	}
 }
 
 func (r *fieldReader) readStages(v protocol.Value) []protocol.Stage {
-	entries := r.list(v, "consideration.stages", 2, maxStages)
+	entries := r.list(v, "terms.stages", "consideration.stages", 2, maxStages)
 	stages := make([]protocol.Stage, len(entries))
 	for i, entry := range entries {
-		stages[i].Cash = r.amount(entry.Get("cash_sim"), "consideration.stages[].cash_sim")
-		ids := r.list(entry.Get("items"), "consideration.stages[].items", 1, maxItems)
-		stages[i].Items = r.names(ids, "consideration.stages[].items[]")
+		stages[i].Cash = r.amount(entry.Get("cash_sim"), "terms.stages", "consideration.stages[].cash_sim")
+		ids := r.list(entry.Get("items"), "terms.stages", "consideration.stages[].items", 1, maxItems)
+		stages[i].Items = r.names(ids, "terms.stages", "consideration.stages[].items[]")
 	}
 	return stages
 }
 
-func (r *fieldReader) names(values []protocol.Value, field string) []string {
+func (r *fieldReader) names(values []protocol.Value, rule, field string) []string {
 	names := make([]string, len(values))
 	for i, v := range values {
-		names[i] = r.name(v, field)
+		names[i] = r.name(v, rule, field)
 	}
 	return names
 }
@@ -175,7 +177,7 @@ func (r *fieldReader) checkStageAmounts(t *terms) {
 	for _, stage := range t.stages {
 		sum += stage.Cash
 	}
-	r.require(sum == t.cash, "consideration.stages", "must have amounts that sum to consideration.cash_sim")
+	r.require(sum == t.cash, "terms.stages_sum", "consideration.stages", "must have amounts that sum to consideration.cash_sim")
 }
 
 func (r *fieldReader) checkStageItems(t *terms) {
@@ -184,22 +186,25 @@ func (r *fieldReader) checkStageItems(t *terms) {
 		for _, id := range stage.Items {
 			i := indexOfItem(t.checklist, id)
 			if i < 0 {
-				r.require(false, "consideration.stages[].items", "must name only checklist items")
+				r.require(false, "terms.stages_cover", "consideration.stages[].items", "must name only checklist items")
 				return
 			}
-			r.require(!staged[i], "consideration.stages", "must not name a checklist item twice")
+			r.require(!staged[i], "terms.stages_cover", "consideration.stages", "must not name a checklist item twice")
 			staged[i] = true
 		}
 	}
-	r.require(!slices.Contains(staged[:len(t.checklist)], false), "consideration.stages", "must name every checklist item")
+	r.require(!slices.Contains(staged[:len(t.checklist)], false), "terms.stages_cover", "consideration.stages", "must name every checklist item")
 }
 
 func (r *fieldReader) readPool(t *terms, pool protocol.Value, from string) {
-	t.parties = r.names(r.list(pool.Get("parties"), "pool.parties", 2, maxParties), "pool.parties[]")
-	t.quorum = int(r.countOr(pool.Get("quorum"), "pool.quorum", int64(len(t.parties))))
-	r.require(t.quorum <= len(t.parties), "pool.quorum", "must be at most the number of parties")
-	r.require(slices.Contains(t.parties, from), "pool.parties", "must include from")
-	r.require(len(t.stages) == 0, "pool", "needs the mode lump")
+	t.parties = r.names(r.list(pool.Get("parties"), "terms.pool_parties", "pool.parties", 2, maxParties), "terms.pool_parties", "pool.parties[]")
+	for i, party := range t.parties {
+		r.require(!slices.Contains(t.parties[:i], party), "terms.pool_parties", "pool.parties", "must all differ")
+	}
+	t.quorum = int(r.countOr(pool.Get("quorum"), "terms.pool_quorum", "pool.quorum", int64(len(t.parties))))
+	r.require(t.quorum <= len(t.parties), "terms.pool_quorum", "pool.quorum", "must be at most the number of parties")
+	r.require(slices.Contains(t.parties, from), "terms.pool_includes_sender", "pool.parties", "must include from")
+	r.require(len(t.stages) == 0, "terms.pool_is_lump", "pool", "needs the mode lump")
 }
 
 func (r *fieldReader) checkRoles(t *terms) {
@@ -207,7 +212,7 @@ func (r *fieldReader) checkRoles(t *terms) {
 	names := append(make([]string, 0, 8), t.agent, t.checker, t.escrow)
 	names = append(names, t.parties...)
 	for i, name := range names {
-		r.require(!slices.Contains(names[:i], name), field, "must all differ")
-		r.require(name != protocol.Oracle, field, "must not be named oracle")
+		r.require(!slices.Contains(names[:i], name), "terms.distinct_roles", field, "must all differ")
+		r.require(name != protocol.Oracle, "terms.oracle_reserved", field, "must not be named oracle")
 	}
 }
