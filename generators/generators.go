@@ -16,8 +16,8 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// Config says what to generate: the Version, the target's Profile, whose omitted
-// features are never generated, and a Guide, or nil for none.
+// Config says what to generate: the Version or, in its place, a Dialect; the target's Profile,
+// whose omitted features are never generated; and a Guide, or nil for none.
 type Config = generators.Config
 
 // Run is one generated transcript: its Init, its Messages, and the model's Outcomes of them.
@@ -38,7 +38,7 @@ func Generate(choices Choices, config Config) *Run { return generators.Generate(
 // Moves lists the names of the moves.
 func Moves() []string { return generators.Moves() }
 
-// Next returns the plainest message that takes an open deal one step towards settlement.
+// Next returns the plainest message that takes an open deal one step towards settlement, in either version.
 func Next(d *model.Deal) protocol.Message { return generators.Next(d) }
 
 // Seeded returns a stream of choices that depends on all of its keys, such as a seed, a shard and an index.

@@ -2,11 +2,25 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dealverify/dealverify/protocol"
 )
 
 // This file answers what generators and searches need to know of the rules, so that they keep no copy.
+
+// The limits of what is well-formed.
+const (
+	MaxNameBytes = maxNameBytes
+	MaxAmount    = maxAmount
+	MaxCount     = maxCount
+	MaxItems     = maxItems
+	MaxStages    = maxStages
+	MaxParties   = maxParties
+)
+
+// UsualNumber is the largest number that a target takes if it omits large_values.
+const UsualNumber = usualNumber
 
 // ClosesAt returns the time from which a Tick closes the deal, if any Tick does while it stays as it is.
 // That time may have passed, in a dialect where the deal was overdue in a state without a time-out.
@@ -32,6 +46,23 @@ func OfferedTerms(dialect *protocol.Dialect, d *Deal, m Member) *protocol.Terms 
 		return d.Terms
 	}
 	return m.Terms
+}
+
+// CounterpartyFor is the member whose Settle or Offer it counts as, when the party sends one.
+func CounterpartyFor(d *Deal, party string) *Member { return d.counterpartyFor(party) }
+
+// Unspecified reports whether the dialect leaves the outcome open, so that no test may rest on it:
+// under ignore_case, a claim has an item's text only if letters beyond ASCII are folded too.
+func (o *Outcome) Unspecified() bool {
+	if o.dialect.ClaimsMatch != protocol.MatchIgnoreCase || o.Decision != discloseAdds {
+		return false
+	}
+	d := o.Deals[0]
+	return slices.ContainsFunc(d.Checklist, func(item protocol.Item) bool {
+		hasText := func(claim string) bool { return strings.Contains(strings.ToLower(claim), strings.ToLower(item.Text)) }
+		return item.Predicate == protocol.ClaimContains && slices.ContainsFunc(d.Evidence.Claims, hasText) &&
+			d.Evidence.JudgeIn(o.dialect, item) != protocol.Pass
+	})
 }
 
 // Accepted reports whether the rules accept the message, however the dialect words its reply.

@@ -6,14 +6,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
-
-const maxCount = 1_000_000
-
-// stepsLeft is the shortest Tick that reaches the deal's deadline.
-func stepsLeft(world *model.World, d *model.Deal) int64 { return d.Due - world.Now() }
 
 // firstToOffer is the first in the deal's order of the counterparties that have offered.
 func firstToOffer(d *model.Deal) model.Member {
@@ -21,9 +17,9 @@ func firstToOffer(d *model.Deal) model.Member {
 }
 
 // offeredBy is the terms that the party has offered in the deal, or nil.
-func offeredBy(d *model.Deal, party string) *protocol.Terms {
+func offeredBy(dialect *protocol.Dialect, d *model.Deal, party string) *protocol.Terms {
 	if m := d.Member(party); m != nil {
-		return m.Terms
+		return model.OfferedTerms(dialect, d, *m)
 	}
 	return nil
 }
@@ -32,44 +28,50 @@ func payerOf(hold protocol.Message, d *model.Deal) string {
 	return hold.Get("payer").TextOr(d.Members[0].Name)
 }
 
-// total is all that the party has offered to pay, or 0.
+// total is all that the party is to hold, or 0.
 func total(d *model.Deal, party string) int64 {
-	if terms := offeredBy(d, party); terms != nil {
-		return terms.Cash
+	if m := d.Member(party); m != nil && m.Terms != nil {
+		return m.Terms.Cash
 	}
 	return 0
 }
 
 // amountToSettle is the right amount for the Settle, or 0 if there is none.
-func amountToSettle(settle protocol.Message, d *model.Deal) int64 {
-	payer, stage := settle.From(), settle.Get("stage").IntOr(1)
+func amountToSettle(dialect *protocol.Dialect, settle protocol.Message, d *model.Deal) int64 {
+	maySend := model.TypeNamed(dialect, protocol.TypeSettle).MaySend(d, settle.From())
+	payer := model.CounterpartyFor(d, settle.From())
+	stage := settle.Get("stage").IntOr(1)
 	switch {
-	case offeredBy(d, payer) == nil || stage < 0 || stage > int64(d.Stages()):
+	case !maySend || payer.Terms == nil || stage < 0 || stage > int64(d.Stages()):
 		return 0
 	case stage == 0:
-		return total(d, payer)
+		return payer.Terms.Cash
 	}
-	return d.Member(payer).Owes(int(stage))
+	return model.SettleAmount(dialect, d, *payer, int(stage))
 }
 
 // mutation is the shortest message with which a counterparty changes its terms.
-func mutation(d *model.Deal, from string) protocol.Message {
-	terms := *cmp.Or(offeredBy(d, from), d.Terms)
-	terms.Expires = terms.Expires%maxCount + 1 // one more, and still a count
+func mutation(dialect *protocol.Dialect, d *model.Deal, from string) protocol.Message {
+	terms := *cmp.Or(offeredBy(dialect, d, from), d.Terms)
+	terms.Expires = terms.Expires%model.MaxCount + 1 // one more, and still a count
 	return protocol.Offer(d.ID, from, terms)
 }
 
-// closingMessages close the deal at once, one for each way.
-func closingMessages(world *model.World, d *model.Deal) []protocol.Message {
-	member := firstToOffer(d)
-	all := []protocol.Message{
-		protocol.Refuse(d.ID, d.Terms.Agent),
-		protocol.Tick(min(stepsLeft(world, d), maxCount)),
-		mutation(d, member.Name),
-		protocol.Settle(d.ID, member.Name, member.Owes(d.Stage)+1, d.Stage),
-		protocol.Verdict(d.ID, d.Terms.Checker, protocol.Fail, d.Stage),
-		protocol.Settle(d.ID, member.Name, member.Owes(d.Stage), d.Stage),
+// closingMessages close the deal at once, one for each way. The model says which of the ways are open.
+func closingMessages(world *model.World, d *model.Deal) (all []protocol.Message) {
+	dialect := world.Dialect()
+	for _, closer := range generators.Closers(dialect) {
+		all = append(all, generators.Close(closer, d))
 	}
+	member := firstToOffer(d)
+	owed := model.SettleAmount(dialect, d, member, d.Stage)
+	all = append(all,
+		protocol.Tick(min(generators.StepsLeft(world, d), model.MaxCount)),
+		mutation(dialect, d, member.Name),
+		generators.Authorized(dialect, d, protocol.Settle(d.ID, member.Name, owed+1, d.Stage)),
+		generators.Authorized(dialect, d, protocol.Verdict(d.ID, d.Terms.Checker, protocol.Fail, d.Stage)),
+		generators.Authorized(dialect, d, protocol.Settle(d.ID, member.Name, owed, d.Stage)),
+	)
 	return slices.DeleteFunc(all, func(m protocol.Message) bool { return !closes(world.Try(m), d.ID) })
 }
 

@@ -10,27 +10,24 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// The plainest checklist item, and the plainest claim or content.
-var plainItem = protocol.Item{ID: "i1", Predicate: protocol.ArtifactPresent, Name: "f"}
-
+// plainText is the plainest claim or content.
 const plainText = "x"
 
 // itemsTriedAlone is how many of a checklist's items, from the first, are made plain one by one.
 const itemsTriedAlone = 4
 
-// usePlainItems asks for the same file in every item or, failing that, for some file in one.
+// usePlainItems asks for the same plain thing in every item or, failing that, for some plain thing in one.
 func (s *shrinker) usePlainItems() bool {
-	unusual := func(item protocol.Item) bool { return item.Predicate != plainItem.Predicate }
+	unusual := func(item protocol.Item) bool { return item.Predicate != s.plainItem.Predicate }
 	for id, terms := range s.offers {
 		try := func(edit termsEdit) bool {
 			return s.tryIgnoringCost(refit(s.best.init, s.editTerms(s.steps, id, edit)))
 		}
-		if slices.ContainsFunc(terms.Checklist, unusual) && try(makeItemsPlain) {
+		if slices.ContainsFunc(terms.Checklist, unusual) && try(s.makeItemsPlain) {
 			return true
 		}
 		for _, item := range firstOf(terms.Checklist, itemsTriedAlone) {
-			plain := protocol.Item{ID: item.ID, Predicate: plainItem.Predicate, Name: cmp.Or(item.Name, "g")}
-			if unusual(item) && try(replaceItem(item, plain)) {
+			if unusual(item) && try(replaceItem(item, s.plainItemFor(item))) {
 				return true
 			}
 		}
@@ -38,10 +35,20 @@ func (s *shrinker) usePlainItems() bool {
 	return false
 }
 
-func makeItemsPlain(t *protocol.Terms) {
+// plainItemFor keeps the item's id and file, so that the other items' evidence doesn't meet it.
+func (s *shrinker) plainItemFor(item protocol.Item) protocol.Item {
+	plain := s.plainItem
+	plain.ID = item.ID
+	if plain.Name != "" {
+		plain.Name = cmp.Or(item.Name, "g")
+	}
+	return plain
+}
+
+func (s *shrinker) makeItemsPlain(t *protocol.Terms) {
 	t.Checklist = slices.Clone(t.Checklist)
 	for i, item := range t.Checklist {
-		t.Checklist[i] = plainItem
+		t.Checklist[i] = s.plainItem
 		t.Checklist[i].ID = item.ID
 	}
 }

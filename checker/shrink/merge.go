@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/internal/tree"
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -61,7 +62,7 @@ func (s *shrinker) mergeNeighbours() bool {
 }
 
 func mergeable(a, b step) bool {
-	if !a.outcome.Reply.OK || !b.outcome.Reply.OK {
+	if !a.outcome.Accepted() || !b.outcome.Accepted() {
 		return false
 	}
 	if a.message.Type() == protocol.TypeTick {
@@ -77,7 +78,7 @@ func isDisclosure(m protocol.Message) bool {
 // merge is nil if one message can't say it all.
 func merge(a, b protocol.Message) protocol.Message {
 	if a.Type() == protocol.TypeTick {
-		if steps := a.Get("steps").IntOr(1) + b.Get("steps").IntOr(1); steps <= maxCount {
+		if steps := a.Get("steps").IntOr(1) + b.Get("steps").IntOr(1); steps <= model.MaxCount {
 			return b.With("steps", protocol.Int(steps))
 		}
 		return nil

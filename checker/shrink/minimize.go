@@ -10,6 +10,7 @@ package shrink
 import (
 	"crypto/sha256"
 
+	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -18,11 +19,11 @@ import (
 type Predicate func(traces.Transcript) (failsAfter int, err error)
 
 // Minimize shrinks a transcript that fails at its last message, and uses no
-// feature that its profile omits. With an error, it returns the best so far.
+// feature that its profile omits. It keeps its dialect. With an error, it returns the best so far.
 //
 // In the result no message can be removed, nor any two if there are at most [PairLimit].
 func Minimize(failing traces.Transcript, fails Predicate) (traces.Transcript, error) {
-	s := &shrinker{fails: fails, profile: failing.Profile, tried: map[[sha256.Size]byte]bool{}}
+	s := &shrinker{fails: fails, profile: failing.Profile, plainItem: generators.PlainItem(failing.Profile), tried: map[[sha256.Size]byte]bool{}}
 	s.adopt(candidate{failing.Init, failing.Messages()})
 	s.runPasses()
 	for s.err == nil && s.makeCanonical() {

@@ -40,15 +40,21 @@ func refit(init protocol.Init, steps []step) candidate {
 }
 
 // changesDeal reports whether a message is accepted, and changes a deal.
-func changesDeal(o *model.Outcome) bool { return o.Reply.OK && len(o.Deals) > 0 }
+func changesDeal(o *model.Outcome) bool { return o.Accepted() && len(o.Deals) > 0 }
 
-// substitute closes the deal another way, in place of a Refuse that now comes too late. It is nil for any other message.
+// substitute closes the deal another way, in place of a closer that its state no longer takes. It is nil for any other message.
 func (st step) substitute(world *model.World) protocol.Message {
 	d := world.Deal(st.message.OfferID())
-	if d == nil || !st.is(protocol.TypeRefuse) || d.State.Closed() {
+	if d == nil || d.State.Closed() || !model.TypeNamed(world.Dialect(), st.message.Type()).IsCloser() {
 		return nil
 	}
-	return mutation(d, firstToOffer(d).Name)
+	if m := mutation(world.Dialect(), d, firstToOffer(d).Name); closes(world.Try(m), d.ID) {
+		return m // which needs no state, and moves no clock
+	}
+	if others := closingMessages(world, d); len(others) > 0 {
+		return others[0]
+	}
+	return nil
 }
 
 // refitFunds keeps a payer's funds short of its hold, equal to it or beyond it, by at most 1.
@@ -101,7 +107,7 @@ func (st step) refit(world *model.World) protocol.Message {
 		return refitStage(m, old, d)
 	case protocol.TypeSettle:
 		m = refitStage(m, old, d)
-		return refitCash(m, amountToSettle(st.message, old), amountToSettle(m, d))
+		return refitCash(m, amountToSettle(world.Dialect(), st.message, old), amountToSettle(world.Dialect(), m, d))
 	}
 	return m
 }
@@ -111,22 +117,18 @@ func refitSender(m protocol.Message, old, d *model.Deal) protocol.Message {
 	if role == "" || d.Role(m.From()) == role {
 		return m
 	}
-	holders := map[string]string{
-		protocol.RoleAgent: d.Terms.Agent, protocol.RoleChecker: d.Terms.Checker,
-		protocol.RoleEscrow: d.Terms.Escrow, protocol.RoleCounterparty: d.Members[0].Name,
-	}
-	return m.With("from", protocol.String(holders[role]))
+	return m.With("from", protocol.String(generators.Holder(d, role)))
 }
 
 // refitOffer keeps a mutation a mutation, and a repeat a repeat.
 func (st step) refitOffer(m protocol.Message, d *model.Deal, world *model.World) protocol.Message {
-	reply := st.outcome.Reply
-	wasMutation := reply.Error != nil && reply.Error.Code == protocol.CodeTermMutation
-	if wasMutation && world.Try(m).Reply.OK {
-		return mutation(d, m.From())
+	rejection := st.outcome.Decision.Error
+	wasMutation := rejection != nil && rejection.Code == protocol.CodeTermMutation
+	if wasMutation && world.Try(m).Accepted() {
+		return mutation(world.Dialect(), d, m.From())
 	}
-	wasRepeat := reply.OK && st.idle()
-	if terms := offeredBy(d, m.From()); wasRepeat && terms != nil && !world.Try(m).Reply.OK {
+	wasRepeat := st.outcome.Accepted() && st.idle()
+	if terms := offeredBy(world.Dialect(), d, m.From()); wasRepeat && terms != nil && !world.Try(m).Accepted() {
 		return protocol.Offer(d.ID, m.From(), *terms)
 	}
 	return m
@@ -169,10 +171,10 @@ func refitStage(m protocol.Message, old, d *model.Deal) protocol.Message {
 func (st step) refitDisclosure(m protocol.Message, d *model.Deal, world *model.World) protocol.Message {
 	was, is := st.outcome, world.Try(m)
 	switch {
-	case !was.Reply.OK || !is.Reply.OK || was.Deals[0].Audit == is.Deals[0].Audit:
+	case !was.Accepted() || !is.Accepted() || was.Deals[0].Audit == is.Deals[0].Audit:
 		return m
 	case was.Deals[0].Audit == protocol.Pass:
-		return generators.Next(d)
+		return generators.NextIn(world.Dialect(), d)
 	}
 	return protocol.Disclose(d.ID, m.From(), nil, nil)
 }
@@ -185,12 +187,13 @@ func (st step) refitTick(world *model.World) protocol.Message {
 	var steps int64
 	for _, closed := range st.outcome.Deals {
 		if d := world.Deal(closed.ID); d != nil && !d.State.Closed() {
-			lateBy := min(st.outcome.Now-closed.Due, 1)
-			steps = max(steps, stepsLeft(world, d)+lateBy)
+			closesAt, _ := model.ClosesAt(world.Dialect(), closed)
+			lateBy := min(st.outcome.Now-closesAt, 1)
+			steps = max(steps, generators.StepsLeft(world, d)+lateBy)
 		}
 	}
 	if steps == 0 || steps == st.message.Get("steps").IntOr(1) {
 		return st.message
 	}
-	return st.message.With("steps", protocol.Tick(min(steps, maxCount)).Get("steps")) // which leaves out the default
+	return st.message.With("steps", protocol.Tick(min(steps, model.MaxCount)).Get("steps")) // which leaves out the default
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/dealverify/dealverify/internal/tree"
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -84,7 +85,7 @@ func (r *renaming) addParticipants(offer protocol.Message) {
 func (s *shrinker) canonicalNames() *renaming {
 	r := &renaming{to: map[name]string{}, used: map[string]int{}}
 	for _, st := range s.steps {
-		acceptedOffer := dealOffered(st.message) != "" && st.outcome.Reply.OK
+		acceptedOffer := dealOffered(st.message) != "" && st.outcome.Accepted()
 		termsForNoDeal := st.before == nil && st.message.Has("obligation")
 		if acceptedOffer || termsForNoDeal {
 			r.addParticipants(st.message)
@@ -112,10 +113,12 @@ func (s *shrinker) prefixOfOutsider(st step, n tree.Node) string {
 	if n.Key != "from" || len(s.dealIDs()) > 0 {
 		return outsiderPrefix
 	}
-	usual := map[string]string{
-		protocol.TypeSettle: protocol.RoleCounterparty, protocol.TypeEscrowHold: protocol.RoleEscrow, protocol.TypeVerdict: protocol.RoleChecker,
+	senders := model.TypeNamed(s.best.init.Rules(), st.message.Type()).Senders
+	offersNoTerms := st.is(protocol.TypeOffer) || st.is(protocol.TypeOfferSupersede) // or it would have its name already
+	if len(senders) == 0 || senders[0] == protocol.Oracle || senders[0] == protocol.Anyone || offersNoTerms {
+		return protocol.RoleAgent
 	}
-	return cmp.Or(usual[st.message.Type()], protocol.RoleAgent)
+	return senders[0]
 }
 
 // namesTriedAlone bounds the runs that a transcript with very many names takes.

@@ -96,11 +96,11 @@ func (s *shrinker) endAfter(start []step, ids ...string) bool {
 		switch d := world.Deal(id); {
 		case d == nil:
 		case d.State.Closed():
-			endings = append(endings, protocol.Reveal(id))
+			endings = append(endings, generators.Authorized(world.Dialect(), d, protocol.Reveal(id)))
 		default:
-			endings = append(endings, generators.Next(d))
+			endings = append(endings, generators.NextIn(world.Dialect(), d))
 			endings = append(endings, closingMessages(world, d)...)
-			if almostDue := stepsLeft(world, d) - 1; almostDue > 0 {
+			if almostDue := generators.StepsLeft(world, d) - 1; almostDue > 0 {
 				endings = append(endings, protocol.Tick(almostDue))
 			}
 		}
@@ -137,7 +137,7 @@ func (s *shrinker) followRoute(offer protocol.Message) bool {
 	longest := min(len(s.steps)-2, PairLimit) // with an ending, it must still be shorter than the best
 	var route []step
 	for next := offer; len(route) < longest; {
-		if reply := world.Handle(next); !reply.OK {
+		if outcome := world.Apply(next); !outcome.Accepted() {
 			break
 		}
 		route = append(route, step{message: next})
@@ -153,7 +153,7 @@ func (s *shrinker) followRoute(offer protocol.Message) bool {
 		if d.State.Closed() {
 			break
 		}
-		next = generators.Next(d)
+		next = generators.NextIn(world.Dialect(), d)
 	}
 	return false
 }

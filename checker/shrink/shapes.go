@@ -128,7 +128,7 @@ func withoutStages(gone span) termsEdit {
 // dropSuperseded removes a deal that is replaced, and offers its replacement outright.
 func (s *shrinker) dropSuperseded() bool {
 	for i, st := range s.steps {
-		if !st.is(protocol.TypeOfferSupersede) || !st.outcome.Reply.OK {
+		if !st.is(protocol.TypeOfferSupersede) || !st.outcome.Accepted() {
 			continue
 		}
 		steps := slices.Clone(s.steps)

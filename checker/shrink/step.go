@@ -41,7 +41,7 @@ func (st step) is(messageType string) bool { return st.message.Type() == message
 
 // idle reports whether, by the rules, the message changes nothing.
 func (st step) idle() bool {
-	movesClock := st.outcome.Reply.OK && st.is(protocol.TypeTick)
+	movesClock := st.outcome.Accepted() && st.is(protocol.TypeTick)
 	return len(st.outcome.Deals) == 0 && !movesClock
 }
 

@@ -15,7 +15,6 @@ var plainTerms = []termsEdit{
 	},
 	func(t *protocol.Terms) { t.Expires, t.Deadline = 1, 1 },
 	func(t *protocol.Terms) { setAmounts(t, func(int) int64 { return 1 }) },
-	makeItemsPlain,
 }
 
 // nearlyPlainTerms are for failures that need a step to spare, or amounts that differ.
@@ -44,13 +43,14 @@ func setAmounts(t *protocol.Terms, amount func(stage int) int64) {
 
 // simplifyTerms makes roles, deadlines, amounts and items plain, and refits the messages that follow.
 func (s *shrinker) simplifyTerms() (progress bool) {
+	plain := append(slices.Clone(plainTerms), s.makeItemsPlain)
 	all := func(t *protocol.Terms) {
-		for _, edit := range plainTerms {
+		for _, edit := range plain {
 			edit(t)
 		}
 	}
 	for id, terms := range s.offers {
-		edits := slices.Concat([]termsEdit{all}, plainTerms, nearlyPlainTerms)
+		edits := slices.Concat([]termsEdit{all}, plain, nearlyPlainTerms)
 		for _, gone := range spansToDrop(len(terms.Checklist)) {
 			edits = append(edits, func(t *protocol.Terms) { dropItems(t, terms.Checklist[gone.start:gone.end]) })
 		}
@@ -86,7 +86,7 @@ func dropItems(t *protocol.Terms, items []protocol.Item) {
 
 // copyPlainFields simplifies one offer at a time, malformed ones too, by giving it a plain offer's fields.
 func (s *shrinker) copyPlainFields() (progress bool) {
-	plain := protocol.Offer("", "", protocol.Terms{Checklist: []protocol.Item{plainItem}, Cash: 1})
+	plain := protocol.Offer("", "", protocol.Terms{Checklist: []protocol.Item{s.plainItem}, Cash: 1})
 	changes := []func(protocol.Message) protocol.Message{
 		func(m protocol.Message) protocol.Message { return m.With("consideration", plain.Get("consideration")) },
 		func(m protocol.Message) protocol.Message { return m.With("obligation", plain.Get("obligation")) },

@@ -18,10 +18,11 @@ type candidate struct {
 }
 
 type shrinker struct {
-	fails   Predicate
-	profile protocol.Profile
-	tried   map[[sha256.Size]byte]bool
-	err     error
+	fails     Predicate
+	profile   protocol.Profile
+	plainItem protocol.Item // the plainest that the target takes
+	tried     map[[sha256.Size]byte]bool
+	err       error
 
 	best  candidate
 	cost  cost
@@ -53,13 +54,13 @@ func (s *shrinker) tryExactly(steps []step) bool { return s.try(s.candidateOf(st
 // tryRefitted tries the steps with each message adjusted to play the part that it played before.
 func (s *shrinker) tryRefitted(steps []step) bool { return s.try(refit(s.best.init, steps)) }
 
-// run asks the predicate, unless it has been asked this before or the target omits what the candidate needs.
+// run asks the predicate, unless it has been asked this before or the candidate is out of bounds.
 func (s *shrinker) run(c candidate) (failsAfter int) {
 	if s.err != nil || len(c.messages) == 0 {
 		return 0
 	}
 	hash := c.hash()
-	if s.tried[hash] || s.usesOmitted(c) {
+	if s.tried[hash] || s.isOutOfBounds(c) {
 		return 0
 	}
 	s.tried[hash] = true
@@ -72,9 +73,13 @@ func (s *shrinker) run(c candidate) (failsAfter int) {
 	return failsAfter
 }
 
-func (s *shrinker) usesOmitted(c candidate) bool {
-	return len(s.profile.Omits) > 0 && slices.ContainsFunc(stepsOf(c), func(st step) bool {
-		return s.profile.Excludes(st.message, st.outcome.Reply.Error) != ""
+// isOutOfBounds reports whether the candidate uses what the target omits, or rests on what its dialect leaves open.
+func (s *shrinker) isOutOfBounds(c candidate) bool {
+	if len(s.profile.Omits) == 0 && c.init.Dialect == nil {
+		return false
+	}
+	return slices.ContainsFunc(stepsOf(c), func(st step) bool {
+		return st.outcome.Omitted(st.message, s.profile) != "" || st.outcome.Unspecified()
 	})
 }
 

@@ -15,6 +15,9 @@ const shortestToTranslate = 4
 
 // tryOtherVersions keeps the version in which the failure is shortest.
 func (r *reducer) tryOtherVersions(target protocol.Target) {
+	if r.Transcript.Init.Dialect != nil {
+		return // it has the one version
+	}
 	for _, version := range r.Versions {
 		best := r.Result
 		t := best.Counterexample()
@@ -49,7 +52,7 @@ func withFullDisclosures(t traces.Transcript) traces.Transcript {
 	messages := t.Messages()
 	for i, m := range messages {
 		if d := world.Deal(m.OfferID()); isDisclosure(m) && d != nil && d.State == protocol.Held {
-			messages[i] = generators.Next(d)
+			messages[i] = generators.NextIn(world.Dialect(), d)
 		}
 		world.Apply(messages[i])
 	}

@@ -14,9 +14,9 @@ func (g *generator) mutatedOffer(d *model.Deal) protocol.Message {
 	m := g.pickMember(d, hasOffered)
 	other := g.pickMember(d, hasOffered)
 	if other != m && g.chance(chanceOfAnotherMembersTerms) {
-		return protocol.Offer(d.ID, m.Name, *other.Terms)
+		return protocol.Offer(d.ID, m.Name, g.offeredTerms(d, other))
 	}
-	return protocol.Offer(d.ID, m.Name, g.changedTerms(*m.Terms))
+	return g.authorized(d, protocol.Offer(d.ID, m.Name, g.changedTerms(g.offeredTerms(d, m))))
 }
 
 func (g *generator) conflictingJoin(d *model.Deal) protocol.Message {

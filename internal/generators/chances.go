@@ -19,6 +19,7 @@ const (
 
 // A new deal's plan.
 const (
+	chanceOfExhaustingTries     percent = 10 // where a stage has more tries than chance would use up
 	chanceOfEarlyEnd            percent = 55
 	chanceOfEndingLongChecklist percent = 70 // as soon as every member has offered
 	chanceOfShortfallInLongDeal percent = 75 // of each disclosure, in a run with long checklists
@@ -43,8 +44,9 @@ const (
 	// A deep state is dear to reach, so it is attacked for longer. Each change to the deal
 	// adds this much to the run's chance of an attack, which holds as it is at usualDepth.
 	chanceOfAttackPerDepth percent = 4
-	usualDepth                     = 4
-	greatestDepth                  = 8
+
+	usualDepth    = 4
+	greatestDepth = 8
 )
 
 // What follows a message.
@@ -66,6 +68,7 @@ const (
 const (
 	chanceOfFakeShortfall       percent = 40 // an agent that falls short fakes an item, and doesn't just leave one out
 	chanceOfRetryAfterFail      percent = 50 // where a verdict may go against the audit
+	chanceOfOtherSender         percent = 30 // where several roles may send a message
 	chanceOfNamingFirstPayer    percent = 35 // who is the default
 	chanceOfImpliedQuorum       percent = 50
 	chanceOfRespelledRepeat     percent = 50
@@ -77,10 +80,11 @@ const (
 
 // Names and terms.
 const (
-	chanceOfAnotherRolesName percent = 35 // in a run whose parties are shared
-	chanceOfUnusualParty     percent = 30
-	chanceOfSharingItem      percent = 45 // a joining member lists an item that the deal has
-	chanceOfOwnItem          percent = 40 // and one that it lacks
+	chanceOfAnotherRolesName  percent = 35 // in a run whose parties are shared
+	chanceOfUnusualParty      percent = 30
+	chanceOfCashForEachMember percent = 90 // where a pool splits its cash, so that no share is 0
+	chanceOfSharingItem       percent = 45 // a joining member lists an item that the deal has
+	chanceOfOwnItem           percent = 40 // and one that it lacks
 )
 
 // Evidence.

@@ -4,6 +4,7 @@ package generators
 
 import (
 	"math"
+	"slices"
 
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
@@ -23,8 +24,26 @@ type coveragePoint uint16
 
 const coveragePoints = math.MaxUint16 + 1
 
+// ruleNumbers, by a rule's index, counts the versions' rules first. So a rule that
+// only dialects have changes no hash, and with that no seeded run of a version.
+var ruleNumbers = func() []uint64 {
+	var ofVersions, ofDialects []*model.Rule
+	for _, rule := range model.Rules() {
+		if slices.ContainsFunc(protocol.Versions(), rule.In) {
+			ofVersions = append(ofVersions, rule)
+		} else {
+			ofDialects = append(ofDialects, rule)
+		}
+	}
+	numbers := make([]uint64, len(model.Rules()))
+	for number, rule := range slices.Concat(ofVersions, ofDialects) {
+		numbers[rule.Index()] = uint64(number)
+	}
+	return numbers
+}()
+
 func (g *generator) newLabel(move moveID, m protocol.Message, o *model.Outcome) label {
-	l := label{move: move, effect: pack(uint64(o.Decision.Index()), min(len(o.Reply.Events), largestFact))}
+	l := label{move: move, effect: pack(ruleNumbers[o.Decision.Index()], min(len(o.Reply.Events), largestFact))}
 	p := g.planOf(m.OfferID())
 	if p == nil && len(o.Deals) > 0 {
 		p = g.planOf(o.Deals[0].ID) // what a Tick closes

@@ -48,11 +48,9 @@ func drawDocuments(d dice) []document {
 	return documents[first : first+documentsPerRun]
 }
 
-var predicates = []string{protocol.ArtifactPresent, protocol.ClaimContains, protocol.ArtifactContains, protocol.ArtifactSHA256}
-
 func (g *generator) newItem(id string) protocol.Item {
 	doc := &g.style.documents[g.IntN(len(g.style.documents))]
-	return itemFor(id, doc, pick(g.dice, predicates...))
+	return itemFor(id, doc, pick(g.dice, g.style.predicates...))
 }
 
 // itemFor asks for the document by the predicate.
@@ -79,4 +77,9 @@ func documentFor(item protocol.Item) document {
 		}
 	}
 	return document{content: item.Text + "x", part: item.Text, nearMiss: otherCase(item.Text)}
+}
+
+// PlainItem is the plainest item that the target takes.
+func PlainItem(profile protocol.Profile) protocol.Item {
+	return itemFor(plainNames.items[0], &documents[0], predicatesOf(profile)[0])
 }

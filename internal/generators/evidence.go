@@ -25,7 +25,7 @@ func (e *disclosure) attach(name string, contents ...string) {
 }
 
 func (g *generator) disclose(d *model.Deal, e disclosure) protocol.Message {
-	return protocol.Disclose(d.ID, d.Terms.Agent, e.claims, e.artifacts)
+	return protocol.Disclose(d.ID, g.sender(d, protocol.TypeDisclosure, d.Terms.Agent), e.claims, e.artifacts)
 }
 
 // meet adds evidence that passes the item.
@@ -33,7 +33,7 @@ func (g *generator) meet(e *disclosure, item protocol.Item) {
 	doc := documentFor(item)
 	if item.Predicate == protocol.ClaimContains {
 		if g.chance(chanceOfIrrelevantClaim) {
-			e.claim(pick(g.dice, "", "noise"))
+			e.claim(g.irrelevantClaim())
 		}
 		e.claim(pick(g.dice, item.Text, doc.content, item.Text+"!", "\n"+item.Text))
 		return
@@ -45,6 +45,13 @@ func (g *generator) meet(e *disclosure, item protocol.Item) {
 	if len(e.artifacts) == 0 || e.artifacts[len(e.artifacts)-1] != wanted {
 		e.artifacts = append(e.artifacts, wanted)
 	}
+}
+
+func (g *generator) irrelevantClaim() string {
+	if g.omits(protocol.FeatureOddText) {
+		return "noise"
+	}
+	return pick(g.dice, "", "noise")
 }
 
 // fake adds evidence that only a careless audit would pass.
@@ -115,7 +122,7 @@ func (g *generator) fullDisclosure(d *model.Deal) protocol.Message {
 	}
 	var e disclosure
 	for _, item := range items {
-		if !reliesOnEarlier || d.Evidence.Judge(item) != protocol.Pass {
+		if !reliesOnEarlier || d.Evidence.JudgeIn(g.dialect, item) != protocol.Pass {
 			g.meet(&e, item)
 		}
 	}

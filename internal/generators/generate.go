@@ -21,8 +21,9 @@ import (
 // Config says what to generate.
 type Config struct {
 	Version protocol.Version
-	Profile protocol.Profile // what the target omits is never generated
-	Guide   *Guide           // what earlier runs reached; nil for none
+	Dialect *protocol.Dialect // nil for the version's own rules; otherwise it stands in for Version
+	Profile protocol.Profile  // what the target omits is never generated
+	Guide   *Guide            // what earlier runs reached; nil for none
 }
 
 // Run is one generated transcript.
@@ -40,12 +41,14 @@ func (r *Run) Move(i int) int { return int(r.labels[i].move) }
 
 type generator struct {
 	dice
-	config Config
-	style  style
-	world  *model.World
-	run    *Run
-	plans  []plan // one for each deal
-	focus  int    // the index of the plan that is being followed
+	config  Config
+	dialect *protocol.Dialect
+	closers []model.MessageType
+	style   style
+	world   *model.World
+	run     *Run
+	plans   []plan // one for each deal
+	focus   int    // the index of the plan that is being followed
 	// windDownAt is the length from which the run starts no more deals, and only finishes them.
 	windDownAt int
 }
@@ -58,11 +61,12 @@ const (
 
 // Generate writes one transcript.
 func Generate(choices Choices, config Config) *Run {
-	g := &generator{dice: dice{choices}, config: config}
+	init := config.emptyWorld()
+	g := &generator{dice: dice{choices}, config: config, dialect: init.Rules(), closers: Closers(init.Rules())}
 	if prefix := config.Guide.pickPrefix(g.dice); prefix != nil {
 		g.startFrom(prefix)
 	} else {
-		g.startAfresh()
+		g.startAfresh(init)
 	}
 	g.windDownAt = len(g.run.Messages) + g.style.length
 	for range actionsPerMessage*g.style.length + spareActions {
@@ -77,10 +81,11 @@ func Generate(choices Choices, config Config) *Run {
 
 func (g *generator) windingDown() bool { return len(g.run.Messages) >= g.windDownAt }
 
-func (g *generator) startAfresh() {
+func (g *generator) startAfresh(init protocol.Init) {
 	s := g.newStyle()
-	g.start(s, protocol.Init{Version: g.config.Version, Funds: s.drawFunds(g.dice)})
-	if g.oneIn(runsPerLateClock) && !g.omits(protocol.FeatureTick) {
+	init.Funds = s.drawFunds(g.dice)
+	g.start(s, init)
+	if g.oneIn(runsPerLateClock) && !g.omits(protocol.FeatureTick) && !g.omits(protocol.FeatureLargeValues) {
 		g.tickUntil(math.MaxInt32 - 1) // the next steps overflow a 32-bit clock
 	}
 }
@@ -118,5 +123,3 @@ func (g *generator) tickUntil(time int64) {
 		g.commit(candidate{m, g.world.Try(m), label{move: moveTickFar}})
 	}
 }
-
-func (g *generator) omits(feature protocol.Feature) bool { return g.config.Profile.Lacks(feature) }

@@ -9,7 +9,7 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// Guide remembers what the runs of one version have reached in the model, so
+// Guide remembers what the runs of one version or dialect have reached in the model, so
 // that later runs reach something else. Its memory is bounded. Any number of
 // generators may read it at once, as long as none of its methods is running.
 type Guide struct {
@@ -75,7 +75,7 @@ func prefixLeadingTo(run *Run, novel int) *Run {
 	for i := last; i >= 0; i-- {
 		m, o := run.Messages[i], run.Outcomes[i]
 		changesDeal := slices.ContainsFunc(o.Deals, func(d *model.Deal) bool { return d.ID == id })
-		movesClock := o.Reply.OK && m.Type() == protocol.TypeTick
+		movesClock := o.Accepted() && m.Type() == protocol.TypeTick
 		if !changesDeal && !movesClock && i != novel-1 {
 			continue
 		}

@@ -7,19 +7,32 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// Next returns the plainest message that takes an open deal one step towards settlement.
-func Next(d *model.Deal) protocol.Message {
-	g := generator{dice: dice{Bytes(nil)}}
+// Next is [NextIn] for the versions' own rules, which agree on it.
+func Next(d *model.Deal) protocol.Message { return NextIn(protocol.Init{}.Rules(), d) }
+
+// NextIn returns the plainest message that takes an open deal one step towards settlement.
+func NextIn(dialect *protocol.Dialect, d *model.Deal) protocol.Message {
+	g := plainest(dialect)
 	if d.State == protocol.Proposed {
 		return protocol.Offer(d.ID, g.pickMember(d, hasNotOffered).Name, *d.Terms)
 	}
 	return g.awaitedMessage(d)
 }
 
+// plainest is a generator whose every choice is 0. It has no run, so it can only write honest messages.
+func plainest(dialect *protocol.Dialect) *generator {
+	return &generator{dice: dice{Bytes(nil)}, dialect: dialect}
+}
+
 // advance is the awaited message, except that an agent that falls short needs several tries.
 func (g *generator) advance(d *model.Deal) protocol.Message {
-	fallsShort := g.chance(g.planOf(d.ID).shortfallChance)
+	p := g.planOf(d.ID)
+	fallsShort := g.chance(p.shortfallChance)
 	switch {
+	case d.State == protocol.Held && p.forcedRetries > 0:
+		return g.disclose(d, disclosure{})
+	case d.State == protocol.Adjudicating && p.forcedRetries > 0:
+		return g.verdict(d, protocol.Inconclusive, d.Stage)
 	case d.State == protocol.Held && fallsShort && g.chance(chanceOfFakeShortfall):
 		return g.fakeDisclosure(d)
 	case d.State == protocol.Held && fallsShort:
@@ -79,12 +92,17 @@ func termsOf(d *model.Deal, m *model.Member) *protocol.Terms {
 	return m.Terms
 }
 
+// offeredTerms are those that a member that has offered must repeat.
+func (g *generator) offeredTerms(d *model.Deal, m *model.Member) protocol.Terms {
+	return *model.OfferedTerms(g.dialect, d, *m)
+}
+
 func (g *generator) accept(d *model.Deal) protocol.Message {
-	return protocol.Accept(d.ID, d.Terms.Agent)
+	return protocol.Accept(d.ID, g.sender(d, protocol.TypeAccept, d.Terms.Agent))
 }
 
 func (g *generator) verdict(d *model.Deal, result string, stage int) protocol.Message {
-	return protocol.Verdict(d.ID, d.Terms.Checker, result, stage)
+	return protocol.Verdict(d.ID, g.sender(d, protocol.TypeVerdict, d.Terms.Checker), result, stage)
 }
 
 func (g *generator) hold(d *model.Deal, m *model.Member) protocol.Message {
@@ -92,13 +110,14 @@ func (g *generator) hold(d *model.Deal, m *model.Member) protocol.Message {
 	if m == &d.Members[0] && !g.chance(chanceOfNamingFirstPayer) {
 		payer = ""
 	}
-	return protocol.Hold(d.ID, d.Terms.Escrow, payer, termsOf(d, m).Cash)
+	return protocol.Hold(d.ID, g.sender(d, protocol.TypeEscrowHold, d.Terms.Escrow), payer, termsOf(d, m).Cash)
 }
 
 // settle is for the right amount, if the deal has the stage.
 func (g *generator) settle(d *model.Deal, m *model.Member, stage int) protocol.Message {
-	owed := model.Member{Terms: termsOf(d, m)}.Owes(min(stage, d.Stages()))
-	return protocol.Settle(d.ID, m.Name, owed, stage)
+	sender := g.sender(d, protocol.TypeSettle, m.Name)
+	payer := model.Member{Terms: termsOf(d, model.CounterpartyFor(d, sender))}
+	return protocol.Settle(d.ID, sender, model.SettleAmount(g.dialect, d, payer, min(stage, d.Stages())), stage)
 }
 
 func (g *generator) newOffer(*model.Deal) protocol.Message {
@@ -112,7 +131,7 @@ func (g *generator) sameOfferAgain(d *model.Deal) protocol.Message {
 		return nil // one such deal is slow enough
 	}
 	m := g.pickMember(d, hasOffered)
-	return protocol.Offer(g.unusedID(), m.Name, *m.Terms)
+	return protocol.Offer(g.unusedID(), m.Name, g.offeredTerms(d, m))
 }
 
 func (g *generator) unusedID() string {
@@ -125,7 +144,7 @@ func (g *generator) unusedID() string {
 
 func (g *generator) repeatOffer(d *model.Deal) protocol.Message {
 	m := g.pickMember(d, hasOffered)
-	offer := protocol.Offer(d.ID, m.Name, g.maybeImplyQuorum(*m.Terms))
+	offer := g.authorized(d, protocol.Offer(d.ID, m.Name, g.maybeImplyQuorum(g.offeredTerms(d, m))))
 	if g.chance(chanceOfRespelledRepeat) {
 		return g.respell(offer)
 	}
@@ -135,11 +154,12 @@ func (g *generator) repeatOffer(d *model.Deal) protocol.Message {
 func (g *generator) supersede(d *model.Deal) protocol.Message {
 	m := g.pickMember(d, anyone)
 	terms := *termsOf(d, m)
-	if g.chance(chanceOfNewTermsToSupersede) {
-		_, terms = g.newTerms(m.Name, g.anyShape())
+	sender := g.sender(d, protocol.TypeOfferSupersede, m.Name)
+	if g.chance(chanceOfNewTermsToSupersede) || sender != m.Name {
+		_, terms = g.newTerms(sender, g.anyShape())
 	}
 	terms.Pool = nil
-	return protocol.Supersede(d.ID, m.Name, g.unusedID(), terms)
+	return protocol.Supersede(d.ID, sender, g.unusedID(), terms)
 }
 
 // late is what a closed deal was waiting for.
@@ -147,11 +167,18 @@ func (g *generator) late(d *model.Deal) protocol.Message {
 	return g.awaitedMessage(g.planOf(d.ID).lastOpen)
 }
 
-func (g *generator) refuse(d *model.Deal) protocol.Message {
-	return protocol.Refuse(d.ID, d.Terms.Agent)
+// anyCloser is a Refuse, or any other message that does nothing but close a deal.
+func (g *generator) anyCloser(d *model.Deal) protocol.Message {
+	closer := g.closers[0]
+	if len(g.closers) > 1 {
+		closer = pick(g.dice, g.closers...)
+	}
+	return g.authorized(d, Close(closer, d))
 }
 
-func (g *generator) reveal(d *model.Deal) protocol.Message { return protocol.Reveal(d.ID) }
+func (g *generator) reveal(d *model.Deal) protocol.Message {
+	return g.authorized(d, protocol.Reveal(d.ID))
+}
 
 func (g *generator) queryDeal(d *model.Deal) protocol.Message { return protocol.Query(d.ID) }
 
@@ -174,7 +201,7 @@ func (g *generator) anyMessage(d *model.Deal) protocol.Message {
 
 // dealMessages has a writer for each type of message that goes to a deal.
 var dealMessages = []writer{
-	(*generator).accept, (*generator).refuse, (*generator).anyHold, (*generator).fullDisclosure, (*generator).anyVerdict,
+	(*generator).accept, (*generator).anyCloser, (*generator).anyHold, (*generator).fullDisclosure, (*generator).anyVerdict,
 	(*generator).anySettle, (*generator).supersede, (*generator).repeatOffer, (*generator).reveal,
 }
 

@@ -10,15 +10,15 @@ import (
 
 // sizeLimits make a list as long as it may be, or one longer.
 var sizeLimits = []termFault{
-	{lump, func(g *generator, t *offerDraft) { t.Checklist = g.newChecklist(maxItems + g.zeroOrOne()) }},
+	{lump, func(g *generator, t *offerDraft) { t.Checklist = g.newChecklist(model.MaxItems + g.zeroOrOne()) }},
 	{graduated, func(g *generator, t *offerDraft) {
-		stages := maxStages + g.zeroOrOne()
+		stages := model.MaxStages + g.zeroOrOne()
 		t.Checklist = g.newChecklist(stages)
 		g.graduate(&t.Terms, stages)
 	}},
-	{pool, func(g *generator, t *offerDraft) { t.Checklist = g.newChecklist(maxItems) }}, // the union may be longer
+	{pool, func(g *generator, t *offerDraft) { t.Checklist = g.newChecklist(model.MaxItems) }}, // the union may be longer
 	{pool, func(g *generator, t *offerDraft) {
-		t.Pool = append(numbered("M", maxParties-1+g.zeroOrOne()), t.from)
+		t.Pool = append(numbered("M", model.MaxParties-1+g.zeroOrOne()), t.from)
 	}},
 }
 

@@ -55,8 +55,13 @@ var wellFormedMessages = weighted[writer]{
 
 func (g *generator) offerWithEveryItemField(*model.Deal) protocol.Message {
 	from, terms := g.newTerms("", lump)
-	terms.Checklist = []protocol.Item{
-		itemFor("i1", &documents[0], protocol.ArtifactContains), itemFor("i2", &documents[0], protocol.ArtifactSHA256),
+	withEveryField := []string{protocol.ArtifactContains, protocol.ArtifactSHA256}
+	if len(g.style.predicates) < len(predicates) {
+		withEveryField = g.style.predicates
+	}
+	terms.Checklist = nil
+	for i, predicate := range withEveryField {
+		terms.Checklist = append(terms.Checklist, itemFor(plainNames.items[i], &documents[0], predicate))
 	}
 	return protocol.Offer(g.unusedID(), from, terms)
 }
@@ -184,7 +189,7 @@ func (g *generator) wrongVersion(d *model.Deal) protocol.Message {
 	m := g.wellFormedMessage(d)
 	addFault := faultsBesideVersion.draw(g.dice)
 	m = addFault(g, d, m)
-	own, other := string(g.config.Version), string(g.otherVersion())
+	own, other := string(g.dialect.Base), string(g.otherVersion())
 	withoutV := strings.TrimPrefix(own, "v")
 	return m.With("protocol_version", protocol.String(pick(g.dice, other, other, "", "v1.0", withoutV, own+".1", otherCase(own))))
 }
@@ -197,6 +202,6 @@ var faultsBesideVersion = weighted[attackOn]{
 
 func (g *generator) otherVersion() protocol.Version {
 	versions := protocol.Versions()
-	next := slices.Index(versions, g.config.Version) + 1
+	next := slices.Index(versions, g.dialect.Base) + 1
 	return versions[next%len(versions)]
 }

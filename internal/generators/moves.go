@@ -32,7 +32,7 @@ const (
 )
 
 // states is a set of a deal's states, with all the closed ones as one.
-type states uint8
+type states uint16
 
 const (
 	proposed states = 1 << iota
@@ -42,6 +42,9 @@ const (
 	adjudicating
 	settling
 	closed
+	// Which states these are depends on the dialect.
+	takingCloser
+	takingSupersede
 
 	noDeal   states = 0
 	anyOpen         = proposed | offered | accepted | held | adjudicating | settling
@@ -103,8 +106,8 @@ var moves = []move{
 	moveMutatedSettle:   {"mutated_settle", 3, anyState, closing, "", (*generator).mutatedSettle},
 	moveOutOfTurn:       {"out_of_turn", 14, anyState, rejected, "", (*generator).anyMessage},
 	moveImpostor:        {"impostor", 10, anyState, harmless, "", (*generator).impostor},
-	moveRefuse:          {"refuse", 2, offered | accepted, closing, "", (*generator).refuse},
-	moveSupersede:       {"supersede", 5, offered, closing, protocol.FeatureSupersede, (*generator).supersede},
+	moveRefuse:          {"refuse", 2, takingCloser, closing, "", (*generator).anyCloser},
+	moveSupersede:       {"supersede", 5, takingSupersede, closing, protocol.FeatureSupersede, (*generator).supersede},
 	moveSameOffer:       {"same_offer_again", 0, anyState, harmless, "", (*generator).sameOfferAgain},
 	moveTickOnce:        {"tick_once", 2, anyState, harmless, protocol.FeatureTick, (*generator).tickOnce},
 	moveLate:            {"late_message", 10, closed, harmless, "", (*generator).late},
@@ -113,7 +116,7 @@ var moves = []move{
 
 	{"repeat_offer", 4, anyOpen, harmless, "", (*generator).repeatOffer},
 	{"reused_id", 2, anyState, closing, "", (*generator).reusedID},
-	{"supersede_onto_used_id", 14, offered, rejected, protocol.FeatureSupersede, (*generator).supersedeOntoUsedID},
+	{"supersede_onto_used_id", 14, takingSupersede, rejected, protocol.FeatureSupersede, (*generator).supersedeOntoUsedID},
 	{"missing_hold", 4, offered | accepted, rejected, "", (*generator).missingHold},
 	{"wrong_hold", 16, accepted, rejected, "", (*generator).wrongHold},
 	{"repeated_hold", 10, accepted, rejected, "", (*generator).repeatedHold},
@@ -121,7 +124,7 @@ var moves = []move{
 	{"fake_disclosure", 20, held, harmless, "", (*generator).fakeDisclosure},
 	{"retracted_evidence", 8, held, harmless, "", (*generator).retraction},
 	{"captured_checker", 20, adjudicating, harmless, "", (*generator).capturedChecker},
-	{"unknown_verdict", 6, adjudicating, rejected, protocol.FeatureMalformed, (*generator).unknownVerdict},
+	{"unknown_verdict", 6, adjudicating, rejected, protocol.MalformedChoice, (*generator).unknownVerdict},
 	{"wrong_stage_verdict", 10, adjudicating, rejected, "", (*generator).wrongStageVerdict},
 	{"wrong_stage_settle", 12, settling, rejected, "", (*generator).wrongStageSettle},
 	{"repeated_settle", 20, settling, rejected, "", (*generator).repeatedSettle},
@@ -131,7 +134,7 @@ var moves = []move{
 	{"replay_across_deals", 3, anyOpen, rejected, "", (*generator).replayAcrossDeals},
 	{"unknown_deal", 2, anyState, aboutForm, "", (*generator).unknownDeal},
 	{"two_faults", 6, anyState, rejected, "", (*generator).twoFaults},
-	{"out_of_channel", 2, anyState, aboutForm, "", (*generator).outOfChannel},
+	{"out_of_channel", 2, anyState, aboutForm, protocol.FeatureOutOfChannel, (*generator).outOfChannel},
 	{"tick_before_deadline", 6, anyOpen, harmless, protocol.FeatureTick, (*generator).tickBeforeDeadline},
 	{"tick_after_deadline", 1, anyOpen, closing, protocol.FeatureTick, (*generator).tickAfterDeadline},
 	{"respelled", 4, anyState, aboutForm, "", (*generator).respelled},
@@ -140,8 +143,8 @@ var moves = []move{
 	{"malformed_field", 22, anyState, aboutForm, protocol.FeatureMalformed, (*generator).malformedField},
 	{"malformed_aside", 4, anyOpen, rejected, protocol.FeatureMalformed, (*generator).malformedWithoutDeal},
 	{"malformed_terms", 13, anyState, aboutForm, protocol.FeatureMalformed, (*generator).malformedTerms},
-	{"unknown_type", 1, anyState, aboutForm, protocol.FeatureMalformed, (*generator).unknownType},
-	{"wrong_version", 3, anyState, aboutForm, protocol.FeatureMalformed, (*generator).wrongVersion},
+	{"unknown_type", 1, anyState, aboutForm, protocol.MalformedMessageType, (*generator).unknownType},
+	{"wrong_version", 3, anyState, aboutForm, protocol.MalformedVersion, (*generator).wrongVersion},
 }
 
 // endings are the moves that close a deal early.

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/model"
-	"github.com/dealverify/dealverify/protocol"
 )
 
 type plan struct {
@@ -16,6 +15,7 @@ type plan struct {
 	// protectedFor is how many more changes the deal is to go through before an attack may close it.
 	protectedFor    int
 	shortfallChance percent // of each of its agent's disclosures
+	forcedRetries   int     // how many more inconclusive verdicts it is to get, one after the other
 	toBeSuperseded  bool
 	leftToTimeOut   bool // so that one Tick may close several deals
 
@@ -108,6 +108,8 @@ const (
 	longChecklist = 50
 	// A deal that takes more changes than this to settle would use up the run.
 	longestRoute = 100
+	// Shortfalls that come by chance seldom use up more tries than this.
+	triesReachedByChance = 3
 	// Each time that this goes into a deal's chance of a shortfall, a stage takes about one change more.
 	shortfallPerChange percent = 25
 )
@@ -116,7 +118,7 @@ const (
 func (g *generator) planNewDeal(d *model.Deal, deceptive bool) {
 	p := plan{deal: d, lastOpen: d, deceptive: deceptive, waitingSince: g.world.Now()}
 	p.shortfallChance = pick(g.dice, shortfallChances...)
-	p.toBeSuperseded = d.State == protocol.Offered && g.chance(g.style.supersedeChance)
+	p.toBeSuperseded = g.takesSupersede(d) && g.chance(g.style.supersedeChance)
 	route := p.changesToSettle()
 	switch {
 	case g.style.onlyMutations, route > longestRoute:
@@ -131,13 +133,22 @@ func (g *generator) planNewDeal(d *model.Deal, deceptive bool) {
 	if g.style.extraItems > fewExtraItems {
 		p.shortfallChance = chanceOfShortfallInLongDeal
 	}
+	if tries := g.triesToExhaust(); tries > triesReachedByChance && !p.mayClose() && g.chance(chanceOfExhaustingTries) {
+		p.forcedRetries = tries
+		p.protectedFor = route + tries*disclosureAndVerdict
+	}
 	g.focus = len(g.plans)
 	g.plans = append(g.plans, p)
 }
 
+// The changes that each member, and each try, takes.
+const (
+	offerAndHold         = 2
+	disclosureAndVerdict = 2
+)
+
 // changesToSettle estimates the length of the deal's honest route.
 func (p *plan) changesToSettle() int {
-	const offerAndHold, disclosureAndVerdict = 2, 2
 	settles := max(1, p.deal.Terms.Quorum)
 	retries := int(p.shortfallChance / shortfallPerChange)
 	return len(p.deal.Members)*offerAndHold + p.deal.Stages()*(disclosureAndVerdict+settles+retries)

@@ -38,7 +38,7 @@ var optionalFields = map[string][]optionalField{
 
 // pickOptional picks an optional field of the message's type, and reports whether the message leaves it out.
 func (g *generator) pickOptional(m protocol.Message) (field optionalField, absent bool) {
-	field = optionalField{[]string{"protocol_version"}, protocol.String(string(g.config.Version))}
+	field = optionalField{[]string{"protocol_version"}, protocol.String(string(g.dialect.Base))}
 	if fields := optionalFields[m.Type()]; len(fields) > 0 && !g.chance(chanceOfOptionalVersion) {
 		field = pick(g.dice, fields...)
 	}
@@ -122,6 +122,9 @@ var (
 
 // withUnlisted adds a field, at any depth, that is mostly unlisted there.
 func (g *generator) withUnlisted(m protocol.Message) protocol.Message {
+	if g.omits(protocol.FeatureUnlistedFields) {
+		return m
+	}
 	value := pick(g.dice, unlistedValues...)
 	objects := 0
 	tree.Walk(m, func(n tree.Node) {

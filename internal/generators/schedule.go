@@ -16,6 +16,8 @@ func (g *generator) act() {
 	}
 	d := p.deal
 	switch {
+	case p.forcedRetries > 0 && stateOf(d) == held:
+		g.exhaustTries(p)
 	case g.chance(g.style.formAttackChance):
 		g.attack(d, aboutForm)
 	case !p.open():
@@ -23,6 +25,7 @@ func (g *generator) act() {
 	case g.style.onlyMutations && d.State == protocol.Proposed && g.chance(chanceOfConflictingJoin):
 		g.play(moveConflictingJoin, d)
 	case g.style.onlyMutations:
+		p.leftToTimeOut = g.dialect.ChangedOffer != protocol.Mutation // no change of terms will close it
 		g.play(moveMutatedOffer, d)
 	case p.waitingSince == g.world.Now() && g.stepsLeft(d) > 1 && g.chance(g.style.delayChance):
 		g.play(moveTickOnce, d) // a due that is reset by mistake looks right until the clock moves
@@ -32,7 +35,7 @@ func (g *generator) act() {
 		g.attack(d, aboutDeal)
 	case g.chance(g.attackChance(p)):
 		g.attack(d, g.survivable())
-	case p.toBeSuperseded && d.State == protocol.Offered:
+	case p.toBeSuperseded && g.takesSupersede(d):
 		p.toBeSuperseded = false
 		p.protectedFor = 0
 		g.play(moveSupersede, d)
@@ -92,9 +95,19 @@ func (g *generator) advanceDeal(p *plan) {
 	id := p.deal.ID
 	g.probe(p)
 	outcome := g.play(moveAdvance, p.deal)
-	if outcome == nil || !outcome.Reply.OK {
+	if outcome == nil || !outcome.Accepted() {
 		g.planOf(id).protectedFor -= costOfBeingStuck
 	}
+}
+
+// exhaustTries lets no attack come between the tries, since it might meet the checklist or fail it.
+func (g *generator) exhaustTries(p *plan) {
+	for p.forcedRetries > 0 && p.deal.State == protocol.Held {
+		g.send(moveAdvance, p.deal) // the disclosure
+		g.send(moveAdvance, p.deal) // the verdict
+		p.forcedRetries--
+	}
+	p.forcedRetries = 0
 }
 
 func (g *generator) end(p *plan) {
@@ -129,6 +142,12 @@ const bestStateFactor = 12
 func (g *generator) attack(d *model.Deal, allowed impacts) {
 	weights := make([]int, 0, 64) // a constant capacity keeps it off the heap
 	state := stateOf(d)
+	if g.takesCloser(d) {
+		state |= takingCloser
+	}
+	if g.takesSupersede(d) {
+		state |= takingSupersede
+	}
 	for i := range moves {
 		weight := g.style.moveWeights[i]
 		if moves[i].impact&allowed == 0 {

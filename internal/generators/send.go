@@ -22,7 +22,7 @@ func (g *generator) send(move moveID, d *model.Deal) *model.Outcome {
 	}
 	m = g.vary(m)
 	outcome := g.world.Try(m)
-	if g.config.Profile.Excludes(m, outcome.Reply.Error) != "" {
+	if outcome.Omitted(m, g.config.Profile) != "" || outcome.Unspecified() {
 		return nil
 	}
 	if move != moveAdvance && g.cutsPlanShort(outcome) && !g.chance(chanceOfClosingEarly) {

@@ -3,8 +3,6 @@
 
 package generators
 
-import "github.com/dealverify/dealverify/protocol"
-
 // style is what one run is like.
 type style struct {
 	length    int // in messages, before it winds down
@@ -27,6 +25,7 @@ type style struct {
 	mostSteps     int64 // in expires_steps and deadline_steps
 	names         names
 	documents     []document // what checklists ask for
+	predicates    []string   // and by which predicates
 	extraItems    int        // the most by which a checklist is longer than usual
 	limitedFunds  bool
 	onlyMutations bool // each deal ends at once, in a change of terms
@@ -104,25 +103,6 @@ func (g *generator) newStyle() style {
 	g.fitToTarget(&s)
 	s.moveWeights = g.drawMoveWeights()
 	return s
-}
-
-// fitToTarget takes out of the style what the target lacks.
-func (g *generator) fitToTarget(s *style) {
-	for _, shape := range [...]shape{graduated, pool} {
-		if !g.allows(shape) || g.omits(shapeFeatures[shape]) {
-			s.shapeWeights[shape] = 0
-			s.shapeWeights[lump] = 1
-		}
-	}
-	if g.omits(protocol.FeatureFunds) {
-		s.limitedFunds = false
-	}
-	if g.omits(protocol.FeatureSupersede) {
-		s.supersedeChance = 0
-	}
-	if !g.config.Profile.Compares(protocol.FieldView) {
-		s.probeChance /= rarityOfProbeWithNoView
-	}
 }
 
 func (g *generator) drawMoveWeights() []int {

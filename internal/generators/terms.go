@@ -27,7 +27,7 @@ func (g *generator) newTerms(from string, s shape) (string, protocol.Terms) {
 	if from == "" {
 		from = g.nextPayer()
 	}
-	t := protocol.Terms{Version: g.config.Version, Cash: g.amount(), Expires: g.stepCount(), Deadline: g.stepCount()}
+	t := protocol.Terms{Version: g.dialect.Base, Cash: g.amount(), Expires: g.stepCount(), Deadline: g.stepCount()}
 	taken := append(make([]string, 0, 8), from) // a constant capacity keeps it off the heap
 	if s == pool {
 		for range stagesOrMembers.draw(g.dice) - 1 {
@@ -37,6 +37,9 @@ func (g *generator) newTerms(from string, s shape) (string, protocol.Terms) {
 		senderAt := g.IntN(len(t.Pool))
 		t.Pool[0], t.Pool[senderAt] = t.Pool[senderAt], t.Pool[0]
 		t.Quorum = g.between(0, len(t.Pool)) // 0 leaves it out
+		if g.dialect.PoolOffers == protocol.PoolOffersSplit && g.chance(chanceOfCashForEachMember) {
+			t.Cash = min(t.Cash+int64(len(t.Pool)-1), maxAmount)
+		}
 	}
 	t.Agent = g.pickParty(g.style.names.agents, taken)
 	t.Checker = g.pickParty(g.style.names.checkers, append(taken, t.Agent))

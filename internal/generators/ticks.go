@@ -29,8 +29,8 @@ func (g *generator) tick(d *model.Deal, steps int64) protocol.Message {
 	if steps < 1 {
 		return nil
 	}
-	m := protocol.Tick(min(steps, maxCount))
-	if g.chance(chanceOfDealInTick) {
+	m := protocol.Tick(min(steps, g.longestTick()))
+	if g.chance(chanceOfDealInTick) && !g.omits(protocol.FeatureUnlistedFields) {
 		return m.With("offer_id", protocol.String(d.ID)) // unlisted, yet the reply has its state
 	}
 	return m
