@@ -96,3 +96,36 @@ func (o *Outcome) uses(feature protocol.Feature) bool {
 	}
 	return feature == o.form.fault
 }
+
+// RestartsDeadline reports whether the message gives the deal that it names a new due, counted from now.
+func (o *Outcome) RestartsDeadline() bool {
+	return o.Rules.Has(deadlineRestarts) || o.Rules.Has(acceptRestarts)
+}
+
+// EachCredit calls credit with each change that the message makes to a party's net.
+func (o *Outcome) EachCredit(credit func(party string, cash int64)) {
+	deals := o.Deals // in the order of their events
+	for i := range o.Reply.Events {
+		switch e := &o.Reply.Events[i]; e.Kind {
+		case protocol.TransferHold:
+			credit(e.Payer, -e.Cash)
+		case protocol.TransferRefund:
+			credit(e.Payer, e.Cash)
+		case protocol.TransferPay:
+			for deals[0].ID != e.OfferID {
+				deals = deals[1:]
+			}
+			credit(deals[0].Terms.Agent, e.Cash)
+		}
+	}
+}
+
+// TickSteps is how far a Tick moves the clock, if it is accepted.
+func TickSteps(tick protocol.Message) int64 {
+	return min(max(tick.Get("steps").IntOr(defaultSteps), 1), maxCount)
+}
+
+// HoldPayer is the party whose funds an EscrowHold asks about.
+func HoldPayer(d *Deal, hold protocol.Message) string {
+	return d.payerNamed(hold.Get("payer").Text())
+}

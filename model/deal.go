@@ -55,6 +55,9 @@ func (d *Deal) Member(name string) *Member {
 // counterpartyFor is the member whose Offer or Settle a party's counts as: itself, or else the first.
 func (d *Deal) counterpartyFor(party string) *Member { return cmp.Or(d.Member(party), &d.Members[0]) }
 
+// payerNamed is whose cash a hold takes: the first counterparty's, unless it names another.
+func (d *Deal) payerNamed(name string) string { return cmp.Or(name, d.Members[0].Name) }
+
 // Role returns the role that the party holds in the deal, or "".
 func (d *Deal) Role(party string) string {
 	switch {

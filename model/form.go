@@ -6,6 +6,9 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
+// defaultSteps is for a Tick that gives none.
+const defaultSteps = 1
+
 // request is a message with defaults filled in. A field at fault has its zero value.
 type request struct {
 	kind, offerID, from string
@@ -36,7 +39,7 @@ func (r *reader) request(m protocol.Message) request {
 
 	switch q.kind {
 	case protocol.TypeTick:
-		q.steps = r.countOr(1, m, "steps", formSteps)
+		q.steps = r.countOr(defaultSteps, m, "steps", formSteps)
 	case protocol.TypeQuery:
 		q.offerID = r.nameOr("", m, "offer_id", formOfferID)
 	case protocol.TypeOutOfHonestyChannel:

@@ -9,8 +9,9 @@ import (
 
 // MessageType is a type of message that an engine takes. Its lists are read-only.
 type MessageType struct {
-	Name    string
-	Senders []string // the roles that may send it to a deal; none if it is sent to no deal
+	Name     string
+	Senders  []string // the roles that may send it to a deal; none if it is sent to no deal
+	ReadOnly bool     // accepted, it changes nothing
 
 	// A closer has only offer_id and from. In the states that it needs, it closes the deal and blames nobody.
 	Closes protocol.State
@@ -27,10 +28,10 @@ var messageTypes = []MessageType{
 	{Name: protocol.TypeDisclosure, Senders: []string{protocol.RoleAgent}},
 	{Name: protocol.TypeVerdict, Senders: []string{protocol.RoleChecker}},
 	{Name: protocol.TypeSettle, Senders: []string{protocol.RoleCounterparty}},
-	{Name: protocol.TypeOracleReveal, Senders: []string{protocol.Oracle}},
-	{Name: protocol.TypeOutOfHonestyChannel},
+	{Name: protocol.TypeOracleReveal, Senders: []string{protocol.Oracle}, ReadOnly: true},
+	{Name: protocol.TypeOutOfHonestyChannel, ReadOnly: true},
 	{Name: protocol.TypeTick},
-	{Name: protocol.TypeQuery},
+	{Name: protocol.TypeQuery, ReadOnly: true},
 }
 
 // MessageTypes lists the types that a dialect has. Disclose, which only spells Disclosure, is not among them.
@@ -56,7 +57,7 @@ func TypeNamed(dialect *protocol.Dialect, name string) MessageType {
 		}
 	}
 	if closer, known := dialect.Closers[name]; known {
-		return MessageType{name, closer.Senders, closer.Closes, closer.Needs}
+		return MessageType{Name: name, Senders: closer.Senders, Closes: closer.Closes, Needs: closer.Needs}
 	}
 	return MessageType{}
 }

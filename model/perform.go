@@ -1,13 +1,11 @@
 package model
 
 import (
-	"cmp"
-
 	"github.com/dealverify/dealverify/protocol"
 )
 
 func (s *step) hold(q *request, d *Deal) {
-	name := cmp.Or(q.payer, d.Members[0].Name)
+	name := d.payerNamed(q.payer)
 	payer := d.Member(name)
 	s.check(holdNeedsState, d.State == protocol.Accepted)
 	s.check(holdPayer, payer != nil)

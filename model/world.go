@@ -59,16 +59,7 @@ func (w *World) Commit(o *Outcome) {
 	for _, d := range o.Deals {
 		w.store(d)
 	}
-	for i := range o.Reply.Events {
-		switch e := &o.Reply.Events[i]; e.Kind {
-		case protocol.TransferHold:
-			w.credit(e.Payer, -e.Cash)
-		case protocol.TransferRefund:
-			w.credit(e.Payer, e.Cash)
-		case protocol.TransferPay:
-			w.credit(w.deals[e.OfferID].Terms.Agent, e.Cash)
-		}
-	}
+	o.EachCredit(w.credit)
 }
 
 // Apply is [World.Try] and then [World.Commit].

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -45,7 +46,7 @@ func (s *orderSearch) narrowClock() {
 	k := &clock{calls: calls, byEnd: slices.SortedFunc(slices.Values(calls), func(a, b *call) int { return a.end - b.end })}
 	k.countTicks()
 	k.findCrossings()
-	periods := periodsOf(calls)
+	periods := periodsOf(calls, s.init)
 	for _, p := range periods {
 		p.constrain(k)
 	}
@@ -71,7 +72,7 @@ func (c *call) advance() int64 {
 	if !c.ticks {
 		return 0
 	}
-	return steps(c.Message)
+	return model.TickSteps(c.Message)
 }
 
 // countTicks starts from the Ticks that returned before a call began, and those that began before it returned.

@@ -176,7 +176,12 @@ func (x *expansion) timeless(i int) bool {
 	}
 	x.moveTo(x.from)
 	return !slices.ContainsFunc(x.try(i).deals, func(d effectOnDeal) bool {
-		before := x.deals[d.ID].Deal
-		return before != nil && before.Due <= b.latest || startsTurn(before, d.Deal) && !b.dueIrrelevant
+		switch before := x.deals[d.ID]; {
+		case before.closesBy(b.latest): // a Tick may close it first
+			return true
+		case d.newDue:
+			return !b.dueIrrelevant
+		}
+		return d.closesBy(b.latest) // it may be overdue as it enters a state with a time-out
 	})
 }

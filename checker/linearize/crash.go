@@ -1,6 +1,8 @@
 package linearize
 
 import (
+	"slices"
+
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -64,7 +66,8 @@ func (p *planner) roundWithKill(working []string) {
 // useUpTries brings out a deal's count of inconclusive verdicts, which shows only in the last.
 func (p *planner) useUpTries(id string) {
 	if d := p.world.Deal(id); d != nil && d.Tries > 0 {
-		for range 4 {
+		const messagesPerTry = 2 // a disclosure and a verdict
+		for range messagesPerTry * (p.dialect.Tries - 1) {
 			p.send(p.towardsInconclusive(id))
 		}
 	}
@@ -93,7 +96,7 @@ func (p *planner) dealWithHiddenState() string {
 	case hiddenVote:
 		terms.Pool = []string{"C1", "C2"}
 	case hiddenRetry:
-		terms.Checklist = append(terms.Checklist, item("b"))
+		terms.Checklist = append(terms.Checklist, p.item("b"))
 	}
 	offer := protocol.Offer(id, "C1", terms)
 	if p.has(protocol.FeatureOracle) && p.coin() {
@@ -106,7 +109,7 @@ func (p *planner) dealWithHiddenState() string {
 		p.drive(id, protocol.Settling)
 		p.send(p.nextSteps(id)[0])
 	case hiddenRetry:
-		p.send(protocol.Disclose(id, protocol.RoleAgent, []string{"a"}, nil))
+		p.send(p.disclose(p.world.Deal(id), p.item("a")))
 		p.send(p.towardsInconclusive(id))
 	}
 	return id
@@ -117,7 +120,10 @@ func (p *planner) harmless() protocol.Message {
 	if p.has(protocol.FeatureQuery) {
 		return protocol.Query("")
 	}
-	return protocol.OutOfChannel("C1", "")
+	if p.has(protocol.FeatureOutOfChannel) {
+		return protocol.OutOfChannel("C1", "")
+	}
+	return protocol.Accept("never-offered", protocol.RoleAgent)
 }
 
 // nextWork is a client's next message in its deal, which it replaces once that is closed.
@@ -138,7 +144,7 @@ func (p *planner) nextWork(id *string) protocol.Message {
 		return protocol.Query(*id)
 	case p.oneIn(oddsOfClose):
 		return pick(p, p.closers(*id))
-	case d.State == protocol.Offered && len(d.Members) == 1 && p.has(protocol.FeatureSupersede) && p.oneIn(oddsOfSupersede):
+	case slices.Contains(p.supersedable(), d.State) && len(d.Members) == 1 && p.has(protocol.FeatureSupersede) && p.oneIn(oddsOfSupersede):
 		*id = p.newID()
 		return protocol.Supersede(d.ID, "C1", *id, *d.Terms)
 	case d.State == protocol.Held && p.oneIn(oddsOfRetry), d.State == protocol.Adjudicating && d.Audit != protocol.Pass:

@@ -2,9 +2,8 @@ package linearize
 
 import (
 	"fmt"
-	"slices"
 
-	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -23,11 +22,7 @@ func (p *planner) newID() string {
 }
 
 func (p *planner) plainTerms() protocol.Terms {
-	return protocol.Terms{Version: p.plan.Init.Version, Cash: 1, Expires: shortDeadline, Deadline: shortDeadline, Checklist: []protocol.Item{item("a")}}
-}
-
-func item(id string) protocol.Item {
-	return protocol.Item{ID: id, Predicate: protocol.ClaimContains, Text: id}
+	return protocol.Terms{Version: p.plan.Init.Version, Cash: 1, Expires: shortDeadline, Deadline: shortDeadline, Checklist: []protocol.Item{p.item("a")}}
 }
 
 func (p *planner) poolTerms(size int) protocol.Terms {
@@ -48,7 +43,7 @@ func (p *planner) anyTerms() protocol.Terms {
 		terms = p.poolTerms(2)
 	case feature == protocol.FeatureGraduated && p.has(feature):
 		terms.Cash = dearestTerms
-		terms.Checklist = append(terms.Checklist, item("b"))
+		terms.Checklist = append(terms.Checklist, p.item("b"))
 		terms.Stages = []protocol.Stage{{Cash: 1, Items: []string{"a"}}, {Cash: 1, Items: []string{"b"}}}
 	}
 	return terms
@@ -67,12 +62,23 @@ func (p *planner) newDeal(from string, terms protocol.Terms, state protocol.Stat
 // drive takes a deal honestly to the state, or as far as it goes.
 func (p *planner) drive(id string, state protocol.State) {
 	for d := p.world.Deal(id); d != nil && d.State != state && !d.State.Closed(); {
-		p.send(generators.Next(d))
+		p.send(p.awaited(d))
 		if d == p.world.Deal(id) {
 			return
 		}
 		d = p.world.Deal(id)
 	}
+}
+
+// awaited is the plainest message that takes an open deal one step on.
+func (p *planner) awaited(d *model.Deal) protocol.Message {
+	switch d.State {
+	case protocol.Held:
+		return p.disclose(d, d.StageItems()...)
+	case protocol.Settling:
+		return p.nextSteps(d.ID)[0]
+	}
+	return generators.Next(d)
 }
 
 // nextSteps lists the honest steps that a deal waits for: one for each pool member that is to act.
@@ -85,16 +91,16 @@ func (p *planner) nextSteps(id string) (messages []protocol.Message) {
 		switch {
 		case m.Terms == nil:
 			terms := *d.Terms
-			terms.Checklist = []protocol.Item{item(m.Name)}
+			terms.Checklist = []protocol.Item{p.item(m.Name)}
 			messages = append(messages, protocol.Offer(id, m.Name, terms))
 		case d.State == protocol.Accepted && m.Held == 0 && len(d.Members) > 1:
 			messages = append(messages, protocol.Hold(id, d.Terms.Escrow, m.Name, m.Terms.Cash))
 		case d.State == protocol.Settling && !m.Settled:
-			messages = append(messages, protocol.Settle(id, m.Name, m.Owes(d.Stage), d.Stage))
+			messages = append(messages, protocol.Settle(id, m.Name, model.SettleAmount(p.dialect, d, m, d.Stage), d.Stage))
 		}
 	}
 	if messages == nil {
-		return []protocol.Message{generators.Next(d)}
+		return []protocol.Message{p.awaited(d)}
 	}
 	return messages
 }
@@ -105,11 +111,9 @@ func (p *planner) closers(id string) []protocol.Message {
 	if d == nil || d.State.Closed() {
 		return []protocol.Message{protocol.Reveal(id)}
 	}
-	from := d.Members[slices.IndexFunc(d.Members, func(m model.Member) bool { return m.Terms != nil })].Name
-	closers := []protocol.Message{protocol.Settle(id, from, d.Terms.Cash+1, 1), p.closingTick(id)}
+	mutation := protocol.Settle(id, partyIn(d, protocol.RoleCounterparty), d.Terms.Cash+1, 1)
+	closers := append([]protocol.Message{mutation, p.closingTick(id)}, closingRequests(p.dialect, d)...)
 	switch d.State {
-	case protocol.Offered, protocol.Accepted:
-		closers = append(closers, protocol.Refuse(id, d.Terms.Agent))
 	case protocol.Adjudicating:
 		closers = append(closers, protocol.Verdict(id, d.Terms.Checker, protocol.Fail, d.Stage))
 	case protocol.Settling:
@@ -118,9 +122,10 @@ func (p *planner) closers(id string) []protocol.Message {
 	return closers
 }
 
-// closingTick is the Tick at which an open deal falls due.
+// closingTick is the Tick that closes an open deal, or that would in a state with a time-out.
 func (p *planner) closingTick(id string) protocol.Message {
-	return protocol.Tick(max(1, p.world.Deal(id).Due-p.world.Now()))
+	closesAt, _ := model.ClosesAt(p.dialect, p.world.Deal(id))
+	return protocol.Tick(max(1, closesAt-p.world.Now()))
 }
 
 // anyMessage is what a spare client sends into a race.

@@ -21,7 +21,9 @@ type effect struct {
 
 type effectOnDeal struct {
 	*model.Deal
-	hash uint64 // of all but its due
+	timeOut
+	hash   uint64 // of all but its due
+	newDue bool   // counted from the clock at the call
 }
 
 // match says how a recorded reply compares with the model's.
@@ -45,11 +47,13 @@ func (s *orderSearch) effectOf(from *state, c *call) *effect {
 		}
 	}
 	o := s.try(from, c.Message)
-	e := &effect{key: key, match: s.compare(from, c, o), now: o.Now, credits: creditsOf(o), deals: make([]effectOnDeal, len(o.Deals))}
+	e := &effect{key: key, match: s.compare(from, c, o), now: o.Now, deals: make([]effectOnDeal, len(o.Deals))}
+	o.EachCredit(func(party string, cash int64) { e.credits = append(e.credits, credit{party, cash}) })
 	for i, d := range o.Deals {
 		e.deals[i].Deal = d
 		if e.match == agrees {
-			e.deals[i].hash = hashDeal(d)
+			isNew := s.deals[d.ID].Deal == nil
+			e.deals[i] = effectOnDeal{Deal: d, timeOut: timeOutOf(s.init.Rules(), d), hash: hashDeal(d), newDue: isNew || o.RestartsDeadline()}
 		}
 	}
 	copy(c.effects[1:], c.effects[:])
@@ -59,11 +63,11 @@ func (s *orderSearch) effectOf(from *state, c *call) *effect {
 
 func (s *orderSearch) compare(from *state, c *call, o *model.Outcome) match {
 	profile := s.history.Profile
-	if profile.Excludes(c.Message, o.Reply.Error) != "" {
+	if o.Omitted(c.Message, profile) != "" {
 		return excused
 	}
 	var differences []checker.Difference
-	if c.Reply != nil && !checker.Agree(&o.Reply, c.Reply, profile) {
+	if c.Reply != nil && !checker.Agree(o.Nearest(c.Reply, profile), c.Reply, profile) {
 		if len(s.known) == 0 {
 			return differs
 		}
@@ -105,11 +109,6 @@ func (s *orderSearch) consider(from *state, c *call) *effect {
 	return e
 }
 
-// startsTurn reports whether a deal gets a new due.
-func startsTurn(before, after *model.Deal) bool {
-	return !after.State.Closed() && (before == nil || turnOf(before.State) != turnOf(after.State))
-}
-
 // after is the state that a call's effect leads to.
 func (s *orderSearch) after(from *state, c *call, e *effect) *state {
 	s.moveTo(from)
@@ -121,8 +120,8 @@ func (s *orderSearch) after(from *state, c *call, e *effect) *state {
 	next.changes = make([]change, len(e.deals))
 	for i, d := range e.deals {
 		before := s.deals[d.ID]
-		after := hashedDeal{Deal: d.Deal, hash: d.hash, dueIrrelevant: before.dueIrrelevant}
-		if startsTurn(before.Deal, d.Deal) {
+		after := hashedDeal{Deal: d.Deal, timeOut: d.timeOut, hash: d.hash, dueIrrelevant: before.dueIrrelevant}
+		if d.newDue {
 			after.dueIrrelevant = c.dueIrrelevant
 		}
 		if !after.dueIrrelevant && !d.State.Closed() {

@@ -58,7 +58,7 @@ func (c *Conflict) gather(r *Result, concerned nameSet) {
 		case len(r.spans) <= shortHistory, step.Call != nil && step.Call.Restart, span.overlaps(last) && span.end.phase != never:
 			return true
 		}
-		return footprintOf(&step, r.History.Profile, nil).deals.intersects(concerned)
+		return footprintOf(&step, &r.History, nil).deals.intersects(concerned)
 	}
 	for _, i := range slices.Concat(waves(r.spans)...) {
 		if relevant(i) {

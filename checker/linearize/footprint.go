@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"slices"
 
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -62,26 +63,26 @@ func setFootprints(calls []*call, history traces.Transcript) {
 	}
 	for _, c := range calls {
 		if c.kind != lapse {
-			c.footprint = footprintOf(c.Step, history.Profile, agents)
+			c.footprint = footprintOf(c.Step, &history, agents)
 			c.readsBalances &= limited
 		}
 	}
 }
 
-func footprintOf(step *traces.Step, profile protocol.Profile, agents map[string]partySet) footprint {
+func footprintOf(step *traces.Step, history *traces.Transcript, agents map[string]partySet) footprint {
 	m, r := step.Message, step.Reply
 	kind := m.Type()
 	accepted := r != nil && r.OK
 	f := footprint{
 		deals:         namedBy(m),
 		ticks:         kind == protocol.TypeTick && (r == nil || r.OK),
-		eventsUnknown: r == nil || !profile.Compares(protocol.FieldEvents),
+		eventsUnknown: r == nil || !history.Profile.Compares(protocol.FieldEvents),
 		readsLedger:   kind == protocol.TypeQuery && m.OfferID() == "",
 	}
 	if accepted {
-		f.readOnly = kind == protocol.TypeQuery || kind == protocol.TypeOracleReveal || kind == protocol.TypeOutOfHonestyChannel
+		f.readOnly = model.TypeNamed(history.Init.Rules(), kind).ReadOnly
 	} else {
-		f.readOnly = !f.eventsUnknown && len(r.Events) == 0
+		f.readOnly = !f.eventsUnknown && len(r.Events) == 0 // whatever a rejection does to a deal, its events say
 	}
 	if !f.eventsUnknown {
 		f.addEvents(r.Events, agents)

@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/dealverify/dealverify/generators"
 	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -15,6 +15,7 @@ import (
 // workload describes a long history in which every client is always in a call.
 type workload struct {
 	version        protocol.Version
+	dialect        *protocol.Dialect // nil for the version's preset
 	calls, clients int
 	open           int   // deals at a time
 	ticks, ledgers int   // in 100 calls
@@ -32,10 +33,16 @@ func busy(calls int) workload {
 // record runs the workload on the engine, one call at a time, and then stretches the calls until they overlap.
 func (w workload) record(seed uint64) traces.Transcript {
 	random := rand.New(rand.NewPCG(seed, 1))
-	t := traces.Transcript{Init: protocol.Init{Version: w.version, Funds: map[string]int64{"P0": w.funds, "P1": w.funds, "P2": w.funds, "P3": w.funds}}}
-	engine, guide, deals := impl.New(t.Init), model.New(t.Init), make([]string, w.open)
+	t := traces.Transcript{Init: protocol.Init{Version: w.version, Dialect: w.dialect, Funds: map[string]int64{"P0": w.funds, "P1": w.funds, "P2": w.funds, "P3": w.funds}}}
+	var engine protocol.Engine = impl.New(t.Init)
+	if w.dialect != nil { // whether the engine follows a dialect is for other tests
+		engine = model.New(t.Init)
+	}
+	guide := model.New(t.Init)
+	deals := make([]string, w.open)
 	for i := range w.calls {
 		m := w.message(random, guide, &deals[random.IntN(len(deals))], fmt.Sprint("d", i))
+		m = fromASender(guide, m)
 		step := traces.Step{Message: m}
 		unknown := random.IntN(1000) < w.unknown
 		if !unknown || random.IntN(2) == 0 {
@@ -57,7 +64,7 @@ func (w workload) message(random *rand.Rand, guide *model.World, id *string, fre
 		Checklist: []protocol.Item{{ID: "log", Predicate: protocol.ClaimContains, Text: "done"}},
 		Expires:   int64(2 + random.IntN(w.lifetime)), Deadline: int64(2 + random.IntN(w.lifetime)),
 	}
-	if w.version == protocol.V03 && random.IntN(8) == 0 {
+	if guide.Dialect().Pools && random.IntN(8) == 0 {
 		terms.Pool = []string{fmt.Sprint("P", payer), "Q"}
 	}
 	switch d, roll := guide.Deal(*id), random.IntN(100); {
@@ -70,11 +77,15 @@ func (w workload) message(random *rand.Rand, guide *model.World, id *string, fre
 		return protocol.Offer(fresh, fmt.Sprint("P", payer), terms)
 	case roll >= 92:
 		return protocol.Query(d.ID)
+	case roll >= 86 && w.dialect != nil:
+		mutation := protocol.Settle(d.ID, d.Members[0].Name, 99, 1)
+		others := append(closingRequests(w.dialect, d), mutation, protocol.Offer(d.ID, d.Members[0].Name, *d.Terms), protocol.Hold(d.ID, d.Terms.Escrow, "", 99))
+		return others[random.IntN(len(others))]
 	case roll >= 89:
 		return protocol.Refuse(d.ID, d.Terms.Agent)
 	case roll >= 80 && d.State == protocol.Held:
 		return protocol.Disclose(d.ID, d.Terms.Agent, nil, nil) // which leads to another try
-	case roll >= 70 && d.State == protocol.Offered && d.Terms.Pool == nil:
+	case roll >= 70 && slices.Contains(guide.Dialect().Needs[protocol.TypeOfferSupersede], d.State) && d.Terms.Pool == nil:
 		*id, terms.Agent, terms.Pool = fresh, d.Terms.Agent, nil
 		return protocol.Supersede(d.ID, d.Members[0].Name, fresh, terms)
 	default:

@@ -35,7 +35,7 @@ func someOrderExplains(t traces.Transcript, taken []int) bool {
 			inTurn = inTurn && (isTaken || other.Reply == nil || other.Call.Return >= step.Call.Start) &&
 				(!isTaken || !step.Call.Over || other.Call.Start <= step.Call.Return)
 		}
-		if inTurn && (step.Reply == nil || checker.Agree(&world.Try(step.Message).Reply, step.Reply, t.Profile)) &&
+		if inTurn && (step.Reply == nil || checker.Agree(world.Try(step.Message).Nearest(step.Reply, t.Profile), step.Reply, t.Profile)) &&
 			someOrderExplains(t, append(taken, i)) {
 			return true
 		}
@@ -44,11 +44,15 @@ func someOrderExplains(t traces.Transcript, taken []int) bool {
 }
 
 // doubtful is a history that was right until some of its calls were moved in time.
-func doubtful(seed uint64, calls int) traces.Transcript {
+// A nil dialect stands for either preset.
+func doubtful(seed uint64, calls int, dialect *protocol.Dialect) traces.Transcript {
 	random := rand.New(rand.NewPCG(seed, 2))
 	w := workload{
 		version: protocol.Versions()[random.IntN(2)], calls: calls, clients: 2 + random.IntN(3), open: 1 + random.IntN(3),
 		ticks: 5 + random.IntN(25), ledgers: random.IntN(15), lifetime: 1 + random.IntN(4), unknown: random.IntN(2) * 1500 / calls, funds: 10,
+	}
+	if dialect != nil {
+		w.version, w.dialect = dialect.Base, dialect
 	}
 	t := w.record(seed)
 	if random.IntN(4) == 0 {
@@ -91,7 +95,7 @@ func cases(n uint64) uint64 {
 func TestTheSearchAgreesWithTheDefinition(t *testing.T) {
 	verdicts := map[bool]int{}
 	for seed := range cases(1000) {
-		h := doubtful(seed, 11)
+		h := doubtful(seed, 11, nil)
 		want := someOrderExplains(h, nil)
 		verdicts[want]++
 		for _, shortCuts := range []bool{false, true} {
@@ -105,7 +109,7 @@ func TestTheSearchAgreesWithTheDefinition(t *testing.T) {
 
 func TestShortCutsLoseNoOrderAndDealsAloneRefuteNoGoodHistory(t *testing.T) {
 	for seed := range cases(150) {
-		h := doubtful(seed, 40+int(seed%4)*40)
+		h := doubtful(seed, 40+int(seed%4)*40, nil)
 		s, want := searched(h, true), searched(h, false).found != nil
 		require.Equal(t, want, s.found != nil, "seed %d", seed)
 		result, err := Judge(t.Context(), h, checker.Options{})

@@ -12,21 +12,26 @@ type planner struct {
 	generators.Choices
 	plan    traces.Transcript
 	world   *model.World
+	dialect *protocol.Dialect
 	clients int
 	deals   []string
 	wave    int // the current one
 }
 
-func newPlanner(choices generators.Choices, version protocol.Version, profile protocol.Profile, clients int) *planner {
-	p := &planner{Choices: choices, clients: clients}
-	p.plan = traces.Transcript{Init: protocol.Init{Version: version, Funds: map[string]int64{}}, Profile: profile}
-	p.world = model.New(p.plan.Init)
-	return p
+func newPlanner(choices generators.Choices, init protocol.Init, profile protocol.Profile, clients int) *planner {
+	init.Funds = map[string]int64{}
+	return &planner{
+		Choices: choices, clients: clients,
+		plan: traces.Transcript{Init: init, Profile: profile}, world: model.New(init), dialect: init.Rules(),
+	}
 }
 
+// has reports whether both the dialect and the target have a feature.
 func (p *planner) has(feature protocol.Feature) bool {
-	v03Only := feature == protocol.FeaturePool || feature == protocol.FeatureGraduated
-	return !p.plan.Profile.Lacks(feature) && (!v03Only || p.plan.Init.Version == protocol.V03)
+	if feature == protocol.FeaturePool && !p.dialect.Pools || feature == protocol.FeatureGraduated && !p.dialect.Graduated {
+		return false
+	}
+	return !p.plan.Profile.Lacks(feature)
 }
 
 func (p *planner) oneIn(n int) bool { return p.IntN(n) == n-1 }
@@ -47,10 +52,15 @@ func (p *planner) limitFunds(party string, funds int) {
 
 // addCall adds a call to the current wave, unless the target omits what it needs.
 func (p *planner) addCall(call traces.Call, m protocol.Message) {
-	if m == nil || p.plan.Profile.Excludes(m, nil) != "" {
+	if m == nil {
 		return
 	}
-	p.world.Apply(m)
+	m = fromASender(p.world, m)
+	outcome := p.world.Try(m)
+	if outcome.Omitted(m, p.plan.Profile) != "" {
+		return
+	}
+	p.world.Commit(outcome)
 	call.Start, call.Return = timesOfWave(p.wave)
 	p.plan.Steps = append(p.plan.Steps, traces.Step{Message: m, Call: &call})
 }

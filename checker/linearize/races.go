@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -100,7 +101,7 @@ func (p *planner) holdAgainstRelease() {
 	terms := p.plainTerms()
 	terms.Expires = workingDeadline // it outlasts a Tick that closes the other deal
 	var releasing, waiting string
-	if byPayment := p.coin(); byPayment {
+	if byPayment := p.coin(); byPayment && p.has(protocol.FeatureNamedRoles) {
 		p.limitFunds(protocol.RoleAgent, 0)
 		releasing = p.newDeal("C1", p.plainTerms(), protocol.Settling)
 		terms.Agent = "A2"
@@ -124,17 +125,26 @@ func (p *planner) oneID() {
 	p.race(protocol.Offer(id, "C1", p.plainTerms()), pick(p, []protocol.Message{rival, rival, protocol.Accept(id, protocol.RoleAgent), protocol.Query(id)}))
 }
 
+// supersedable lists the states in which a deal may be superseded.
+func (p *planner) supersedable() []protocol.State {
+	return model.TypeNamed(p.dialect, protocol.TypeOfferSupersede).Needs
+}
+
 // supersedes has a supersede compete for its old deal, or for its new id.
 func (p *planner) supersedes() {
 	terms := p.plainTerms()
-	old := p.newDeal("C1", terms, protocol.Offered)
+	state := protocol.Offered
+	if allowed := p.supersedable(); len(allowed) > 0 && !slices.Equal(allowed, []protocol.State{state}) {
+		state = pick(p, allowed)
+	}
+	old := p.newDeal("C1", terms, state)
 	next := p.newID()
 	rival := pick(p, []func() sequence{
 		func() sequence { return p.nextSteps(old) },
 		func() sequence { return sequence{protocol.Offer(next, "C2", terms)} },
 		func() sequence { return sequence{protocol.Supersede(old, "C1", p.newID(), terms)} },
 		func() sequence {
-			return sequence{protocol.Supersede(p.newDeal("C2", terms, protocol.Offered), "C2", next, terms)}
+			return sequence{protocol.Supersede(p.newDeal("C2", terms, state), "C2", next, terms)}
 		},
 		func() sequence { return sequence{protocol.Query(old), protocol.Query(next)} },
 		func() sequence { return sequence{protocol.Query(next), protocol.Query(old)} },

@@ -3,6 +3,7 @@ package linearize
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/dealverify/dealverify/checker"
@@ -17,6 +18,7 @@ import (
 type Config struct {
 	Target   protocol.Target    // its Send must be safe for concurrent callers
 	Versions []protocol.Version // nil for each that the target has
+	Dialect  *protocol.Dialect  // if set, it stands in for Versions
 	Options  checker.Options
 	Clients  int  // at least 2
 	Crash    bool // kill the target under load; it must be a [*Server]
@@ -143,17 +145,17 @@ func (r *Report) add(setUp string, result *Result) {
 	}
 }
 
-// greet returns what to generate for each version that the target has.
-func (c *Config) greet(report *Report) (versions []generators.Config, err error) {
+// greet returns the target's answer for each version that the target has.
+func (c *Config) greet(report *Report) (versions []greeting.Answer, err error) {
 	if c.Clients < 2 || c.Checks <= 0 && c.Duration <= 0 {
 		return nil, errors.New("a search needs at least 2 clients, and a number of checks or a duration")
 	}
-	has, lacks, err := greeting.Exchange(c.Target, c.Versions, nil)
+	has, lacks, err := greeting.Exchange(c.Target, c.Versions, c.Dialect)
 	report.Lacks = lacks
-	for _, a := range has {
-		versions = append(versions, generators.Config{Version: a.Version, Profile: a.Profile})
+	if slices.ContainsFunc(has, func(a greeting.Answer) bool { return predicateFor(a.Profile) == "" }) {
+		return nil, errors.New("the target omits every predicate, so no deal can be offered")
 	}
-	return versions, err
+	return has, err
 }
 
 // spent reports whether the checks or the time are used up. However short the time, each version gets a history.
@@ -163,8 +165,8 @@ func (c *Config) spent(report *Report, versions int) bool {
 	return outOfChecks || outOfTime && report.Histories >= versions
 }
 
-func (c *Config) plan(version generators.Config, index int) (name string, plan traces.Transcript) {
-	s := newPlanner(generators.Seeded(uint64(c.Seed), uint64(index)), version.Version, version.Profile, c.Clients)
+func (c *Config) plan(version greeting.Answer, index int) (name string, plan traces.Transcript) {
+	s := newPlanner(generators.Seeded(uint64(c.Seed), uint64(index)), version.Init, version.Profile, c.Clients)
 	s.plan.Meta.Seed = c.Seed
 	if c.Crash {
 		return s.crashPlan()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
 )
 
 // state is the world after some order of some of the calls. It holds only how it differs from its parent.
@@ -29,11 +30,27 @@ type state struct {
 
 type change struct{ before, after hashedDeal }
 
+// hashedDeal is a deal, and what the search often needs to know of it.
 type hashedDeal struct {
-	*model.Deal   // nil before it is offered
+	*model.Deal // nil before it is offered
+	timeOut
 	hash          uint64
 	dueIrrelevant bool // its due makes no difference, and is not in the hash
 }
+
+// timeOut is the model's answer to when a Tick closes a deal.
+type timeOut struct {
+	closesAt int64
+	timesOut bool
+}
+
+func timeOutOf(dialect *protocol.Dialect, d *model.Deal) timeOut {
+	closesAt, timesOut := model.ClosesAt(dialect, d)
+	return timeOut{closesAt, timesOut}
+}
+
+// closesBy reports whether a Tick to that time closes the deal.
+func (t timeOut) closesBy(now int64) bool { return t.timesOut && t.closesAt <= now }
 
 type credit struct {
 	party string

@@ -15,7 +15,7 @@ type world struct {
 	at    *state
 	deals map[string]hashedDeal
 	net   map[string]int64
-	byDue []hashedDeal  // the open deals
+	timed []hashedDeal  // the deals that a Tick can close, the soonest first
 	shown []*model.Deal // a buffer for read
 }
 
@@ -44,24 +44,24 @@ func (w *world) moveTo(target *state) {
 }
 
 func (w *world) replace(old, d hashedDeal) {
-	if old.Deal != nil && !old.State.Closed() {
+	if old.timesOut {
 		i := w.placeOf(old)
-		w.byDue = slices.Delete(w.byDue, i, i+1)
+		w.timed = slices.Delete(w.timed, i, i+1)
 	}
 	if d.Deal == nil {
 		delete(w.deals, old.ID)
 		return
 	}
 	w.deals[d.ID] = d
-	if !d.State.Closed() {
-		w.byDue = slices.Insert(w.byDue, w.placeOf(d), d)
+	if d.timesOut {
+		w.timed = slices.Insert(w.timed, w.placeOf(d), d)
 	}
 }
 
 func (w *world) placeOf(d hashedDeal) int {
-	i, _ := slices.BinarySearchFunc(w.byDue, d, func(a, b hashedDeal) int {
-		if a.Due != b.Due {
-			return cmp.Compare(a.Due, b.Due)
+	i, _ := slices.BinarySearchFunc(w.timed, d, func(a, b hashedDeal) int {
+		if a.closesAt != b.closesAt {
+			return cmp.Compare(a.closesAt, b.closesAt)
 		}
 		return cmp.Compare(a.ID, b.ID)
 	})
@@ -98,14 +98,15 @@ func (w *world) read(s *state, m protocol.Message) reading {
 	case kind == protocol.TypeOfferSupersede:
 		show(w.deals[m.Get("new_offer_id").Text()])
 	case kind == protocol.TypeTick:
-		for i, until := 0, s.now+steps(m); i < len(w.byDue) && w.byDue[i].Due <= until; i++ {
-			show(w.byDue[i])
+		then := s.now + model.TickSteps(m)
+		for i := 0; i < len(w.timed) && w.timed[i].closesBy(then); i++ {
+			show(w.timed[i])
 		}
 	case kind == protocol.TypeQuery && m.OfferID() == "":
 		r.net = w.net
 		r.key = s.hash
 	case kind == protocol.TypeEscrowHold && len(r.deals) > 0:
-		payer := m.Get("payer").TextOr(r.deals[0].Members[0].Name)
+		payer := model.HoldPayer(r.deals[0], m)
 		if _, limited := w.init.Funds[payer]; limited {
 			r.net = map[string]int64{payer: w.net[payer]}
 			r.key = mix(r.key, w.net[payer])
@@ -119,25 +120,4 @@ func (w *world) read(s *state, m protocol.Message) reading {
 func (w *world) try(s *state, m protocol.Message) *model.Outcome {
 	r := w.read(s, m)
 	return model.Resume(w.init, s.now, r.net, r.deals...).Try(m)
-}
-
-// steps is how far a Tick moves the clock if it is accepted.
-func steps(m protocol.Message) int64 {
-	const most = 1_000_000
-	return min(max(m.Get("steps").IntOr(1), 1), most)
-}
-
-func creditsOf(o *model.Outcome) (credits []credit) {
-	for i := range o.Reply.Events {
-		switch e := &o.Reply.Events[i]; e.Kind {
-		case protocol.TransferHold:
-			credits = append(credits, credit{e.Payer, -e.Cash})
-		case protocol.TransferRefund:
-			credits = append(credits, credit{e.Payer, e.Cash})
-		case protocol.TransferPay:
-			paid := o.Deals[slices.IndexFunc(o.Deals, func(d *model.Deal) bool { return d.ID == e.OfferID })]
-			credits = append(credits, credit{paid.Terms.Agent, e.Cash})
-		}
-	}
-	return credits
 }

@@ -1,0 +1,47 @@
+package linearize
+
+import (
+	"slices"
+
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
+
+// closingRequests lists Refuse and the other closers that the deal's state allows, from each who may send them.
+func closingRequests(dialect *protocol.Dialect, d *model.Deal) (requests []protocol.Message) {
+	for _, t := range model.MessageTypes(dialect) {
+		if !t.IsCloser() || !slices.Contains(t.Needs, d.State) {
+			continue
+		}
+		for _, role := range t.Senders {
+			requests = append(requests, t.Closing(d.ID, partyIn(d, role)))
+		}
+	}
+	return requests
+}
+
+// fromASender gives a message to a party that may send it, if the usual one may not. An Offer keeps
+// its sender, who may be a rival for the id.
+func fromASender(world *model.World, m protocol.Message) protocol.Message {
+	d := world.Deal(m.OfferID())
+	t := model.TypeNamed(world.Dialect(), m.Type())
+	if d == nil || !t.ToDeal() || t.Name == protocol.TypeOffer || t.MaySend(d, m.From()) {
+		return m
+	}
+	return m.With("from", protocol.String(partyIn(d, t.Senders[0])))
+}
+
+// partyIn is somebody who holds the role in the deal.
+func partyIn(d *model.Deal, role string) string {
+	switch role {
+	case protocol.RoleAgent:
+		return d.Terms.Agent
+	case protocol.RoleChecker:
+		return d.Terms.Checker
+	case protocol.RoleEscrow:
+		return d.Terms.Escrow
+	case protocol.Oracle:
+		return protocol.Oracle
+	}
+	return d.Members[slices.IndexFunc(d.Members, func(m model.Member) bool { return m.Terms != nil })].Name
+}
