@@ -27,6 +27,7 @@ type Config struct {
 	// Targets has an entry for each worker. A [protocol.Player] may stand in it more than once.
 	Targets  []protocol.Target
 	Versions []protocol.Version // nil for each that the target has
+	Dialect  *protocol.Dialect  // unless it is nil, it stands in for Versions
 	Options  checker.Options
 
 	Seed  int64
@@ -95,10 +96,10 @@ func (s *searcher) greet() error {
 	if len(s.Targets) == 0 {
 		return errors.New("search: there is no target")
 	}
-	has, lacks, err := greeting.Exchange(s.Targets[0], s.Versions, nil)
+	has, lacks, err := greeting.Exchange(s.Targets[0], s.Versions, s.Dialect)
 	s.Lacks = lacks
 	for _, answer := range has {
-		s.lanes = append(s.lanes, loop.NewSharedLane(generators.Config{Version: answer.Version, Profile: answer.Profile}))
+		s.lanes = append(s.lanes, loop.NewSharedLane(generators.Config{Version: answer.Version, Dialect: answer.Dialect, Profile: answer.Profile}))
 	}
 	return err
 }

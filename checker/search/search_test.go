@@ -14,6 +14,7 @@ import (
 	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/checker/search"
 	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -198,4 +199,21 @@ func TestACallersSingleRunHolds(t *testing.T) {
 	assert.Equal(t, checks, runs(checker.Options{SingleRun: true, PropertiesOnly: true}))
 	assert.Greater(t, runs(checker.Options{}), checks)
 	assert.Greater(t, runs(checker.Options{PropertiesOnly: true}), runs(checker.Options{}))
+}
+
+func TestASearchIsByItsDialect(t *testing.T) {
+	dialect := protocol.Preset(protocol.V03)
+	dialect.States = map[protocol.State]protocol.State{protocol.Offered: "Open"}
+	searched := func(engine func(protocol.Init) protocol.Engine) *search.Report {
+		return run(t, search.Config{Targets: []protocol.Target{&adapter.InProcess{New: engine}}, Dialect: dialect, Seed: 1, Checks: 100})
+	}
+	assert.Empty(t, searched(func(world protocol.Init) protocol.Engine { return model.New(world) }).Findings)
+
+	found := searched(func(world protocol.Init) protocol.Engine {
+		world.Dialect = nil
+		return model.New(world)
+	}).Findings
+	require.Len(t, found, 1)
+	assert.Equal(t, dialect, found[0].Transcript.Init.Dialect)
+	assert.Len(t, found[0].Transcripts()[0].Steps, 1)
 }
