@@ -30,9 +30,9 @@ func Concurrent[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E
 		return
 	}
 	config := linearize.Config{
-		Target: s.target(), Versions: s.versions, Options: s.options, Clients: concurrentClients, Checks: max(len(s.versions), checksWanted()),
+		Target: s.target(), Versions: s.versions, Dialect: s.dialect, Options: s.options,
+		Clients: concurrentClients, Checks: max(len(s.versions), checksWanted()), Seed: seedWanted(),
 	}
-	config.Seed = seedWanted()
 	for began := time.Now(); ; config.Seed++ {
 		found, err := linearize.Search(s.savingDrafts(t), config)
 		switch {

@@ -162,6 +162,23 @@ func TestFromAnotherModule(t *testing.T) {
 		output, passed := run("", "-test.run Strength")
 		assert.True(t, passed, output)
 	})
+	t.Run("every entry point checks by the dialect", func(t *testing.T) {
+		const tests = "-test.v -test.run '(Test|Fuzz)Dialect' -props.out=../dialect.jsonl"
+		output, passed := run("", tests)
+		assert.True(t, passed, output)
+		output, _ = run("base", tests)
+		for _, test := range []string{"TestDialect/Check", "TestDialect/File", "TestDialect/Judge", "TestDialect/Replay", "TestDialect/Concurrent", "FuzzDialect"} {
+			assert.Contains(t, output, "--- FAIL: "+test)
+		}
+		trace, err := traces.Load(filepath.Join(m.dir, "dialect.jsonl"), "")
+		require.NoError(t, err)
+		assert.NotNil(t, trace[0].Init.Dialect)
+
+		output, _ = run("", "-test.run TestBadDialect")
+		for _, cause := range []string{"the dialect is nil", `"shrug"`, "missing.yaml", "v0.2 can't be checked"} {
+			assert.Contains(t, output, cause)
+		}
+	})
 	t.Run("a bad option is named", func(t *testing.T) {
 		output, passed := run("", "-test.run TestMisspelled")
 		assert.False(t, passed)

@@ -12,12 +12,14 @@ package props
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"reflect"
 	"testing"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -27,7 +29,40 @@ type Option func(*subject) error
 
 // Versions checks only these versions of the protocol. The default is both.
 func Versions(versions ...protocol.Version) Option {
-	return func(s *subject) error { s.versions = versions; return nil }
+	return func(s *subject) error {
+		if len(versions) == 0 {
+			return errors.New("no version to check")
+		}
+		s.versions = versions
+		return nil
+	}
+}
+
+// Dialect checks the engine by these rules instead of a version's. newEngine finds them in its world.
+func Dialect(dialect *protocol.Dialect) Option {
+	return func(s *subject) error {
+		if dialect == nil {
+			return errors.New("the dialect is nil")
+		}
+		// A value that was put together in Go is held to what a file may say.
+		read, err := protocol.ReadDialect(dialect.Object(), dialect.Base)
+		if err == nil {
+			err = model.ValidateDialect(read)
+		}
+		if err != nil {
+			return fmt.Errorf("the dialect: %w", err)
+		}
+		s.dialect = read
+		return nil
+	}
+}
+
+// DialectFile is [Dialect] for the rules in a JSON or YAML file.
+func DialectFile(path string) Option {
+	return func(s *subject) (err error) {
+		s.dialect, err = checker.LoadDialect(path)
+		return err
+	}
 }
 
 // Profile says which reply fields the engine reports, and which features it omits.
@@ -74,6 +109,7 @@ type subject struct {
 	newEngine func(protocol.Init) protocol.Engine
 	name      string
 	versions  []protocol.Version
+	dialect   *protocol.Dialect // if set, versions has only its base
 	profile   protocol.Profile
 	options   checker.Options
 	parallel  bool
@@ -83,30 +119,51 @@ func newSubject[E protocol.Engine](t testing.TB, newEngine func(protocol.Init) E
 	t.Helper()
 	s := &subject{
 		newEngine: func(world protocol.Init) protocol.Engine { return newEngine(world) },
-		name:      nameOf(reflect.TypeFor[E]()), versions: protocol.Versions(),
+		name:      nameOf(reflect.TypeFor[E]()),
 	}
+	if err := s.configure(options); err != nil {
+		t.Fatal("props:", err)
+	}
+	return s
+}
+
+func (s *subject) configure(options []Option) error {
 	for _, option := range options {
 		if err := option(s); err != nil {
-			t.Fatal("props:", err)
+			return err
 		}
-	}
-	if err := checkFailFile(); err != nil {
-		t.Fatal("props:", err)
 	}
 	for _, name := range s.options.Demand {
 		if err := checker.ValidateProperty(name, s.options.Properties...); err != nil {
-			t.Fatal("props: Demand:", err)
+			return fmt.Errorf("in Demand: %w", err)
 		}
 	}
-	if len(s.versions) == 0 {
-		t.Fatal("props: no version to check")
-	}
+	return cmp.Or(s.chooseVersions(), checkFailFile())
+}
+
+func (s *subject) chooseVersions() error {
 	for _, version := range s.versions {
 		if _, err := protocol.ReadInit(protocol.Init{Version: version}.Object(), ""); err != nil {
-			t.Fatal("props:", err)
+			return err
+		}
+		if s.dialect != nil && version != s.dialect.Base {
+			return fmt.Errorf("the dialect's base is %s, so %s can't be checked with it", s.dialect.Base, version)
 		}
 	}
-	return s
+	if s.dialect != nil {
+		s.versions = []protocol.Version{s.dialect.Base}
+	} else if s.versions == nil {
+		s.versions = protocol.Versions()
+	}
+	return nil
+}
+
+// inDialect puts a transcript of the dialect's base under the dialect, unless it carries one of its own.
+func (s *subject) inDialect(transcript traces.Transcript) traces.Transcript {
+	if world := &transcript.Init; s.dialect != nil && world.Dialect == nil && world.Version == s.dialect.Base {
+		world.Dialect = s.dialect.Init().Dialect
+	}
+	return transcript
 }
 
 // nameOf marks the project's own engine as such, so that verify --trace asks it afresh.
@@ -122,5 +179,5 @@ func (s *subject) target() protocol.Target {
 }
 
 func (s *subject) generator(version protocol.Version) generators.Config {
-	return generators.Config{Version: version, Profile: s.profile}
+	return generators.Config{Version: version, Dialect: s.dialect, Profile: s.profile}
 }

@@ -51,6 +51,7 @@ func (s *subject) replay(t *testing.T, path string) {
 			unjudged = string(transcript.Init.Version)
 			continue
 		}
+		transcript = s.inDialect(transcript)
 		if transcript.Concurrent() {
 			unjudged = cmp.Or(s.rerun(t, transcript, &tally), unjudged)
 			continue
@@ -79,7 +80,7 @@ func (s *subject) replay(t *testing.T, path string) {
 func (s *subject) requireStrength(t testing.TB, tally *checker.Tally) {
 	t.Helper()
 	if shortfall := tally.Evidence(s.options.Known).Shortfall; shortfall != "" {
-		t.Fatal("props: too weak for a pass: ", shortfall)
+		t.Fatal("props: too weak for a pass:", shortfall)
 	}
 }
 
@@ -88,14 +89,14 @@ func (s *subject) requireStrength(t testing.TB, tally *checker.Tally) {
 func Judge[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E, transcript traces.Transcript, options ...Option) {
 	t.Helper()
 	s := newSubject(t, newEngine, options)
-	result := s.judge(t, transcript, nil, "Found")
+	result := s.judge(t, s.inDialect(transcript), nil, "Found")
 	if result == nil {
 		return
 	}
 	tally := checker.Tally{Given: true}
 	tally.Add(result)
 	if shortfall := tally.Evidence(s.options.Known).Shortfall; shortfall != "" && strings.HasPrefix(t.Name(), "Fuzz") {
-		t.Skip("props: ", shortfall) // one input of many
+		t.Skip("props:", shortfall) // one input of many
 	}
 	s.requireStrength(t, &tally)
 }

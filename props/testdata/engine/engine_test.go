@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"runtime"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/generators"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/props"
 	"github.com/dealverify/dealverify/protocol"
@@ -134,4 +136,43 @@ func (l *locked) Handle(m protocol.Message) protocol.Reply {
 	l.Lock()
 	defer l.Unlock()
 	return l.engine.Handle(m)
+}
+
+// TestDialect's engines follow the dialect that they are given or, with a bug, only its base.
+func TestDialect(t *testing.T) {
+	dialect := protocol.Preset(protocol.V03)
+	dialect.States = map[protocol.State]protocol.State{protocol.Offered: "Open"}
+	offer := generators.Generate(generators.Bytes(nil), generators.Config{Version: protocol.V03})
+	deal, dir := traces.New(offer.Init, offer.Messages), t.TempDir()
+	if err := errors.Join(traces.Save(dir+"/deal.jsonl", deal), os.WriteFile(dir+"/ours.yaml", []byte("states: {Offered: Open}"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	t.Run("Check", func(t *testing.T) { props.Check(t, inDialect, props.Dialect(dialect)) })
+	t.Run("File", func(t *testing.T) { props.Check(t, inDialect, props.DialectFile(dir+"/ours.yaml")) })
+	t.Run("Judge", func(t *testing.T) { props.Judge(t, inDialect, deal, props.Dialect(dialect)) })
+	t.Run("Replay", func(t *testing.T) { props.Replay(t, dir, inDialect, props.Dialect(dialect)) })
+	t.Run("Concurrent", func(t *testing.T) { props.Concurrent(t, inDialect, props.Dialect(dialect)) })
+}
+
+func FuzzDialect(f *testing.F) {
+	dialect := protocol.Preset(protocol.V03)
+	dialect.States = map[protocol.State]protocol.State{protocol.Offered: "Open"}
+	props.Fuzz(f, inDialect, props.Dialect(dialect))
+}
+
+func inDialect(world protocol.Init) *locked {
+	if os.Getenv("BUG") == "base" {
+		world.Dialect = nil
+	}
+	return &locked{engine: New(world)}
+}
+
+func TestBadDialect(t *testing.T) {
+	odd := protocol.Preset(protocol.V03)
+	odd.Rejection = "shrug"
+	for _, options := range [][]props.Option{
+		{props.Dialect(nil)}, {props.Dialect(odd)}, {props.DialectFile("missing.yaml")}, {props.DialectFile("v0.3"), props.Versions(protocol.V02)},
+	} {
+		t.Run("", func(t *testing.T) { props.Check(t, New, options...) })
+	}
 }
