@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker/explore"
 	"github.com/dealverify/dealverify/internal/report"
-	"github.com/dealverify/dealverify/protocol"
 )
 
 func newDiagramCommand() *cobra.Command {
@@ -25,7 +23,7 @@ func newDiagramCommand() *cobra.Command {
 			if write == nil {
 				return fmt.Errorf("--format: use mermaid or dot, not %q", format)
 			}
-			diagram, err := explore.Draw(cmd.Context(), cmp.Or(version.Version, protocol.V03))
+			diagram, err := explore.DrawDialect(cmd.Context(), version.rules())
 			if err != nil {
 				return err
 			}

@@ -68,7 +68,7 @@ target, no oracle). If you give some of --deals, --parties and --stages, the oth
 
 func (c *exploreCommand) config(cmd *cobra.Command) (config explore.Config, err error) {
 	given := cmd.Flags().Changed
-	config = explore.Config{Versions: c.version.list(), NoSymmetry: !c.symmetry, Workers: c.jobs, MaxMemory: int64(c.maxMemory) - codeSize}
+	config = explore.Config{Versions: c.version.list(), Dialect: c.version.Dialect, NoSymmetry: !c.symmetry, Workers: c.jobs, MaxMemory: int64(c.maxMemory) - codeSize}
 	if config.Options, err = c.prepare(cmd); err != nil {
 		return config, err
 	}

@@ -49,6 +49,9 @@ func (c *exportCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	for _, note := range c.trace.overrides {
+		fmt.Fprintln(cmd.ErrOrStderr(), "note:", describe.Printable(note))
+	}
 	exported, err := conformance.Export(t)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.trace.path, err)

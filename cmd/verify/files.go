@@ -14,7 +14,7 @@ import (
 
 // The flags that name a file. --baseline is none of them, since a batch may replace its own.
 var (
-	readFlags    = []string{"trace", "known", "properties", "signature", "policy", "state"}
+	readFlags    = []string{"trace", "dialect", "known", "properties", "signature", "policy", "state"}
 	commandFlags = []string{"target", "agent", "server", "judge"}
 	writtenFlags = []string{"out", "output", "junit", "csv", "html"}
 )

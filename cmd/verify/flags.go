@@ -12,22 +12,34 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// versionFlag is --protocol-version. It is "" if not given.
-type versionFlag struct{ protocol.Version }
+// versionFlag is --protocol-version and --dialect, which both choose the rules.
+type versionFlag struct {
+	protocol.Version                   // of either flag, or "" if neither is given
+	Dialect          *protocol.Dialect // nil unless --dialect names one that is no preset
+	source           string            // what --dialect was given
+}
 
 func (f *versionFlag) add(cmd *cobra.Command, fallback string) {
+	presets := []string{string(protocol.V02), string(protocol.V03)}
 	cmd.Flags().Var(f, "protocol-version", "v0.2 or v0.3 (default: "+fallback+")")
-	_ = cmd.RegisterFlagCompletionFunc("protocol-version", // the flag exists
-		cobra.FixedCompletions([]string{string(protocol.V02), string(protocol.V03)}, cobra.ShellCompDirectiveNoFileComp))
+	cmd.Flags().Var(dialectFlag{f}, "dialect", "follow the dialect in this JSON or YAML `file`, or v0.2 or v0.3")
+	// The flags exist.
+	_ = cmd.RegisterFlagCompletionFunc("protocol-version", cobra.FixedCompletions(presets, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("dialect", cobra.FixedCompletions(presets, cobra.ShellCompDirectiveDefault))
 }
 
 func (f *versionFlag) String() string { return string(f.Version) }
 func (f *versionFlag) Type() string   { return "version" }
 
 func (f *versionFlag) Set(text string) error {
-	if f.Version = protocol.Version(text); !slices.Contains(protocol.Versions(), f.Version) {
+	version := protocol.Version(text)
+	if !slices.Contains(protocol.Versions(), version) {
 		return fmt.Errorf("use %s or %s", protocol.V02, protocol.V03)
 	}
+	if f.source != "" && version != f.Version {
+		return fmt.Errorf("the base of --dialect %s is %s", f.source, f.Version)
+	}
+	f.Version = version
 	return nil
 }
 
@@ -37,6 +49,43 @@ func (f *versionFlag) list() []protocol.Version {
 		return nil
 	}
 	return []protocol.Version{f.Version}
+}
+
+// rules are the chosen ones, or else v0.3.
+func (f *versionFlag) rules() *protocol.Dialect {
+	return protocol.Init{Version: f.Version, Dialect: f.Dialect}.Rules()
+}
+
+// args are the flags that choose the same rules again.
+func (f *versionFlag) args() []string {
+	switch {
+	case f.source != "":
+		return []string{"--dialect", f.source}
+	case f.Version != "":
+		return []string{"--protocol-version", f.String()}
+	}
+	return nil
+}
+
+// dialectFlag is the --dialect of a [versionFlag].
+type dialectFlag struct{ chosen *versionFlag }
+
+func (f dialectFlag) String() string { return f.chosen.source }
+func (f dialectFlag) Type() string   { return "file" }
+
+func (f dialectFlag) Set(source string) error {
+	if source == "" {
+		return errors.New("it is empty") // as from an unset variable
+	}
+	dialect, err := checker.LoadDialect(source)
+	if err != nil {
+		return err
+	}
+	if version := f.chosen.Version; version != "" && version != dialect.Base {
+		return fmt.Errorf("its base is %s, and --protocol-version is %s", dialect.Base, version)
+	}
+	*f.chosen = versionFlag{dialect.Base, dialect.Init().Dialect, source}
+	return nil
 }
 
 // checkFlags say what counts as a failure.

@@ -62,7 +62,7 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	defer c.target.close()
 	status := newProgress(cmd)
 	found, err := search.Run(c.savingDrafts(cmd.Context()), search.Config{
-		Targets: c.target.workers(cmd.Context(), c.jobs), Versions: c.version.list(), Options: options,
+		Targets: c.target.workers(cmd.Context(), c.jobs), Versions: c.version.list(), Dialect: c.version.Dialect, Options: options,
 		Seed: c.budget.seed, Shard: c.shard.index, Checks: c.budget.checks, Duration: c.budget.duration, KeepGoing: c.keepGoing,
 		Progress: func(r *search.Report, shrinking bool) {
 			c.output.found = len(r.Findings)

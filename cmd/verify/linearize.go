@@ -77,7 +77,7 @@ func (c *linearizeCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	}
 	status := newProgress(cmd)
 	found, err := linearize.Search(ctx, linearize.Config{
-		Target: target, Versions: c.version.list(), Options: options, Clients: c.clients, Crash: c.crash,
+		Target: target, Versions: c.version.list(), Dialect: c.version.Dialect, Options: options, Clients: c.clients, Crash: c.crash,
 		Seed: c.budget.seed, Checks: c.budget.checks, Duration: c.budget.duration, TimeLimit: c.history.timeLimit,
 		Progress: func(r *linearize.Report, shrinking bool) {
 			if shrinking {

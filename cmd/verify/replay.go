@@ -133,7 +133,7 @@ func (r *replay) conclude(elapsed time.Duration) error {
 		summary.Failures = append(summary.Failures, r.present(summary, result))
 	}
 	r.concludeConcurrent(summary)
-	summary.Notes = append(summary.Notes, r.caveats()...)
+	summary.Notes = slices.Concat(summary.Notes, r.overrides, r.caveats())
 	if r.failing > 1 {
 		summary.Notes = append(summary.Notes, fmt.Sprintf("%d transcripts fail; the first for each rule is shown", r.failing))
 	}
@@ -181,10 +181,7 @@ func (r *replay) locate(summary *report.Report, failure report.Failure) report.F
 		failure.Reproduce = []string{r.reproduce(failure.Trace, r.rerun.args()...)}
 		return failure
 	}
-	more := r.rerun.args()
-	if r.version.Version != "" {
-		more = append(more, "--protocol-version", r.version.String())
-	}
+	more := append(r.rerun.args(), r.version.args()...)
 	for _, name := range r.check.demand {
 		more = append(more, "--property", name)
 	}

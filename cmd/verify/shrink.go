@@ -66,6 +66,7 @@ func (c *shrinkCommand) run(cmd *cobra.Command) error {
 	if c.counts.Histories > 0 {
 		r.Concurrency = &c.counts
 	}
+	r.Notes = append(r.Notes, c.overrides...)
 	if shrunk == nil && c.race == nil {
 		r.Notes = append(r.Notes, "nothing fails, so there is nothing to shrink")
 		r.Notes = append(r.Notes, c.caveats()...)

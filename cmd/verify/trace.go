@@ -25,6 +25,8 @@ type traceCommand struct {
 
 	messages, typed bool // some were read, and one of them has a type
 	fromCase        bool // a transcript was saved for what only its conformance case checks
+
+	overrides []string // notes on the carried dialects that --dialect replaced
 }
 
 func newTraceCommand() *cobra.Command {
@@ -99,11 +101,32 @@ func (c *traceCommand) read(cmd *cobra.Command) iter.Seq2[traces.Transcript, err
 			in = f
 		}
 		for t, err := range traces.Read(c.name(), interruptible(cmd.Context(), in), c.version.Version) {
+			if err == nil {
+				err = c.applyDialect(&t.Init)
+			}
 			if c.observe(t); !yield(t, err) {
 				return
 			}
 		}
 	}
+}
+
+// applyDialect puts a transcript under --dialect, if that is given. Its messages name their version, so the base must stay.
+func (c *traceCommand) applyDialect(world *protocol.Init) error {
+	chosen := c.version
+	switch {
+	case chosen.source == "":
+		return nil
+	case world.Version != chosen.Version:
+		return fmt.Errorf("%s has a transcript of %s, and the base of --dialect %s is %s", c.name(), world.Version, chosen.source, chosen.Version)
+	case world.Dialect != nil && !world.Dialect.Changes().Equal(chosen.rules().Changes()):
+		note := fmt.Sprintf("--dialect %s overrides the dialect that the trace carries (%s)", chosen.source, world.Dialect)
+		if !slices.Contains(c.overrides, note) {
+			c.overrides = append(c.overrides, note)
+		}
+	}
+	world.Dialect = chosen.Dialect
+	return nil
 }
 
 func (c *traceCommand) observe(t traces.Transcript) {
