@@ -48,6 +48,9 @@ func (o *Outcome) checksThatGive(got *protocol.Error) (suspects []*Rule) {
 			suspects = append(suspects, check)
 		}
 	}
+	if o.Rules.Has(verdictFlagged) && gives(verdictMatchesAudit.ErrorIn(o.dialect)) {
+		suspects = append(suspects, verdictFlagged)
+	}
 	if o.Rules.Has(wellFormed) && gives(formType.ErrorIn(o.dialect)) {
 		suspects = append(suspects, o.leniencies()...)
 	}
@@ -76,7 +79,7 @@ func (o *Outcome) RuleForState(got protocol.State) *Rule {
 		return cmp.Or(o.reasons.state, rejectHarmless)
 	case len(o.Deals) == 0 && o.Decision.ShowsIn != "":
 		return replyState
-	case o.Rules.Has(verdictFlagged):
+	case o.Rules.Has(verdictFlagged) && (o.Decision == verdictPass || o.Decision == verdictFail): // the others also count tries
 		return verdictFlagged
 	case o.Decision == settlePays && got == o.dialect.Spell(protocol.Settling):
 		return settlePays

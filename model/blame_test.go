@@ -26,6 +26,10 @@ func TestBlameForADecision(t *testing.T) {
 	settled := last(v3, sample.Lump(v3, sample.Settled)...)
 	assert.Equal(t, []string{"settle.needs_state", "settle.pays"}, rejected(settled, "wrong_state"))
 
+	captured := last(v2, sample.Lump(v2, sample.Held, sample.Log(""), protocol.Verdict("d", "K", protocol.Pass, 1))...)
+	assert.Equal(t, []string{"verdict.capture_is_flagged", "verdict.pass"}, rejected(captured, protocol.CodeCheckerCapture))
+	assert.Equal(t, "verdict.capture_is_flagged", captured.RuleForState(protocol.Held).ID)
+
 	withoutCode := func(kind string) []string {
 		return ids(settled.RulesForDecision(false, &protocol.Error{Kind: kind})...)
 	}

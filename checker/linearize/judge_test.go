@@ -128,6 +128,15 @@ func TestKnownDifferencesApply(t *testing.T) {
 	result := f.judge(t, checker.Waiver{Rule: "refuse.needs_state"})
 	assert.False(t, result.Failed())
 	assert.Equal(t, "refuse.needs_state", result.Ordered.EndedBy().ID)
+
+	assert.False(t, f.judge(t, checker.Waiver{Rule: "refuse.needs_state", When: `before.deal.state == "Held"`}).Failed())
+	for _, narrow := range []checker.Waiver{
+		{Rule: "refuse.needs_state", When: `before.deal.state == "Settling"`},
+		{Rule: "refuse.needs_state", Fields: "error.code"},
+		{Rule: "tick.advances", Silent: true, When: "message.steps > 1"},
+	} {
+		assert.True(t, f.judge(t, narrow).Failed(), "%v", narrow)
+	}
 }
 
 func TestPropertiesFaultsAndOmissionsCountToo(t *testing.T) {

@@ -105,6 +105,13 @@ func TestAKnownDifferenceHidesNoOtherBug(t *testing.T) {
 	assert.Equal(t, "query.open_deal", r.Findings[0].Failure.Name())
 }
 
+func TestKeepGoingFindsWhatANarrowedWaiverLeaves(t *testing.T) {
+	known := checker.Known{{Rule: "to.participants", When: `message.type == "Accept"`}, {Rule: "query.open_deal", Fields: "state"}}
+	r := run(t, search.Config{Targets: workers(2, twoBugs), Seed: 1, Checks: 300, KeepGoing: true, Options: checker.Options{Known: known}})
+	require.Len(t, r.Findings, 2)
+	assert.False(t, r.Findings[0].Flaky || r.Findings[1].Flaky)
+}
+
 func TestAVersionThatTheTargetLacksIsNamed(t *testing.T) {
 	target := &adapter.InProcess{New: func(w protocol.Init) protocol.Engine {
 		if w.Version == protocol.V03 {

@@ -212,3 +212,17 @@ func TestTheSmallAdapterPassesAndReachesWhatItsFeaturesAllow(t *testing.T) {
 	assert.Equal(t, verdict{Status: "pass"}, verdictOf(t, "fuzz", target, "--seed=1", "--checks=20"))
 	assert.Equal(t, verdict{Status: "pass"}, verdictOf(t, "fuzz", target, "--seed=1", "--checks=1000", "--min-coverage=100"))
 }
+
+func TestChecksRerunsATraceUntilItFails(t *testing.T) {
+	runs := 0
+	flaky := subject{engine: func(world protocol.Init) protocol.Engine {
+		runs++
+		if runs == 5 {
+			return accepting(world)
+		}
+		return correct(world)
+	}}
+	path := filepath.Join(t.TempDir(), "trace.jsonl")
+	require.NoError(t, os.WriteFile(path, []byte(`{"type":"Tick","steps":0}`+"\n"), 0o600))
+	assert.Equal(t, exitFail, verdictOf(t, "--trace", path, "--target", flaky.serve(t), "--checks=9").code)
+}

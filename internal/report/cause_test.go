@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/internal/sample"
 	"github.com/dealverify/dealverify/model"
@@ -38,4 +39,14 @@ func TestAFailureThatShowsLatePointsToItsCause(t *testing.T) {
 			assert.Contains(t, got, c.cause)
 		}
 	}
+}
+
+func TestAMinimalFailurePointsToAMessageThatShouldChangeNothing(t *testing.T) {
+	world := protocol.Init{Version: protocol.V03}
+	transcript := sample.Record(model.New(world), world, sample.Lump(protocol.V03, sample.Offered, protocol.Accept("d", "K"), protocol.Query("d")))
+	transcript.Steps[2].Reply = sample.Forge(transcript.Steps[2].Reply, `{"view.due":9}`)
+	found := &shrink.Counterexample{Result: checker.Judge(transcript, checker.Options{}), Minimal: true}
+	assert.Contains(t, report.Shrunk(found, "").Cause, "Message 2 changes nothing, by sender.holds_role and reject.changes_nothing")
+	found.Minimal = false
+	assert.Contains(t, report.Shrunk(found, "").Cause, "The due was last set at message 1")
 }
