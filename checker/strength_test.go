@@ -1,6 +1,7 @@
 package checker_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -85,7 +86,7 @@ func TestReachableRulesAreThoseThatASearchReaches(t *testing.T) {
 		profile := protocol.Profile{Omits: []protocol.Feature{feature}}
 		var reachable, reached model.RuleSet
 		for _, rule := range model.Rules() {
-			if rule.Reachable(profile) {
+			if rule.Reachable(profile) && slices.ContainsFunc(protocol.Versions(), rule.In) {
 				reachable.Add(rule)
 			}
 		}

@@ -10,11 +10,12 @@ import (
 var needsFeature = map[protocol.Feature][]*Rule{
 	protocol.FeatureGraduated: {
 		termsLumpOnly, termsLumpStages, termsStages, termsStagesSum, termsStagesCover, termsPoolLump, settleCurrentStage, settleNextStage,
+		closePaysPassed,
 	},
 	protocol.FeaturePool: {
 		termsNoPool, termsSupersedePool, termsPoolParties, termsPoolQuorum, termsPoolSender, termsPoolLump,
 		offerOpensPool, offerSharedTerms, offerSharedItems, offerJoins, offerFillsPool, supersedeNoPool,
-		holdOnce, holdWaits, settleNotProposed, settleOnce, settleWaits, toPool,
+		holdOnce, holdWaits, settleNotProposed, settleOnce, settleWaits, toPool, offerBindsPool, settlePaysOwn,
 	},
 	protocol.FeatureSupersede: {
 		formNewOfferID, termsSupersedePool, supersedeNeedsState, supersedeNoPool, supersedeNewID, supersedeReplaces, toBothDeals,
