@@ -47,7 +47,7 @@ func (t *turn) verdictEarns() bool {
 	case protocol.EarnedNever:
 		return t.settles
 	case protocol.EarnedOnTimeout:
-		return t.settles || t.kind == protocol.TypeTick
+		return t.settles || t.kind == protocol.TypeTick && t.invalid == nil
 	}
 	return true
 }

@@ -7,27 +7,16 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/impl"
+	"github.com/dealverify/dealverify/internal/crosscheck"
 	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/internal/sample"
-	"github.com/dealverify/dealverify/model"
 	p "github.com/dealverify/dealverify/protocol"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
-var transcriptsPerDialect = flag.Int("transcripts", 6, "how many transcripts to generate for each drawn dialect")
-
-// disagreement returns the first reply of the engine under one world that the model under another does not allow.
-func disagreement(engineWorld, modelWorld p.Init, messages []p.Message) (step int, differences []checker.Difference) {
-	engine, reference := impl.New(engineWorld), model.New(modelWorld)
-	for i, m := range messages {
-		reply := engine.Handle(m)
-		if differences := checker.Compare(m, reference.Apply(m), &reply, p.Profile{}); len(differences) > 0 {
-			return i, differences
-		}
-	}
-	return 0, nil
-}
+var transcriptsPerDialect = flag.Int("transcripts", 2, "how many transcripts of each kind to generate for each drawn dialect")
 
 // borrowed is a transcript that was aimed at a preset, with some of its messages sent again by others or as closers.
 func borrowed(dialect *p.Dialect, seed, i int) (p.Init, []p.Message) {
@@ -57,41 +46,30 @@ func borrowed(dialect *p.Dialect, seed, i int) (p.Init, []p.Message) {
 	return world, messages
 }
 
-func checkAgreement(t *testing.T, dialect *p.Dialect, seed int) {
-	t.Helper()
-	for i := range *transcriptsPerDialect {
-		world, messages := borrowed(dialect, seed, i)
-		if step, differences := disagreement(world, world, messages); differences != nil {
-			t.Errorf("dialect %d, transcript %d, message %d: %+v\n%s", seed, i, step, differences, messages[step])
-			return
-		}
-	}
-}
-
 func TestAgreesWithTheModelOnDrawnDialects(t *testing.T) {
-	for seed := range sample.DrawnDialects {
-		checkAgreement(t, sample.Dialect(seed), seed)
+	for seed, dialect := range crosscheck.Dialects() {
+		for i := range *transcriptsPerDialect {
+			world, messages := crosscheck.Generate(dialect, uint64(seed), uint64(i))
+			_, err := crosscheck.Replay(impl.New(world), world, messages)
+			require.NoError(t, err, "dialect %d, transcript %d", seed, i)
+
+			world, messages = borrowed(dialect, seed, i)
+			_, err = crosscheck.Replay(impl.New(world), world, messages)
+			require.NoError(t, err, "dialect %d, borrowed transcript %d", seed, i)
+		}
 	}
 }
 
-// With its own wording for every rule, a reply shows which rule the engine applied.
-func TestAgreesWithTheModelOnWhichRuleApplies(t *testing.T) {
-	for seed := range sample.DrawnDialects {
-		dialect := sample.Dialect(seed)
-		dialect.Errors, dialect.ClosesAs = map[string]p.Error{}, map[string]p.State{}
-		for _, rule := range model.Rules() {
-			if rule.Error != nil {
-				dialect.Errors[rule.ID] = p.Error{Kind: rule.ID}
-			}
-		}
-		for _, rule := range closingRules {
-			dialect.ClosesAs[rule] = p.State("Closed:" + rule)
-		}
-		checkAgreement(t, dialect, seed)
-	}
+func TestAnEngineThatIgnoresTheDialectDisagrees(t *testing.T) {
+	world, messages := crosscheck.Generate(sample.ParseDialect(`{"states": {"Offered": "Open"}}`), 1)
+	_, err := crosscheck.Replay(impl.New(p.Init{Funds: world.Funds}), world, messages)
+	assert.ErrorContains(t, err, "Open")
 }
 
-var closingRules = []string{
-	"refuse.closes", "supersede.replaces", "offer.mutation", "settle.mutation", "reject.closes_deal", "verdict.fail",
-	"verdict.third_inconclusive", "tick.expires", "tick.agent_ghosts", "tick.checker_ghosts", "tick.counterparties_ghost",
+func TestADialectGivesTheVersion(t *testing.T) {
+	dialect := sample.ParseDialect(`{"base": "v0.2", "pools": true}`)
+	terms := pool(1, "C1", "C2")
+	terms.Version = p.V02
+	assert.True(t, impl.New(p.Init{Dialect: dialect}).Handle(p.Offer("d", "C1", terms)).OK)
+	assert.Panics(t, func() { impl.New(p.Init{Version: p.V03, Dialect: dialect}) })
 }

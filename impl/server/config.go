@@ -13,8 +13,11 @@ const maxMessageValues = 1_000_000
 // Config says what to serve. The zero Config is a v0.3 world in memory.
 type Config struct {
 	// Version is that of the world before any Init, and of an Init that names none.
-	// An existing store keeps its own version until the next Init.
+	// An existing store keeps its own rules until the next Init.
 	Version protocol.Version
+	// Dialect, if set, stands in for Version, and is also the rules of an Init that has no
+	// dialect. Unless it is a preset, such an Init for another version than its base is refused.
+	Dialect *protocol.Dialect
 	// DB is the file of the store, which is created if missing. Empty means memory.
 	DB string
 	// AllowReset lets an Init discard the deals in DB. In memory it always may.

@@ -43,24 +43,28 @@ func (*memory) Close() error { return nil }
 // service turns the text of a message into its reply, whatever the transport.
 type service struct {
 	world   world
-	version protocol.Version
+	own     protocol.Init // the rules for an Init that leaves them open
 	durable bool
 }
 
 func newService(config Config) (*service, error) {
-	start, err := protocol.ReadInit(protocol.Init{Version: cmp.Or(config.Version, protocol.V03)}.Object(), "")
+	own := protocol.Init{Version: cmp.Or(config.Version, protocol.V03)}
+	if config.Dialect != nil {
+		own = config.Dialect.Init()
+	}
+	start, err := protocol.ReadInit(own.Object(), "")
 	if err != nil {
 		return nil, err
 	}
 	if config.DB == "" {
 		w := new(memory)
-		return &service{world: w, version: start.Version}, w.Reset(start)
+		return &service{world: w, own: start}, w.Reset(start)
 	}
-	w, err := store.Open(config.DB, store.Options{Version: start.Version, AllowReset: config.AllowReset})
+	w, err := store.Open(config.DB, store.Options{Version: start.Version, Dialect: start.Dialect, AllowReset: config.AllowReset})
 	if err != nil {
 		return nil, err
 	}
-	return &service{world: w, version: start.Version, durable: true}, nil
+	return &service{world: w, own: start, durable: true}, nil
 }
 
 // answer returns an error only if the world has stopped.
@@ -101,8 +105,21 @@ func hasTooManyValues(text []byte) bool {
 	return true
 }
 
+// readInit gives an Init without a dialect the service's own, if it has one.
+func (s *service) readInit(m protocol.Message) (protocol.Init, error) {
+	start, err := protocol.ReadInit(m, s.own.Version)
+	switch {
+	case err != nil || s.own.Dialect == nil || !m.Get("dialect").Absent():
+		return start, err
+	case start.Version != s.own.Version:
+		return start, fmt.Errorf("%w %s: this server runs %s", protocol.ErrUnsupportedVersion, start.Version, s.own.Dialect)
+	}
+	start.Dialect = s.own.Dialect
+	return start, nil
+}
+
 func (s *service) reset(m protocol.Message) (protocol.Object, error) {
-	start, err := protocol.ReadInit(m, s.version)
+	start, err := s.readInit(m)
 	if errors.Is(err, protocol.ErrUnsupportedVersion) {
 		return rejection(protocol.ValidationError, protocol.CodeUnsupportedVersion, err.Error()), nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/dealverify/dealverify/internal/sample"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -49,6 +50,27 @@ func TestInitResetsTheWorldAndNamesTheEngine(t *testing.T) {
 	assert.Regexp(t, `^{"ok":true,"name":"dealverify","version":".+","language":"Go"}$`, replies[1])
 	for _, i := range []int{0, 2, 4} {
 		assert.JSONEq(t, `{"ok":true,"state":"Offered","to":["A","K","E"]}`, replies[i])
+	}
+}
+
+func TestAnInitWithoutADialectGetsTheServersOwn(t *testing.T) {
+	dialect := sample.ParseDialect(`{"base": "v0.2", "states": {"Offered": "Open"}}`)
+	for _, db := range []string{"", filepath.Join(t.TempDir(), "deals.db")} {
+		config, anOffer := Config{Dialect: dialect, DB: db, AllowReset: true}, offer("d", protocol.V02)
+		assert.Contains(t, converse(t, config, anOffer)[0], `"state":"Open"`)
+		for start, state := range map[string]string{
+			`{"type":"Init"}`: "Open",
+			`{"type":"Init","protocol_version":"v0.2"}`:              "Open",
+			`{"type":"Init","dialect":{"states":{"Offered":"New"}}}`: "New",
+			`{"type":"Init","dialect":{}}`:                           "Offered",
+		} {
+			assert.Contains(t, converse(t, config, start, anOffer)[1], `"state":"`+state+`"`, start)
+		}
+		replies := converse(t, config, `{"type":"Init","protocol_version":"v0.3"}`, `{"type":"Init","dialect":{"tries":0}}`,
+			`{"type":"Init","protocol_version":"v0.3","dialect":{"tries":1}}`, offer("d", protocol.V03))
+		assert.Regexp(t, `"unsupported_version".*runs a dialect of v0.2`, replies[0])
+		assert.Regexp(t, `"malformed".*dialect: tries`, replies[1])
+		assert.Contains(t, replies[3], `"state":"Offered"`)
 	}
 }
 

@@ -14,6 +14,7 @@ const (
 // batch is the changes that share one commit. The store's lock guards it while it gathers.
 type batch struct {
 	reset    bool     // discard the log first
+	format   int      // of the new log, after a reset
 	messages [][]byte // as JSON
 
 	awaited int           // the number of messages that its commit waits for, or 0

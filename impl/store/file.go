@@ -21,7 +21,7 @@ import (
 const lockWait = 300 * time.Millisecond
 
 // createIfMissing builds the store under another name, so that a crash never leaves half of one at path.
-func createIfMissing(path string, start []byte) error {
+func createIfMissing(path string, start logStart) error {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -40,16 +40,16 @@ func createIfMissing(path string, start []byte) error {
 	return syncDirectory(filepath.Dir(path))
 }
 
-func writeEmptyStore(path string, start []byte) error {
+func writeEmptyStore(path string, start logStart) error {
 	db, err := bolt.Open(path, 0o600, nil)
 	if err != nil {
 		return err
 	}
 	err = db.Update(func(tx *bolt.Tx) error {
-		if err := writeHeader(tx); err != nil {
+		if err := writeHeader(tx, start.format); err != nil {
 			return err
 		}
-		return writeLog(tx, true, start)
+		return writeLog(tx, true, start.text)
 	})
 	return errors.Join(err, db.Close())
 }

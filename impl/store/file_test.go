@@ -88,7 +88,7 @@ func TestABadFileIsExplainedAndLeftUntouched(t *testing.T) {
 		{logging(false, `{"type":"Accept"}`), ErrDamaged, "no longer has an effect"},
 		{logging(true, `{"type":"Tick"}`), ErrDamaged, "does not start with an Init"},
 		{withFormat("one"), ErrDamaged, "no readable format version"},
-		{withFormat("2"), ErrNewer, "its format is 2"},
+		{withFormat("3"), ErrNewer, "its format is 3"},
 	} {
 		require.NoError(t, os.WriteFile(path, c.data, 0o600))
 		_, err := Open(path, Options{AllowReset: true})

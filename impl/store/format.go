@@ -12,8 +12,12 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// format is the version of the layout that docs/engine.md describes.
-const format = 1
+// The formats that docs/engine.md describes. They have one layout, but a release that knows
+// no dialects must refuse a log that it would replay under other rules.
+const (
+	presetFormat  = 1
+	dialectFormat = 2
+)
 
 // tailBytes keeps the header bucket small enough for bbolt to store it in its root
 // page. A commit that only extends the tail then writes no page of the log's tree.
@@ -27,12 +31,14 @@ var (
 	castagnoli   = crc32.MakeTable(crc32.Castagnoli)
 )
 
-func writeHeader(tx *bolt.Tx) error {
-	header, err := tx.CreateBucket(headerBucket)
-	if err != nil {
+// writeHeader leaves a header that has the format alone.
+func writeHeader(tx *bolt.Tx, format int) error {
+	header, err := tx.CreateBucketIfNotExists(headerBucket)
+	text := []byte(strconv.Itoa(format))
+	if err != nil || bytes.Equal(header.Get(formatKey), text) {
 		return err
 	}
-	return header.Put(formatKey, []byte(strconv.Itoa(format)))
+	return header.Put(formatKey, text)
 }
 
 func checkHeader(tx *bolt.Tx) error {
@@ -44,8 +50,8 @@ func checkHeader(tx *bolt.Tx) error {
 	switch {
 	case err != nil || stored < 1:
 		return errors.New("it has no readable format version")
-	case stored > format:
-		return fmt.Errorf("%w: its format is %d, and this one reads format %d", ErrNewer, stored, format)
+	case stored > dialectFormat:
+		return fmt.Errorf("%w: its format is %d, and this one reads up to format %d", ErrNewer, stored, dialectFormat)
 	}
 	return nil
 }

@@ -27,6 +27,8 @@ var (
 type Options struct {
 	// Version is that of a new store, v0.3 if empty. An existing store keeps its own.
 	Version protocol.Version
+	// Dialect, if set, gives a new store its rules, in place of Version.
+	Dialect *protocol.Dialect
 	// AllowReset lets [Store.Reset] discard deals.
 	AllowReset bool
 }
@@ -47,7 +49,11 @@ type Store struct {
 // Open opens the store at path, or creates it if there is no such file. A file
 // that is locked, damaged or newer gives an error, and is left as it was.
 func Open(path string, options Options) (*Store, error) {
-	start, err := initJSON(protocol.Init{Version: options.Version})
+	first := protocol.Init{Version: options.Version}
+	if options.Dialect != nil {
+		first = options.Dialect.Init()
+	}
+	start, err := startLog(first)
 	if err != nil {
 		return nil, err
 	}
@@ -86,12 +92,12 @@ func (s *Store) Handle(m protocol.Message) (protocol.Reply, error) {
 // Reset replaces the world by an empty one, atomically. If there are deals, open
 // or closed, it returns [ErrResetRefused] unless [Options.AllowReset] is set.
 func (s *Store) Reset(start protocol.Init) error {
-	text, err := initJSON(start)
+	first, err := startLog(start)
 	if err != nil {
 		return err
 	}
 	var fresh world
-	if err := fresh.replay(text); err != nil {
+	if err := fresh.replay(first.text); err != nil {
 		return err
 	}
 	var refusal error
@@ -102,8 +108,8 @@ func (s *Store) Reset(start protocol.Init) error {
 		}
 		s.world = fresh
 		b := s.gather()
-		b.reset, b.messages = true, nil
-		b.add(text)
+		b.reset, b.format, b.messages = true, first.format, nil
+		b.add(first.text)
 	})
 	return cmp.Or(err, refusal)
 }

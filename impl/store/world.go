@@ -21,16 +21,18 @@ func (w *world) handle(m protocol.Message) (reply protocol.Reply, changed bool) 
 	return reply, changedWorld(m, reply)
 }
 
-// changedWorld tells which messages must be logged.
+// changedWorld tells which messages must be logged. It reads nothing that a dialect can reword,
+// but for ok: a mutation may be ok, and shows by its close.
 func changedWorld(m protocol.Message, reply protocol.Reply) bool {
+	closes := slices.ContainsFunc(reply.Events, func(e protocol.Event) bool { return e.Type == protocol.EventClosed })
 	if !reply.OK {
-		return slices.ContainsFunc(reply.Events, func(e protocol.Event) bool { return e.Type == protocol.EventClosed })
+		return closes
 	}
 	switch m.Type() {
 	case protocol.TypeQuery, protocol.TypeOracleReveal, protocol.TypeOutOfHonestyChannel:
 		return false
 	case protocol.TypeOffer:
-		return len(reply.To) > 0 // a repeat goes to nobody
+		return closes || len(reply.To) > 0 // a repeat goes to nobody
 	}
 	return true
 }
@@ -61,10 +63,19 @@ func (w *world) start(m protocol.Message) error {
 	return err
 }
 
-// initJSON returns the first message of a log, or an error if it could not be read back.
-func initJSON(start protocol.Init) ([]byte, error) {
-	start.Version = cmp.Or(start.Version, protocol.V03)
-	m := start.Object()
-	_, err := protocol.ReadInit(m, "")
-	return m.AppendJSON(nil), err
+// logStart is the first message of a log, and the format that it calls for.
+type logStart struct {
+	text   []byte
+	format int
+}
+
+// startLog gives an error for a world that could not be read back.
+func startLog(start protocol.Init) (logStart, error) {
+	start.Version = cmp.Or(start.Version, start.Rules().Base)
+	read, err := protocol.ReadInit(start.Object(), "")
+	format := dialectFormat
+	if read.Dialect == nil { // also for a dialect that changes nothing
+		start.Dialect, format = nil, presetFormat
+	}
+	return logStart{start.Object().AppendJSON(nil), format}, err
 }

@@ -25,6 +25,11 @@ func (f *file) write(b *batch) error {
 	return recovering(func() error {
 		return f.db.Update(func(tx *bolt.Tx) error {
 			f.reserve(tx.Size())
+			if b.reset {
+				if err := writeHeader(tx, b.format); err != nil {
+					return err
+				}
+			}
 			return writeLog(tx, b.reset, b.messages...)
 		})
 	})

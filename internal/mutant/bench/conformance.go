@@ -48,6 +48,15 @@ func measureConformance(ctx context.Context, p *program, _ settings, out io.Writ
 		if err != nil {
 			return false, err
 		}
+		if m.Mechanical && len(published)+len(extended) == 0 {
+			a, err := searchPresets(ctx, p, m, budget{1, presetMessages})
+			if err != nil {
+				return false, err
+			}
+			if !a.Found {
+				continue // the suites are of the presets
+			}
+		}
 		fmt.Fprintf(out, "%9d %8d  %s\n", len(published), len(extended), m.Name)
 		faults++
 		byPublished, byExtended, byEither = byPublished+min(1, len(published)), byExtended+min(1, len(extended)), byEither+min(1, len(published)+len(extended))

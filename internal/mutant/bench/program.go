@@ -28,6 +28,8 @@ type subject struct {
 	Name    string
 	Witness *traces.Transcript // nil if it has none
 	Breaks  []string           // the rules that a failure may rightly name
+	// Mechanical is true of a mutant that may lie in code that only a dialect runs.
+	Mechanical bool
 	// Equivalent says why no transcript can tell it from the engine; it is "" for a real fault.
 	Equivalent string
 }
@@ -133,7 +135,7 @@ func (p *program) addMechanical(engine map[string][]byte, wanted *regexp.Regexp)
 		"woven.Mutation = i\nreturn func(w protocol.Init) protocol.Engine { return woven.New(w) } } }\n")
 	for i, name := range names {
 		if wanted.MatchString(name) {
-			p.addSubject(subject{Name: name, Equivalent: equivalent[name]}, fmt.Sprintf("switched(%d)", i+1))
+			p.addSubject(subject{Name: name, Mechanical: true, Equivalent: equivalent[name]}, fmt.Sprintf("switched(%d)", i+1))
 		}
 	}
 	return nil

@@ -29,17 +29,32 @@ type attempt struct {
 	Trace    string
 	Named    string // the rule or the property that heads the report
 	Cause    string // the earlier message that the report points to
+	// InDialect says that the presets did not show the fault, and that drawn dialects were tried.
+	InDialect bool
 }
 
-var searchOnce = newTrial("search", func(engine newEngine, seed int64) (attempt, error) {
-	return guard(engine, func(engine newEngine) (attempt, error) { return find(engine, seed) })
+// budget is a seed, and after how many messages its search gives up.
+type budget struct {
+	Seed     int64
+	Messages int
+}
+
+var searchPresets = newTrial("search", func(engine newEngine, b budget) (attempt, error) {
+	return guard(engine, func(engine newEngine) (attempt, error) { return find(engine, b) })
 })
 
-func find(engine newEngine, seed int64) (attempt, error) {
+func searchOnce(ctx context.Context, p *program, s subject, seed int64) (attempt, error) {
+	if s.Mechanical {
+		return searchMechanical(ctx, p, s, seed)
+	}
+	return searchPresets(ctx, p, s, budget{seed, mostMessages})
+}
+
+func find(engine newEngine, b budget) (attempt, error) {
 	ctx, giveUp := context.WithCancel(context.Background())
 	defer giveUp()
-	config := search.Config{Seed: seed, Progress: func(r *search.Report, shrinking bool) {
-		if !shrinking && r.Messages > mostMessages {
+	config := search.Config{Seed: b.Seed, Progress: func(r *search.Report, shrinking bool) {
+		if !shrinking && r.Messages > b.Messages {
 			giveUp()
 		}
 	}}
@@ -54,12 +69,12 @@ func find(engine newEngine, seed int64) (attempt, error) {
 	f := found.Findings[0]
 	err = traces.Write(&trace, f.Transcripts()...)
 	cause := report.Shrunk(f.Counterexample, "").Cause
-	return attempt{true, f.Elapsed.Seconds(), f.Messages, f.Failure.Step + 1, f.Runs, trace.String(), f.Failure.Name(), cause}, err
+	return attempt{true, f.Elapsed.Seconds(), f.Messages, f.Failure.Step + 1, f.Runs, trace.String(), f.Failure.Name(), cause, false}, err
 }
 
 // measureSearch prints a line for each mutant, and the totals.
 func measureSearch(ctx context.Context, p *program, s settings, out io.Writer) (bool, error) {
-	var all []attempt
+	var all, inDialects []attempt
 	var shortest, witnessed, explained int
 	met := true
 	fmt.Fprintf(out, "%5s %17s %17s %9s %7s %5s  %s\n", "found", "ms: median, most", "messages", "length", "witness", "runs", "mutant")
@@ -77,7 +92,12 @@ func measureSearch(ctx context.Context, p *program, s settings, out io.Writer) (
 		}
 		witness, odd := "", ""
 		for _, a := range attempts {
-			met = met && a.Found && a.Messages <= mostMessages
+			met = met && a.Found && (a.Messages <= mostMessages || a.InDialect)
+			if a.InDialect {
+				inDialects, witness = append(inDialects, a), "dialect"
+			} else {
+				all = append(all, a)
+			}
 			if m.Witness == nil {
 				continue
 			}
@@ -93,10 +113,13 @@ func measureSearch(ctx context.Context, p *program, s settings, out io.Writer) (
 		fmt.Fprintf(out, "%3d/%d %8.1f %8.1f %8.0f %8.0f %4.0f %4.0f %7s %5.0f  %s\n%s",
 			countFound(attempts), len(attempts), median(millis(attempts)), most(millis(attempts)),
 			median(messages(attempts)), most(messages(attempts)), median(lengths), most(lengths), witness, median(runs(attempts)), m.Name, odd)
-		all = append(all, attempts...)
 	}
 	fmt.Fprintf(out, "\n%d mutants, %d seeds: found %d of %d times; %d more are listed as equivalent, and passed\n",
-		len(p.Subjects)-explained, s.Seeds, countFound(all), len(all), explained)
+		len(p.Subjects)-explained, s.Seeds, countFound(all)+countFound(inDialects), len(all)+len(inDialects), explained)
+	if len(inDialects) > 0 {
+		fmt.Fprintf(out, "%d searches went on to drawn dialects, and found %d; messages there: median %.0f, most %.0f. The figures below are of the rest\n",
+			len(inDialects), countFound(inDialects), median(messages(inDialects)), most(messages(inDialects)))
+	}
 	fmt.Fprintf(out, "time to find: median %.1f ms, most %.0f ms\n", median(millis(all)), most(millis(all)))
 	fmt.Fprintf(out, "messages to find: median %.0f, mean %.0f, most %.0f\n", median(messages(all)), mean(messages(all)), most(messages(all)))
 	fmt.Fprintf(out, "shrunk to the witness's length: %d of %d, at a median of %.0f runs\n", shortest, witnessed, median(runs(all)))
