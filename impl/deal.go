@@ -105,8 +105,13 @@ func (d *deal) participantsBut(sender string) []string {
 	return without(names, sender)
 }
 
+// without takes a name out of a list of distinct ones, in place.
 func without(names []string, unwanted string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return name == unwanted })
+	i := slices.Index(names, unwanted)
+	if i == -1 {
+		return names
+	}
+	return append(names[:i], names[i+1:]...)
 }
 
 // dealTable finds deals by id. Deals are never removed.

@@ -25,7 +25,8 @@ func newServeCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Run the built-in engine as a target or a service",
 		Example: `  verify fuzz --target 'verify serve --stdio'
-  verify serve --listen :8080 --db deals.db`,
+  verify serve --listen :8080 --db deals.db
+  verify serve --stdio --dialect ours.yaml`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			err := c.run(cmd)
@@ -49,6 +50,7 @@ func newServeCommand() *cobra.Command {
 
 func (c *serveCommand) run(cmd *cobra.Command) error {
 	c.config.Version = c.version.Version
+	c.config.Dialect = c.version.Dialect
 	if c.stdio {
 		return server.Stdio(cmd.Context(), c.config, cmd.InOrStdin(), cmd.OutOrStdout())
 	}
