@@ -33,6 +33,9 @@ type Options struct {
 	// Stop, once closed, ends the judging of a transcript early, since a user's property can make it slow.
 	// [Check] then fails with [context.Canceled], and [Judge] sets [Result.Stopped].
 	Stop <-chan struct{}
+	// Reference is another implementation, whose replies the target's must equal in the fields that both report.
+	// Neither the model nor any property then fails anything. Concurrent checks may share only a [protocol.Player].
+	Reference protocol.Target
 }
 
 // Result is the judgement of one transcript.
@@ -53,6 +56,9 @@ type Result struct {
 	exercised monitor.Set
 	closings  []protocol.State
 	own       []ownProperty
+
+	referenced  bool // judged against a reference
+	sharedFault bool // it ended where neither that nor the target answered
 }
 
 // Excused is a mismatch or a broken property that fails nothing: it is waived, or a known weakness.
@@ -65,7 +71,11 @@ type Excused struct {
 
 // Check sends the transcript's messages to the target and judges its replies. A
 // crash or a hang is a failure; the error says that the target did not start.
+// A transcript that holds a reference's replies is judged against those, unless the options have a reference.
 func Check(target protocol.Target, t traces.Transcript, options Options) (*Result, error) {
+	if options.Reference != nil || t.HasReference() {
+		return checkAgainstReference(target, t, options)
+	}
 	messages := t.Messages()
 	profile, replies, err := protocol.Play(target, t.Init, messages)
 	var fault *protocol.Fault

@@ -138,11 +138,17 @@ func (c *comparison) view() {
 	if c.want.View.Equal(c.got.View) || !c.profile.Compares(protocol.FieldView) {
 		return
 	}
-	want, got := describe.View(c.want.View), describe.View(c.got.View)
+	expected, got := viewDifference(c.want.View, c.got.View)
+	c.add("view", expected, got, c.outcome.Decision)
+}
+
+// viewDifference describes two views, without the parts that they share if they have the same ones.
+func viewDifference(a, b *protocol.View) (string, string) {
+	want, got := describe.View(a), describe.View(b)
 	if differing := lacking(want, got); len(want) == len(got) && len(differing) > 0 {
 		want, got = differing, lacking(got, want)
 	}
-	c.add("view", strings.Join(want, ", "), strings.Join(got, ", "), c.outcome.Decision)
+	return strings.Join(want, ", "), strings.Join(got, ", ")
 }
 
 func lacking(all, present []string) []string {
@@ -153,8 +159,11 @@ func (c *comparison) recipients() {
 	if !c.profile.Compares(protocol.FieldTo) || protocol.SameNames(c.want.To, c.got.To) {
 		return
 	}
-	sentTo := func(names []string) string { return "sent to " + describe.Names(slices.Sorted(slices.Values(names))) }
 	c.add("to", sentTo(c.want.To), sentTo(c.got.To), c.outcome.RuleForTo())
+}
+
+func sentTo(names []string) string {
+	return "sent to " + describe.Names(slices.Sorted(slices.Values(names)))
 }
 
 func (c *comparison) flaws() {

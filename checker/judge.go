@@ -16,7 +16,7 @@ import (
 // that was saved for a weakness of v0.2 fails, as if [Options].Demand listed it.
 func Judge(t traces.Transcript, options Options) *Result {
 	j := judge{
-		Result: &Result{Transcript: t, options: options},
+		Result: &Result{Transcript: t, options: options, referenced: t.HasReference()},
 		world:  model.New(t.Init), book: monitor.New(t.Init, t.Profile),
 	}
 	if len(t.Init.Funds) > 0 && t.Profile.Lacks(protocol.FeatureFunds) {
@@ -52,6 +52,9 @@ func (j *judge) step(i int) bool {
 		return false
 	}
 	j.Judged++
+	if j.referenced && (step.Fault == nil || step.ReferenceFault != nil) {
+		return j.stepAgainstReference(i, want)
+	}
 	if step.Fault != nil {
 		j.Failure = &Failure{Step: i, Fault: step.Fault}
 		if j.options.Known.Lists(j.Failure.Name()) {

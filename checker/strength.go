@@ -102,6 +102,9 @@ func (t *Tally) shortfall(e Evidence, known Known) string {
 	if t.Messages == t.Unanswered {
 		return "no reply was judged"
 	}
+	if t.referenced {
+		return t.shortfallAgainstReference(e, known)
+	}
 	cause := cmp.Or(t.missedAct(), t.lostRules(e, known))
 	if cause != "" {
 		return cause + t.responsible(e)

@@ -31,6 +31,9 @@ type Tally struct {
 	excused    map[string]int
 	closings   map[protocol.State]int
 	own        []Example // the user's properties, each with its shortest example if it has one
+
+	referenced   bool
+	sharedFaults int
 }
 
 // Add counts one result.
@@ -43,6 +46,10 @@ func (t *Tally) Add(r *Result) {
 	t.Unanswered += r.Unanswered
 	t.uncompared = t.uncompared || r.options.PropertiesOnly
 	t.options = r.options
+	t.referenced = t.referenced || r.referenced
+	if r.sharedFault {
+		t.sharedFaults++
+	}
 	t.due.merge(r.due)
 	t.due.merge(r.unjudged())
 	if rule := r.EndedBy(); rule != nil {
@@ -145,6 +152,9 @@ type Evidence struct {
 	Closings   map[protocol.State]int `json:"closing_states"`
 	Unreported []protocol.ReplyField  `json:"not_compared"`
 	Omitted    []protocol.Feature     `json:"omitted"`
+	// Referenced says that replies were compared with a reference's. SharedFaults counts the transcripts in which both stopped answering.
+	Referenced   bool `json:"compared_with_reference,omitzero"`
+	SharedFaults int  `json:"shared_faults,omitzero"`
 	// Shortfall says why this is too little for a pass, even if nothing failed.
 	Shortfall string `json:"shortfall,omitempty"`
 }
@@ -179,6 +189,10 @@ func (t *Tally) Evidence(known Known) Evidence {
 	}
 	for _, p := range t.own {
 		e.Properties[p.Name] = t.ownStatus(p)
+	}
+	if t.referenced {
+		e.Compared, e.Referenced, e.SharedFaults = false, true, t.sharedFaults
+		clear(e.Properties)
 	}
 	e.Shortfall = t.shortfall(e, known)
 	return e

@@ -43,6 +43,16 @@ func (p Profile) Lacks(feature Feature) bool {
 	return slices.Contains(p.Omits, feature) || slices.Contains(p.Omits, feature.whole())
 }
 
+// Common narrows the profile to the fields that the other reports too, and adds what the other omits.
+func (p Profile) Common(other Profile) Profile {
+	if other.Reports != nil {
+		unshared := func(f ReplyField) bool { return !p.Compares(f) || !other.Compares(f) }
+		p.Reports = slices.DeleteFunc(slices.Clone(replyFields), unshared)
+	}
+	p.Omits = slices.Concat(p.Omits, slices.DeleteFunc(slices.Clone(other.Omits), p.Lacks))
+	return p
+}
+
 // Excludes returns an omitted feature that the message uses, or "". rejection is
 // the error that the rules give the message, if any. It does not see the features that only the
 // model can tell, such as the parts of malformed; the model's Outcome.Omitted sees them all.

@@ -93,8 +93,8 @@ func (t *Transcript) add(o protocol.Object, line int, version protocol.Version) 
 
 func readInit(o protocol.Object, version protocol.Version) (t Transcript, err error) {
 	meta := o.Get("meta")
-	if format := meta.Get("format").IntOr(presetFormat); format > dialectFormat {
-		return t, fmt.Errorf("trace format %d is newer than this program, which reads formats up to %d", format, dialectFormat)
+	if format := meta.Get("format").IntOr(presetFormat); format > referenceFormat {
+		return t, fmt.Errorf("trace format %d is newer than this program, which reads formats up to %d", format, referenceFormat)
 	}
 	t.Meta = Meta{meta.Get("rule").Text(), meta.Get("property").Text(), meta.Get("target").Text(), meta.Get("seed").IntOr(0)}
 	if t.Init, err = protocol.ReadInit(o, version); err != nil {
@@ -146,10 +146,10 @@ func (s *Step) readRecord(o protocol.Object) (err error) {
 	if s.Twin, err = readReply(o, "twin_reply"); err != nil {
 		return err
 	}
-	if fault := o.Get("fault"); !fault.Absent() {
-		kind := protocol.FaultKind(fault.Get("kind").TextOr(string(protocol.Crash)))
-		s.Fault = &protocol.Fault{Kind: kind, Detail: fault.Get("detail").Text(), Log: fault.Get("log").Text()}
+	if s.Reference, err = readReply(o, "reference_reply"); err != nil {
+		return err
 	}
+	s.Fault, s.ReferenceFault = readFault(o.Get("fault")), readFault(o.Get("reference_fault"))
 	if key := misnamedReply(o); key != "" && s.Reply == nil {
 		return fmt.Errorf(`the record has %q and no "reply", so what it recorded would go unjudged: name it "reply"`, key)
 	}
@@ -163,7 +163,7 @@ func (s *Step) readRecord(o protocol.Object) (err error) {
 // misnamedReply returns a key of the record that seems to hold its reply, or "".
 func misnamedReply(record protocol.Object) string {
 	for _, f := range record {
-		if f.Key == "message" || f.Key == "twin_reply" || f.Value.Absent() {
+		if f.Key == "message" || f.Key == "twin_reply" || f.Key == "reference_reply" || f.Value.Absent() {
 			continue
 		}
 		named := slices.Contains([]string{"reply", "replies", "response", "answer", "result", "output", "ok"}, strings.ToLower(f.Key))
@@ -184,6 +184,14 @@ func readReply(record protocol.Object, key string) (*protocol.Reply, error) {
 		return nil, fmt.Errorf("%s: %w", key, err)
 	}
 	return &reply, nil
+}
+
+func readFault(fault protocol.Value) *protocol.Fault {
+	if fault.Absent() {
+		return nil
+	}
+	kind := protocol.FaultKind(fault.Get("kind").TextOr(string(protocol.Crash)))
+	return &protocol.Fault{Kind: kind, Detail: fault.Get("detail").Text(), Log: fault.Get("log").Text()}
 }
 
 func readCall(o protocol.Object, answered bool) (*Call, error) {

@@ -9,9 +9,11 @@ import (
 )
 
 // The formats of a trace. One that carries a dialect has the second, so that a release without dialects refuses it.
+// One with a reference's replies has the third, so that no release judges it by the model instead.
 const (
-	presetFormat  = 1
-	dialectFormat = 2
+	presetFormat    = 1
+	dialectFormat   = 2
+	referenceFormat = 3
 )
 
 // BuiltIn is the [Meta].Target that marks replies as the built-in engine's.
@@ -40,6 +42,10 @@ type Step struct {
 	Fault   *protocol.Fault // the target failed to answer
 	Call    *Call           // set in a concurrent history
 	Line    int             // where it starts in the file that it was read from
+
+	// A target that is judged against a reference must give its reply, or fail to answer where it does.
+	Reference      *protocol.Reply
+	ReferenceFault *protocol.Fault
 }
 
 // Call places a step in a concurrent history. A call whose step has no Reply
@@ -74,6 +80,11 @@ func (t Transcript) Messages() []protocol.Message {
 // Recorded reports whether the transcript holds any of a target's answers.
 func (t Transcript) Recorded() bool {
 	return slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Reply != nil || s.Fault != nil })
+}
+
+// HasReference reports whether the transcript holds any of a reference's answers.
+func (t Transcript) HasReference() bool {
+	return slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Reference != nil || s.ReferenceFault != nil })
 }
 
 // Concurrent reports whether the transcript is a concurrent history.

@@ -33,7 +33,9 @@ func Save(path string, transcripts ...Transcript) error {
 
 func (t Transcript) meta() protocol.Object {
 	m, format := t.Meta, int64(presetFormat)
-	if t.Init.Dialect != nil {
+	if t.HasReference() {
+		format = referenceFormat
+	} else if t.Init.Dialect != nil {
 		format = dialectFormat
 	}
 	o := protocol.Object{{Key: "format", Value: protocol.Int(format)}}
@@ -62,7 +64,13 @@ func (s Step) object() protocol.Object {
 		o = o.With("twin_reply", s.Twin.Object().Value())
 	}
 	if s.Fault != nil {
-		o = o.With("fault", withTexts(nil, "kind", string(s.Fault.Kind), "detail", s.Fault.Detail, "log", s.Fault.Log).Value())
+		o = o.With("fault", faultValue(s.Fault))
+	}
+	if s.Reference != nil {
+		o = o.With("reference_reply", s.Reference.Object().Value())
+	}
+	if s.ReferenceFault != nil {
+		o = o.With("reference_fault", faultValue(s.ReferenceFault))
 	}
 	if s.Call != nil {
 		o = o.With("client", protocol.Int(int64(s.Call.Client))).With("call", protocol.Int(s.Call.Start))
@@ -76,4 +84,8 @@ func (s Step) object() protocol.Object {
 		}
 	}
 	return o
+}
+
+func faultValue(f *protocol.Fault) protocol.Value {
+	return withTexts(nil, "kind", string(f.Kind), "detail", f.Detail, "log", f.Log).Value()
 }

@@ -96,7 +96,12 @@ func (s *searcher) greet() error {
 	if len(s.Targets) == 0 {
 		return errors.New("search: there is no target")
 	}
-	has, lacks, err := greeting.Exchange(s.Targets[0], s.Versions, s.Dialect)
+	greeted := s.Targets[0]
+	if s.Options.Reference != nil {
+		s.Options.Reference = shared(s.Options.Reference)
+		greeted = withReference{greeted, s.Options.Reference}
+	}
+	has, lacks, err := greeting.Exchange(greeted, s.Versions, s.Dialect)
 	s.Lacks = lacks
 	for _, answer := range has {
 		s.lanes = append(s.lanes, loop.NewSharedLane(generators.Config{Version: answer.Version, Dialect: answer.Dialect, Profile: answer.Profile}))

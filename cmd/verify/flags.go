@@ -155,6 +155,8 @@ type judging struct {
 	version versionFlag
 	check   checkFlags
 	output  outputFlags
+
+	reference referenceFlags
 }
 
 func (j *judging) add(cmd *cobra.Command, defaultVersion string) {
@@ -172,5 +174,9 @@ func (j *judging) prepare(cmd *cobra.Command) (checker.Options, error) {
 	if cmd.Flags().Changed("properties") && j.check.properties == "" {
 		return checker.Options{}, errors.New("--properties is empty") // as from an unset variable; they must not pass unchecked
 	}
-	return j.check.options()
+	options, err := j.check.options()
+	if err == nil {
+		options.Reference, err = j.reference.open(cmd, &j.target)
+	}
+	return options, err
 }

@@ -41,6 +41,7 @@ func newFuzzCommand() *cobra.Command {
 	}
 	c.add(cmd, "both")
 	c.check.addOwn(cmd)
+	c.reference.add(cmd)
 	c.examples.add(cmd)
 	c.budget.add(cmd, "transcripts")
 	cmd.Flags().IntVar(&c.jobs, "jobs", runtime.GOMAXPROCS(0), "how many cores, and processes of the target, to use")

@@ -85,7 +85,7 @@ func (r *replay) judge(t traces.Transcript) error {
 	}
 	r.last, r.history = result, nil
 	r.tally.Add(result)
-	r.noteJudged(judged)
+	r.noteJudged(judged + r.recordedReference(t))
 	if result.EndedBy() != nil {
 		r.skipped += len(t.Steps) - result.Judged
 	}
@@ -140,7 +140,7 @@ func (r *replay) conclude(elapsed time.Duration) error {
 	if n := r.tally.Unanswered; n > 0 && r.counts.Unknown == 0 {
 		summary.Notes = append(summary.Notes, describe.Count(n, "message")+" had no recorded reply to check")
 	}
-	if r.skipped > 0 {
+	if r.skipped > 0 && summary.SharedFaults == 0 {
 		summary.Notes = append(summary.Notes, describe.Count(r.skipped, "message")+" came after a known difference, and went unjudged")
 	}
 	if r.saves() {

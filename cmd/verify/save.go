@@ -85,5 +85,5 @@ func (f *outputFlags) saveFailure(n int, transcripts ...traces.Transcript) (path
 }
 
 func (j *judging) reproduce(path string, more ...string) string {
-	return report.Command(slices.Concat([]string{"verify", "--trace", path}, j.target.args(), j.check.args(), more)...)
+	return report.Command(slices.Concat([]string{"verify", "--trace", path}, j.target.args(), j.reference.args(), j.check.args(), more)...)
 }

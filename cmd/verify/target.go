@@ -28,6 +28,7 @@ type targetFlags struct {
 	engine  func(protocol.Init) protocol.Engine // stands in for the built-in engine
 	server  *adapter.HTTP                       // set by validate, for a URL
 	started []io.Closer
+	against string // the reference that its replies are judged by
 }
 
 func (f *targetFlags) add(cmd *cobra.Command) {
@@ -94,7 +95,8 @@ func (f *targetFlags) workers(ctx context.Context, jobs int) []protocol.Target {
 	for range jobs {
 		targets = append(targets, f.open(ctx))
 	}
-	if _, queues := targets[0].(protocol.Player); queues {
+	// A crash that a reference shares fails nothing, so it must not take queued transcripts with it.
+	if _, queues := targets[0].(protocol.Player); queues && f.against == "" {
 		for range queued - 1 {
 			targets = append(targets, targets[:jobs]...)
 		}
@@ -124,6 +126,8 @@ func (f *targetFlags) judged() string {
 	switch {
 	case f.engine != nil:
 		return "fresh replies of " + f.name()
+	case f.against != "":
+		return "fresh replies of the target " + f.name() + ", against those of the reference " + f.against
 	case f.given():
 		return "fresh replies of the target " + f.name()
 	}

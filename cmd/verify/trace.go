@@ -67,6 +67,7 @@ func (c *traceCommand) addTrace(cmd *cobra.Command) {
 	c.add(cmd, "v0.3, for a trace without an Init")
 	c.rerun.add(cmd)
 	c.check.addOwn(cmd)
+	c.reference.add(cmd)
 }
 
 // begin validates the flags, and applies their limits. Call release when done.
@@ -103,6 +104,9 @@ func (c *traceCommand) read(cmd *cobra.Command) iter.Seq2[traces.Transcript, err
 		for t, err := range traces.Read(c.name(), interruptible(cmd.Context(), in), c.version.Version) {
 			if err == nil {
 				err = c.applyDialect(&t.Init)
+			}
+			if err == nil {
+				err = c.refuseMisjudging(cmd, t)
 			}
 			if c.observe(t); !yield(t, err) {
 				return

@@ -29,6 +29,7 @@ type Failure struct {
 	Fault       *protocol.Fault      `json:"fault,omitempty"`
 	Race        *Race                `json:"race,omitempty"`
 	Cause       string               `json:"cause,omitempty"` // an earlier message that may be at fault
+	Hint        string               `json:"hint,omitempty"`  // the model's rule nearest to a difference from a reference
 
 	ShrunkFrom int    `json:"shrunk_from,omitzero"`
 	ShrinkRuns int    `json:"shrink_runs,omitzero"`
@@ -64,6 +65,8 @@ func NewFailure(result *checker.Result) Failure {
 	case found.Fault != nil:
 		f.Text = faultTexts[found.Fault.Kind]
 		return f
+	case t.HasReference():
+		return f.againstReference(found.Rule)
 	case found.Rule != nil:
 		f.Text, f.Origin, f.Cause = found.Rule.Text, found.Rule.Origin(), cause(found, t)
 	default:
@@ -82,7 +85,7 @@ func NewFailure(result *checker.Result) Failure {
 func Shrunk(c *shrink.Counterexample, found string) Failure {
 	f := NewFailure(c.Result)
 	f.Line, f.ShrunkFrom, f.ShrinkRuns, f.Flaky, f.Minimality = 0, c.From, c.Runs, c.Flaky, minimality(c, f.Messages)
-	if c.Minimal && c.Failure.Rule != nil && c.Failure.BrokenWaiver == nil {
+	if c.Minimal && f.Hint == "" && c.Failure.Rule != nil && c.Failure.BrokenWaiver == nil {
 		f.Cause = cmp.Or(idleCause(f.Transcript), f.Cause)
 	}
 	if f.Messages < c.From {

@@ -75,10 +75,10 @@ func (f Failure) KnownEntry() string {
 func NotChecked(e checker.Evidence) string {
 	var left []string
 	if len(e.Unreported) > 0 {
-		left = append(left, "the reply fields "+strings.Join(texts(e.Unreported), ", ")+", which the target does not report")
+		left = append(left, "the reply fields "+strings.Join(texts(e.Unreported), ", ")+", which "+eitherSide(e)+" does not report")
 	}
 	if len(e.Omitted) > 0 {
-		left = append(left, "the features "+strings.Join(texts(e.Omitted), ", ")+", which the target omits")
+		left = append(left, "the features "+strings.Join(texts(e.Omitted), ", ")+", which "+eitherSide(e)+" omits")
 	}
 	return strings.Join(left, "; ")
 }

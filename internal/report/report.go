@@ -53,6 +53,7 @@ type Report struct {
 // New starts a report from a tally of results that were judged with the known differences.
 func New(judged string, tally *checker.Tally, known checker.Known) *Report {
 	r := &Report{Judged: judged, Transcripts: tally.Transcripts, Messages: tally.Messages, Evidence: tally.Evidence(known)}
+	r.noteReference()
 	for _, e := range tally.Examples() {
 		r.Examples = append(r.Examples, NewExample(e))
 	}
@@ -62,7 +63,7 @@ func New(judged string, tally *checker.Tally, known checker.Known) *Report {
 // NoteLacks says which versions the target turned down.
 func (r *Report) NoteLacks(versions []protocol.Version) {
 	for _, version := range versions {
-		r.Notes = append(r.Notes, string(version)+" was not checked: the target lacks it")
+		r.Notes = append(r.Notes, string(version)+" was not checked: "+eitherSide(r.Evidence)+" lacks it")
 	}
 }
 

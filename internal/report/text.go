@@ -103,7 +103,9 @@ func texts[T ~string](items []T) []string {
 func (t *Text) coverage(e checker.Evidence) {
 	const mostNamed = 60
 	rules := Reached(e)
-	if !e.Compared {
+	if e.Referenced {
+		rules += " (the model aimed at them, and both accepted or rejected as it does)"
+	} else if !e.Compared {
 		rules += " (no reply was compared with the model, so these are those that happen to match it)"
 	}
 	if len(e.Unreached) > mostNamed {
@@ -112,7 +114,9 @@ func (t *Text) coverage(e checker.Evidence) {
 		rules += "; unchecked: " + strings.Join(e.Unreached, ", ")
 	}
 	t.Item("rules", rules)
-	t.properties(e.Properties)
+	if !e.Referenced {
+		t.properties(e.Properties)
+	}
 	closings := map[string]int{}
 	for state, n := range e.Closings {
 		closings[strings.TrimPrefix(string(state), "Closed:")] = n

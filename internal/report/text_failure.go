@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -92,8 +93,8 @@ func (t *Text) findings(f Failure) {
 			t.Linef("%s… and %s", indent, describe.Count(len(f.Differences)-i, "more difference"))
 			break
 		}
-		t.wrap(indent+"expected  ", d.Expected)
-		t.wrap(indent+"got       ", d.Got)
+		t.wrap(fmt.Sprintf("%s%-10s", indent, f.ExpectedLabel()), d.Expected)
+		t.wrap(fmt.Sprintf("%s%-10s", indent, f.GotLabel()), d.Got)
 	}
 	for _, v := range f.Violations {
 		t.wrap(indent+"breaks    ", describe.Printable(v.Property+": "+v.Detail))
