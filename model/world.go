@@ -32,14 +32,32 @@ func New(init protocol.Init) *World {
 // keeps its own state may pass just those.
 func Resume(init protocol.Init, now int64, net map[string]int64, deals ...*Deal) *World {
 	w := New(init)
+	w.Restore(now, net, deals...)
+	return w
+}
+
+// Restore is [Resume] in place, for a caller that tries millions of messages. Earlier outcomes stay good.
+func (w *World) Restore(now int64, net map[string]int64, deals ...*Deal) {
 	w.now = now
+	w.net = emptied(w.net)
+	w.deals = emptied(w.deals)
+	w.deadlines = w.deadlines[:0]
 	for party, cash := range net {
 		w.credit(party, cash)
 	}
 	for _, d := range deals {
 		w.store(d)
 	}
-	return w
+}
+
+// emptied reuses a small map. One that has been large stays slow to clear.
+func emptied[V any](m map[string]V) map[string]V {
+	const small = 8
+	if len(m) > small {
+		return map[string]V{}
+	}
+	clear(m)
+	return m
 }
 
 // Try works out what the message would do, and changes nothing.

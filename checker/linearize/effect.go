@@ -40,14 +40,14 @@ const effectsCached = 3
 
 // effectOf remembers the latest few effects of each call, which most states share.
 func (s *orderSearch) effectOf(from *state, c *call) *effect {
-	key := s.read(from, c.Message).key
+	read := s.read(from, c.Message)
 	for _, e := range c.effects {
-		if e != nil && e.key == key {
+		if e != nil && e.key == read.key {
 			return e
 		}
 	}
-	o := s.try(from, c.Message)
-	e := &effect{key: key, match: s.compare(from, c, o), now: o.Now, deals: make([]effectOnDeal, len(o.Deals))}
+	o := s.tryOn(read, c.Message)
+	e := &effect{key: read.key, match: s.compare(from, c, o), now: o.Now, deals: make([]effectOnDeal, len(o.Deals))}
 	o.EachCredit(func(party string, cash int64) { e.credits = append(e.credits, credit{party, cash}) })
 	for i, d := range o.Deals {
 		e.deals[i].Deal = d

@@ -6,6 +6,7 @@ import (
 	"github.com/anishathalye/porcupine"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -43,7 +44,7 @@ type impasse struct {
 func newOrderSearch(history traces.Transcript, calls []*call, known checker.Known) *orderSearch {
 	s := &orderSearch{history: history, calls: calls, known: known, root: new(state), seen: map[uint64]bool{}}
 	setFootprints(calls, history)
-	s.world = world{init: history.Init, at: s.root, deals: map[string]hashedDeal{}, net: map[string]int64{}}
+	s.world = world{init: history.Init, model: model.New(history.Init), at: s.root, deals: map[string]hashedDeal{}, net: map[string]int64{}}
 	s.admit(s.root)
 	return s
 }

@@ -36,8 +36,9 @@ func periodsOf(calls []*call, init protocol.Init) (periods []period) {
 		}
 	}
 	init.Funds = nil
+	world := model.New(init)
 	for _, l := range deals {
-		periods = append(periods, l.periods(init)...)
+		periods = append(periods, l.periods(world)...)
 	}
 	return periods
 }
@@ -58,11 +59,11 @@ func (l *dealCalls) add(c *call) {
 	}
 }
 
-func (l *dealCalls) periods(init protocol.Init) []period {
+func (l *dealCalls) periods(world *model.World) []period {
 	if l.unclear {
 		return nil
 	}
-	r := replay{dealCalls: l, init: init, budget: len(l.steps) + mostExtraReplays}
+	r := replay{dealCalls: l, world: world, budget: len(l.steps) + mostExtraReplays}
 	r.extend(nil, l.steps, make([]milestone, 0, len(l.steps)))
 	if r.budget < 0 {
 		return nil
@@ -73,7 +74,7 @@ func (l *dealCalls) periods(init protocol.Init) []period {
 // replay is the search through the orders of one deal's calls.
 type replay struct {
 	*dealCalls
-	init   protocol.Init
+	world  *model.World
 	budget int
 	seen   map[uint64]bool
 
@@ -102,7 +103,7 @@ func (r *replay) extend(d *model.Deal, left []*call, milestones []milestone) {
 		}
 		reached := milestones
 		if newDue || after.State != d.State {
-			rules := r.init.Rules()
+			rules := r.world.Dialect()
 			reached = append(reached, milestone{c, rules.Spell(after.State), newDue, after.Due, timeOutOf(rules, after)})
 		}
 		rest := left[1:]
@@ -132,7 +133,7 @@ func (r *replay) beenAt(d *model.Deal, left []*call, milestones []milestone) boo
 		key = digest(hashDeal(d))
 	}
 	key.number(int64(len(left)))
-	for _, c := range mayComeFirst(left) {
+	for _, c := range mayComeFirst(left) { // the others that are left are all that start later
 		key.number(int64(c.index))
 	}
 	for _, m := range milestones {
@@ -153,11 +154,12 @@ func (r *replay) step(d *model.Deal, c *call) (after *model.Deal, newDue bool) {
 	if supersedesAnother { // to the new deal, it is an Offer
 		m = m.With("type", protocol.String(protocol.TypeOffer)).With("offer_id", protocol.String(r.id))
 	}
-	var deals []*model.Deal
-	if d != nil {
-		deals = []*model.Deal{d}
+	if d == nil {
+		r.world.Restore(0, nil)
+	} else {
+		r.world.Restore(0, nil, d)
 	}
-	o := model.Resume(r.init, 0, nil, deals...).Try(m)
+	o := r.world.Try(m)
 	switch {
 	case !o.Accepted(), supersedesAnother && d != nil, !supersedesAnother && o.Reply.State != c.Reply.State:
 		return nil, false

@@ -17,6 +17,7 @@ type world struct {
 	net   map[string]int64
 	timed []hashedDeal  // the deals that a Tick can close, the soonest first
 	shown []*model.Deal // a buffer for read
+	model *model.World  // holds only what the latest message read
 }
 
 func (w *world) moveTo(target *state) {
@@ -117,7 +118,9 @@ func (w *world) read(s *state, m protocol.Message) reading {
 }
 
 // try asks the model what the message would do in the state.
-func (w *world) try(s *state, m protocol.Message) *model.Outcome {
-	r := w.read(s, m)
-	return model.Resume(w.init, s.now, r.net, r.deals...).Try(m)
+func (w *world) try(s *state, m protocol.Message) *model.Outcome { return w.tryOn(w.read(s, m), m) }
+
+func (w *world) tryOn(r reading, m protocol.Message) *model.Outcome {
+	w.model.Restore(w.at.now, r.net, r.deals...)
+	return w.model.Try(m)
 }
