@@ -72,13 +72,10 @@ func (p *planner) drive(id string, state protocol.State) {
 
 // awaited is the plainest message that takes an open deal one step on.
 func (p *planner) awaited(d *model.Deal) protocol.Message {
-	switch d.State {
-	case protocol.Held:
+	if d.State == protocol.Held {
 		return p.disclose(d, d.StageItems()...)
-	case protocol.Settling:
-		return p.nextSteps(d.ID)[0]
 	}
-	return generators.Next(d)
+	return generators.NextIn(p.dialect, d)
 }
 
 // nextSteps lists the honest steps that a deal waits for: one for each pool member that is to act.

@@ -89,7 +89,7 @@ func (w workload) message(random *rand.Rand, guide *model.World, id *string, fre
 		*id, terms.Agent, terms.Pool = fresh, d.Terms.Agent, nil
 		return protocol.Supersede(d.ID, d.Members[0].Name, fresh, terms)
 	default:
-		return generators.Next(d)
+		return generators.NextIn(guide.Dialect(), d)
 	}
 }
 
