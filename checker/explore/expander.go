@@ -101,7 +101,7 @@ func (w *expander) finishLevel() level {
 			w.flush(shard)
 		}
 	}
-	w.search.counts.add(w.counts)
+	w.search.addCounts(w.counts)
 	w.counts = counts{}
 	next := slices.DeleteFunc(w.next, func(chunk []worldState) bool { return len(chunk) == 0 })
 	w.next = nil

@@ -136,10 +136,11 @@ func (r *runner) plan() (plan []Graph, err error) {
 	if len(r.Targets) > 0 {
 		target = r.Targets[0]
 	}
-	var has []greeting.Answer
-	if has, r.Lacks, err = greeting.Exchange(target, r.Versions, r.Dialect); err != nil {
+	has, lacks, err := greeting.Exchange(target, r.Versions, r.Dialect)
+	if err != nil {
 		return nil, err
 	}
+	r.Lacks = lacks
 	for _, a := range has {
 		for _, bounds := range r.Bounds {
 			if err := bounds.Validate(); err != nil {

@@ -9,11 +9,11 @@ type path struct {
 	followUp bool
 }
 
-// purpose says what a message of a leg is for.
+// purpose says what a message of a path is for.
 type purpose uint8
 
 const (
-	revisit     purpose = iota // it takes a transition that another leg counts
+	revisit     purpose = iota // it takes a transition that another path counts
 	newChange                  // it takes a new transition to another state
 	newSelfLoop                // it takes a new transition that changes nothing
 	probe                      // it asks what state the target is in
@@ -27,7 +27,7 @@ func (p *path) add(m protocol.Message, why purpose) {
 func (p purpose) isNewTransition() bool { return p == newChange || p == newSelfLoop }
 func (p purpose) changesState() bool    { return p == newChange || p == revisit }
 
-// pathWriter writes down a leg.
+// pathWriter writes down a path.
 type pathWriter struct {
 	*transcriber
 	purposes []purpose

@@ -37,7 +37,7 @@ type search struct {
 
 type counts struct{ states, transitions, changing int }
 
-func (c *counts) add(more counts) {
+func (c *counts) addCounts(more counts) {
 	c.states += more.states
 	c.transitions += more.transitions
 	c.changing += more.changing

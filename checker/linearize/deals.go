@@ -108,7 +108,7 @@ func (p *planner) closers(id string) []protocol.Message {
 	if d == nil || d.State.Closed() {
 		return []protocol.Message{protocol.Reveal(id)}
 	}
-	mutation := protocol.Settle(id, partyIn(d, protocol.RoleCounterparty), d.Terms.Cash+1, 1)
+	mutation := protocol.Settle(id, d.Members[0].Name, d.Terms.Cash+1, 1)
 	closers := append([]protocol.Message{mutation, p.closingTick(id)}, closingRequests(p.dialect, d)...)
 	switch d.State {
 	case protocol.Adjudicating:

@@ -27,7 +27,8 @@ func Run(target protocol.Target, plan traces.Transcript) (traces.Transcript, err
 		return plan, errors.New("the history has a restart, which takes a command that starts the server")
 	}
 	history := plan
-	if history.Profile, err = target.Init(plan.Init); err != nil {
+	history.Profile, err = target.Init(plan.Init)
+	if err != nil {
 		return history, err
 	}
 	r.began = time.Now()

@@ -77,7 +77,8 @@ func Search(ctx context.Context, config Config) (*Report, error) {
 		version := versions[report.Histories%len(versions)]
 		name, plan := config.plan(version, report.Histories)
 		var result *Result
-		if result, err = check(ctx, config.Target, plan, config.Options, config.TimeLimit); err != nil {
+		result, err = check(ctx, config.Target, plan, config.Options, config.TimeLimit)
+		if err != nil {
 			break
 		}
 		report.Elapsed = time.Since(began)

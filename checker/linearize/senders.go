@@ -3,6 +3,7 @@ package linearize
 import (
 	"slices"
 
+	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -14,7 +15,7 @@ func closingRequests(dialect *protocol.Dialect, d *model.Deal) (requests []proto
 			continue
 		}
 		for _, role := range t.Senders {
-			requests = append(requests, t.Closing(d.ID, partyIn(d, role)))
+			requests = append(requests, t.Closing(d.ID, generators.Holder(d, role)))
 		}
 	}
 	return requests
@@ -25,23 +26,8 @@ func closingRequests(dialect *protocol.Dialect, d *model.Deal) (requests []proto
 func fromASender(world *model.World, m protocol.Message) protocol.Message {
 	d := world.Deal(m.OfferID())
 	t := model.TypeNamed(world.Dialect(), m.Type())
-	if d == nil || !t.ToDeal() || t.Name == protocol.TypeOffer || t.MaySend(d, m.From()) {
+	if d == nil || !t.ToDeal() || t.Name == protocol.TypeOffer {
 		return m
 	}
-	return m.With("from", protocol.String(partyIn(d, t.Senders[0])))
-}
-
-// partyIn is somebody who holds the role in the deal.
-func partyIn(d *model.Deal, role string) string {
-	switch role {
-	case protocol.RoleAgent:
-		return d.Terms.Agent
-	case protocol.RoleChecker:
-		return d.Terms.Checker
-	case protocol.RoleEscrow:
-		return d.Terms.Escrow
-	case protocol.Oracle:
-		return protocol.Oracle
-	}
-	return d.Members[slices.IndexFunc(d.Members, func(m model.Member) bool { return m.Terms != nil })].Name
+	return generators.Authorized(world.Dialect(), d, m)
 }
