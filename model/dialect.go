@@ -38,6 +38,16 @@ func paysAudited(d *protocol.Dialect) bool {
 	return d.Earned == protocol.EarnedAudited || paysEveryPassed(d)
 }
 
+// disclosesTwice reports whether a deal can take a second disclosure.
+func disclosesTwice(d *protocol.Dialect) bool {
+	return hasStages(d) || mayBeInconclusive(d) && hasRetries(d)
+}
+
+// passesUnaudited reports whether a stage's items can all pass while it awaits a disclosure.
+func passesUnaudited(d *protocol.Dialect) bool {
+	return hasStages(d) || followsChecker(d) && hasRetries(d)
+}
+
 func paysInSettling(d *protocol.Dialect) bool {
 	if d.Earned == protocol.EarnedOnTimeout {
 		return slices.Contains(d.Timeouts, protocol.Settling)

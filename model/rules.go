@@ -141,7 +141,7 @@ var (
 	auditMissingFails = rule("audit.missing_fails", "Missing evidence audits as fail. The reply is ok and carries ChecklistFailure.").published().
 				when(missingFails).variesWith("checklist_failure")
 	evidenceReplaces = rule("evidence.replaces", "An artifact replaces an earlier one of the same name.")
-	evidenceLatest   = rule("evidence.latest_only", "A disclosure replaces all earlier evidence.").when(not(poolsEvidence))
+	evidenceLatest   = rule("evidence.latest_only", "A disclosure replaces all earlier evidence.").when(not(poolsEvidence), disclosesTwice)
 	evidenceEmpty    = rule("evidence.empty_is_absent", "An artifact whose content is empty counts as absent.").when(emptyIsAbsent)
 	itemPresent      = event("item.artifact_present", "artifact_present passes when the latest artifact of that name is not empty, and is otherwise missing.").published().
 				variesWith("empty_artifact")
@@ -208,7 +208,7 @@ var (
 	closePaysEarned = event("close.pays_earned_stage", "A deal that closes in Settling pays the stage that was earned.").
 			when(paysInSettling).variesWith("earned")
 	closePaysAudited = event("close.pays_audited_stage", "A deal that closes in Adjudicating pays the stage if its audit passed.").when(paysAudited)
-	closePaysPassed  = event("close.pays_passed_stages", "A deal that closes pays every other unpaid stage whose items all pass.").when(paysEveryPassed)
+	closePaysPassed  = event("close.pays_passed_stages", "A deal that closes pays every other unpaid stage whose items all pass.").when(paysEveryPassed, passesUnaudited)
 	closeRefunds     = event("close.refunds_rest", "A deal that closes refunds all that it still holds and has not earned.").variesWith("earned")
 	closeBlames      = event("close.blames", "A close that blames somebody emits a BreachNotice with the role, the mode and the parties.")
 	closeAnnounces   = event("close.announces", "Every close emits one Closed event with the closing state.")

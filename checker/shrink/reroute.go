@@ -137,7 +137,8 @@ func (s *shrinker) followRoute(offer protocol.Message) bool {
 	longest := min(len(s.steps)-2, PairLimit) // with an ending, it must still be shorter than the best
 	var route []step
 	for next := offer; len(route) < longest; {
-		if outcome := world.Apply(next); !outcome.Accepted() {
+		outcome := world.Apply(next)
+		if !outcome.Accepted() {
 			break
 		}
 		route = append(route, step{message: next})

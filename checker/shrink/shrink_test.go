@@ -32,9 +32,13 @@ func applies(rule string) shrink.Predicate {
 }
 
 // generated lists the first few generated transcripts that fail, up to their failure.
-func generated(fails shrink.Predicate, n int) (failing []traces.Transcript) {
+func generated(fails shrink.Predicate, n int) []traces.Transcript {
+	return generatedBy(generators.Config{Version: protocol.V03}, fails, n)
+}
+
+func generatedBy(config generators.Config, fails shrink.Predicate, n int) (failing []traces.Transcript) {
 	for index := uint64(0); len(failing) < n; index++ {
-		run := generators.Generate(generators.Seeded(index), generators.Config{Version: protocol.V03})
+		run := generators.Generate(generators.Seeded(index), config)
 		if length, _ := fails(traces.New(run.Init, run.Messages)); length > 0 {
 			failing = append(failing, traces.New(run.Init, run.Messages[:length]))
 		}

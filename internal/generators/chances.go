@@ -37,6 +37,7 @@ const (
 	chanceOfEnding            percent = 70 // once its plan lets it close
 	chanceOfLeavingToTimeOut  percent = 20 // in place of ending it
 	chanceOfEndingByRejection percent = 40 // where a rejection closes a deal
+	chanceOfEndingByCloser    percent = 30 // where Refuse is not the only closer
 	chanceOfConflictingJoin   percent = 50 // in a run that only changes terms
 	chanceOfClosingEarly      percent = 4  // a message is sent although it cuts a plan short
 	chanceOfWaivedMessage     percent = 3  // a message is sent although a known difference will end the transcript

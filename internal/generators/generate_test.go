@@ -76,7 +76,7 @@ func TestWhatIsOmittedIsNeverGenerated(t *testing.T) {
 	for _, omits := range append(slices.Collect(slices.Chunk(all, 1)), all) {
 		profile, settled := protocol.Profile{Omits: omits}, false
 		eachMessage(generators.Config{Version: protocol.V03, Profile: profile}, 100, func(run *generators.Run, i int) {
-			require.Empty(t, profile.Excludes(run.Messages[i], run.Outcomes[i].Reply.Error), run.Messages[i].String())
+			require.Empty(t, run.Outcomes[i].Omitted(run.Messages[i], profile), run.Messages[i])
 			require.False(t, profile.Lacks(protocol.FeatureFunds) && len(run.Init.Funds) > 0)
 			settled = settled || run.Outcomes[i].Reply.State == protocol.ClosedSettled
 		})

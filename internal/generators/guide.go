@@ -41,7 +41,8 @@ func (guide *Guide) Learn(run *Run, judged int, waived *model.Rule) {
 	}
 	lastNovel := -1
 	for i, l := range run.labels[:judged] {
-		if novel := guide.cover(run.Outcomes[i], l); novel {
+		novel := guide.cover(run.Outcomes[i], l)
+		if novel {
 			lastNovel = i
 		}
 		guide.noteWentOn(run.Outcomes[i], l)

@@ -85,7 +85,7 @@ const (
 	moveMutatedSettle
 	moveOutOfTurn
 	moveImpostor
-	moveRefuse
+	moveCloser
 	moveSupersede
 	moveSameOffer
 	moveTickOnce
@@ -106,7 +106,7 @@ var moves = []move{
 	moveMutatedSettle:   {"mutated_settle", 3, anyState, closing, "", (*generator).mutatedSettle},
 	moveOutOfTurn:       {"out_of_turn", 14, anyState, rejected, "", (*generator).anyMessage},
 	moveImpostor:        {"impostor", 10, anyState, harmless, "", (*generator).impostor},
-	moveRefuse:          {"refuse", 2, takingCloser, closing, "", (*generator).anyCloser},
+	moveCloser:          {"refuse", 2, takingCloser, closing, "", (*generator).anyCloser},
 	moveSupersede:       {"supersede", 5, takingSupersede, closing, protocol.FeatureSupersede, (*generator).supersede},
 	moveSameOffer:       {"same_offer_again", 0, anyState, harmless, "", (*generator).sameOfferAgain},
 	moveTickOnce:        {"tick_once", 2, anyState, harmless, protocol.FeatureTick, (*generator).tickOnce},
@@ -154,7 +154,7 @@ var endings = weighted[moveID]{
 	{2, moveMutatedSettle},
 	{1, moveOutOfTurn},
 	{1, moveImpostor},
-	{1, moveRefuse},
+	{1, moveCloser},
 	{1, moveSupersede},
 }
 

@@ -81,7 +81,8 @@ func (g *generator) focusOnActiveDeal() {
 
 func (g *generator) startDeal() {
 	if len(g.plans) > 0 && g.chance(g.style.sameTermsChance) {
-		if sent := g.play(moveSameOffer, g.anyDeal()); sent != nil {
+		sent := g.play(moveSameOffer, g.anyDeal())
+		if sent != nil {
 			return
 		}
 	}
@@ -115,6 +116,8 @@ func (g *generator) end(p *plan) {
 	switch {
 	case g.chance(chanceOfLeavingToTimeOut):
 		p.leftToTimeOut = true
+	case len(g.closers) > 1 && g.takesCloser(p.deal) && g.chance(chanceOfEndingByCloser):
+		g.play(moveCloser, p.deal)
 	case g.rejectionCloses() && g.chance(chanceOfEndingByRejection):
 		g.attack(p.deal, rejected)
 	default:

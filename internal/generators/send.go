@@ -51,7 +51,8 @@ const movesToTry = 3
 // playOneOf tries a few moves, until one fits.
 func (g *generator) playOneOf(d *model.Deal, chooseMove func() moveID) {
 	for range movesToTry {
-		if sent := g.play(chooseMove(), d); sent != nil {
+		sent := g.play(chooseMove(), d)
+		if sent != nil {
 			return
 		}
 	}
