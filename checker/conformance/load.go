@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/model"
@@ -39,6 +40,9 @@ func Published() []Case {
 	})
 	return cases
 }
+
+// superseded are published cases with the messages that an earlier release sent, so that its results still stand.
+var superseded = sync.OnceValue(func() []Case { return builtIn(SuitePublished, "cases/superseded") })
 
 // Extended returns a case for each rule of the given versions, or of both given none. Many rules of
 // v0.3 have two more, in a pool and in a later stage.

@@ -116,6 +116,12 @@ func (v *reviewer) caseOf(result Result) (c Case, known bool) {
 	if result.Suite == SuiteOwn && result.Case != nil {
 		return *result.Case, result.Case.validate() == nil
 	}
+	for _, earlier := range superseded() {
+		sameCase := result.Suite == earlier.suite && result.ID == earlier.ID
+		if sameCase && slices.EqualFunc(result.recorded().Messages(), earlier.Messages, protocol.Message.Equal) {
+			return earlier, true
+		}
+	}
 	c, known = v.cases[[2]string{result.Suite, result.ID}]
 	return c, known
 }

@@ -125,7 +125,7 @@ func (r *runner) lacking(c Case) string {
 		omitted = protocol.FeatureFunds
 	}
 	for i, outcome := range c.outcomes() {
-		omitted = cmp.Or(omitted, profile.Excludes(c.Messages[i], outcome.Reply.Error))
+		omitted = cmp.Or(omitted, outcome.Omitted(c.Messages[i], profile))
 	}
 	if omitted != "" {
 		return "the target omits the feature " + string(omitted)
