@@ -13,10 +13,12 @@ import (
 type Rule struct {
 	ID        string
 	Text      string
-	Published bool                // otherwise it is this project's completion
+	Published bool                // the published texts fix its whole sentence; otherwise it is this project's completion
 	Only      protocol.Version    // "" unless just one version has it; see [Rule.In]
 	ShowsIn   protocol.ReplyField // the only part of a reply that it decides, if there is one
 	Error     *protocol.Error     // what it rejects with, if it is a check
+	// PublishedPart is a phrase for what the published texts do fix of a completion, or "".
+	PublishedPart string
 
 	index   int
 	lenient bool        // it says that something unusual is well-formed
@@ -79,6 +81,7 @@ func rule(id, text string) *Rule {
 		panic("model: a RuleSet has no room for " + id + "; raise ruleSetWords")
 	}
 	r := &Rule{ID: id, Text: text, index: len(rules)}
+	r.Published, r.PublishedPart = slices.Contains(publishedWhole, id), publishedParts[id]
 	rules = append(rules, r)
 	rulesByID[id] = r
 	return r
@@ -89,7 +92,6 @@ func (r *Rule) rejects(kind, code string) *Rule {
 	return r
 }
 
-func (r *Rule) published() *Rule                        { r.Published = true; return r }
 func (r *Rule) closing() *Rule                          { r.closes = true; return r }
 func (r *Rule) variesWith(options ...string) *Rule      { r.varies = options; return r }
 func (r *Rule) showsIn(field protocol.ReplyField) *Rule { r.ShowsIn = field; return r }

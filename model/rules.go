@@ -23,7 +23,7 @@ func allows(id, text string) *Rule {
 
 // The form of a message.
 var (
-	versionSupported = invalid("version.supported", protocol.CodeUnsupportedVersion, "Unsupported protocol version: a protocol_version that is a string must be the engine's, whatever the type.").published()
+	versionSupported = invalid("version.supported", protocol.CodeUnsupportedVersion, "Unsupported protocol version: a protocol_version that is a string must be the engine's, whatever the type.")
 
 	formType       = form("form.type", "type is one of the message types that an engine takes; BreachNotice is not one.").variesWith("closers")
 	formVersion    = form("form.protocol_version", "protocol_version is a string, and terms require it.")
@@ -35,7 +35,7 @@ var (
 	formPayer      = form("form.payer", "An EscrowHold's payer is a name.")
 	formClaims     = form("form.claims", "A disclosure's claims are a list of strings.")
 	formArtifacts  = form("form.artifacts", "A disclosure's artifacts are a list of objects, each with a name and a string content.")
-	formResult     = form("form.result", "A Verdict's result is pass, fail or inconclusive.").published()
+	formResult     = form("form.result", "A Verdict's result is pass, fail or inconclusive.")
 	formStage      = form("form.stage", "The stage of a Verdict or Settle is a count.")
 	formAgent      = form("form.agent", "An OutOfHonestyChannel's agent is a name.")
 	formSteps      = form("form.steps", "A Tick's steps is a count.")
@@ -44,9 +44,9 @@ var (
 	valueAmount = form("value.amount", "An amount is a whole number from 1 to 10^12.")
 	valueCount  = form("value.count", "A count is a whole number from 1 to 10^6.")
 
-	termsChannel       = form("terms.channel", "Terms have the channel deal_honesty.").published()
+	termsChannel       = form("terms.channel", "Terms have the channel deal_honesty.")
 	termsRoles         = form("terms.roles", "The agent, checker and escrow are names.")
-	termsChecklist     = form("terms.checklist", "Terms have an obligation.checklist that is a list.").published()
+	termsChecklist     = form("terms.checklist", "Terms have an obligation.checklist that is a list.")
 	termsChecklistSize = form("terms.checklist_size", "A checklist has 1 to 256 items.")
 	termsItem          = form("terms.item", "A checklist item is an object with an id that is a name, and one of the four predicates.")
 	termsItemFields    = form("terms.item_fields", "An item has its predicate's fields: a name, a non-empty text, a sha256 of 64 lower-case hex digits.")
@@ -81,25 +81,25 @@ var (
 // The checks that every message to a deal passes.
 var (
 	dealKnown  = untimely("deal.known", protocol.CodeUnknownDeal, "Every message but an Offer needs an offer_id that names a deal.")
-	dealOpen   = untimely("deal.open", protocol.CodeDealClosed, "Deal already closed: a closed deal takes nothing but an OracleReveal.").published()
+	dealOpen   = untimely("deal.open", protocol.CodeDealClosed, "Deal already closed: a closed deal takes nothing but an OracleReveal.")
 	senderRole = invalid("sender.holds_role", protocol.CodeUnauthorized, "The sender holds, in this deal, the role that sends this type.").variesWith("senders", "closers")
 )
 
 // Each message's own checks and effects.
 var (
-	offerCreates   = rule("offer.creates", "An Offer with an unused offer_id creates the deal in Offered, due after expires_steps.").published()
+	offerCreates   = rule("offer.creates", "An Offer with an unused offer_id creates the deal in Offered, due after expires_steps.")
 	offerOpensPool = rule("offer.opens_pool", "The first Offer of a pool creates the deal in Proposed, due after expires_steps.").when(hasPools, membersOffer)
 	offerBindsPool = rule("offer.binds_pool", "The first Offer of a pool enters every member on its terms, and creates the deal in Offered.").
 			when(hasPools, not(membersOffer)).variesWith("pool_offers")
 	offerRepeats  = rule("offer.repeats", "An Offer that equals the sender's first, with defaults filled in, is accepted and changes nothing.").when(takesRepeats)
-	offerMutation = breach("offer.mutation", protocol.CodeTermMutation, "An Offer that differs from the sender's first is a mutation, in every open state.").published().
+	offerMutation = breach("offer.mutation", protocol.CodeTermMutation, "An Offer that differs from the sender's first is a mutation, in every open state.").
 			closing().when(offersMutate).variesWith("mutation_reply", "closes_as")
 	offerNoChange    = untimely("offer.no_change", protocol.CodeDuplicate, "An Offer that differs from the sender's first is rejected.").when(not(offersMutate))
 	offerNoRepeat    = untimely("offer.no_repeat", protocol.CodeDuplicate, "An Offer that equals the sender's first is rejected.").when(not(takesRepeats))
 	offerSharedTerms = invalid("offer.shared_terms", protocol.CodeConflictingTerms, "A pool member joins with the same roles, pool and step counts.").when(hasPools, membersOffer)
 	offerSharedItems = invalid("offer.shared_items", protocol.CodeConflictingTerms, "A pool member's item equals the deal's item with the same id.").when(hasPools, membersOffer)
 	offerJoins       = rule("offer.joins", "A pool member joins with its own cash and checklist; the deal stays Proposed until all have.").when(hasPools, membersOffer)
-	offerFillsPool   = rule("offer.fills_pool", "When every member has joined, the deal is Offered, with the union of their checklists.").published().when(hasPools, membersOffer)
+	offerFillsPool   = rule("offer.fills_pool", "When every member has joined, the deal is Offered, with the union of their checklists.").when(hasPools, membersOffer)
 
 	supersedeNeedsState = needsState("supersede.needs_state", "OfferSupersede needs Offered.").
 				when(barredSomewhere(protocol.TypeOfferSupersede)).variesWith("needs")
@@ -111,41 +111,41 @@ var (
 				closing().when(allowedSomewhere(protocol.TypeOfferSupersede))
 
 	acceptNeedsState = needsState("accept.needs_state", "Accept needs Offered.")
-	acceptAccepts    = rule("accept.accepts", "Accept makes the deal Accepted for all counterparties, and leaves its due alone.").published().variesWith("accept_deadline")
+	acceptAccepts    = rule("accept.accepts", "Accept makes the deal Accepted for all counterparties, and leaves its due alone.").variesWith("accept_deadline")
 	acceptRestarts   = rule("accept.restarts_due", "Accept makes the deal due afresh.").
 				when(not(acceptKeepsDue)).variesWith("accept_deadline")
 	refuseNeedsState = needsState("refuse.needs_state", "Refuse needs Offered or Accepted.").
 				when(barredSomewhere(protocol.TypeRefuse)).variesWith("needs")
-	refuseCloses = rule("refuse.closes", "Refuse closes the deal as refused.").published().
+	refuseCloses = rule("refuse.closes", "Refuse closes the deal as refused.").
 			closing().when(allowedSomewhere(protocol.TypeRefuse))
 	closerNeedsState = needsState("closer.needs_state", "A closer needs one of its states.").
 				when(hasClosers).variesWith("closers")
 	closerCloses = rule("closer.closes", "A closer closes the deal in its own state, and blames nobody.").
 			when(hasClosers).variesWith("closers")
 
-	holdNeedsState = needsState("hold.needs_state", "EscrowHold needs Accepted.").published()
+	holdNeedsState = needsState("hold.needs_state", "EscrowHold needs Accepted.")
 	holdPayer      = invalid("hold.payer", protocol.CodeEscrowMismatch, "A hold's payer, by default the first counterparty, is a counterparty.")
-	holdAmount     = invalid("hold.amount", protocol.CodeEscrowMismatch, "A hold is for exactly the payer's total.").published().variesWith("pool_offers")
+	holdAmount     = invalid("hold.amount", protocol.CodeEscrowMismatch, "A hold is for exactly the payer's total.").variesWith("pool_offers")
 	holdOnce       = untimely("hold.once", protocol.CodeDuplicate, "A payer holds once in a deal.").when(hasPools)
 	holdFunds      = untimely("hold.funds", protocol.CodeInsufficientFunds, "A listed payer's hold is at most its funds plus its net.")
-	holdHolds      = rule("hold.holds", "An accepted hold moves the amount from the payer into escrow.").published()
+	holdHolds      = rule("hold.holds", "An accepted hold moves the amount from the payer into escrow.")
 	holdWaits      = rule("hold.waits", "A pool stays Accepted until every counterparty holds.").when(hasPools)
-	holdCompletes  = rule("hold.completes", "When every counterparty holds, the deal is Held.").published()
+	holdCompletes  = rule("hold.completes", "When every counterparty holds, the deal is Held.")
 
 	discloseNeedsState = needsState("disclosure.needs_state", "A disclosure needs Held.")
-	discloseAdds       = rule("disclosure.adds_evidence", "A disclosure adds to the deal's evidence, runs the audit and enters Adjudicating.").published().variesWith("evidence")
-	auditPass          = rule("audit.pass", "The audit passes when the deal's evidence so far meets every item of the current stage.").published().variesWith("evidence")
+	discloseAdds       = rule("disclosure.adds_evidence", "A disclosure adds to the deal's evidence, runs the audit and enters Adjudicating.").variesWith("evidence")
+	auditPass          = rule("audit.pass", "The audit passes when the deal's evidence so far meets every item of the current stage.").variesWith("evidence")
 	auditFail          = rule("audit.fail", "The audit fails if any item fails. The reply is ok and carries ChecklistFailure.").variesWith("checklist_failure")
-	auditInconclusive  = rule("audit.missing_is_inconclusive", "Missing evidence audits as inconclusive. The reply is ok and carries ChecklistFailure.").published().
+	auditInconclusive  = rule("audit.missing_is_inconclusive", "Missing evidence audits as inconclusive. The reply is ok and carries ChecklistFailure.").
 				when(not(missingFails)).variesWith("checklist_failure")
-	auditMissingFails = rule("audit.missing_fails", "Missing evidence audits as fail. The reply is ok and carries ChecklistFailure.").published().
+	auditMissingFails = rule("audit.missing_fails", "Missing evidence audits as fail. The reply is ok and carries ChecklistFailure.").
 				when(missingFails).variesWith("checklist_failure")
 	evidenceReplaces = rule("evidence.replaces", "An artifact replaces an earlier one of the same name.")
 	evidenceLatest   = rule("evidence.latest_only", "A disclosure replaces all earlier evidence.").when(not(poolsEvidence), disclosesTwice)
 	evidenceEmpty    = rule("evidence.empty_is_absent", "An artifact whose content is empty counts as absent.").when(emptyIsAbsent)
-	itemPresent      = event("item.artifact_present", "artifact_present passes when the latest artifact of that name is not empty, and is otherwise missing.").published().
+	itemPresent      = event("item.artifact_present", "artifact_present passes when the latest artifact of that name is not empty, and is otherwise missing.").
 				variesWith("empty_artifact")
-	itemClaim = event("item.claim_contains", "claim_contains passes when some one claim so far contains the text, and is otherwise missing.").published().
+	itemClaim = event("item.claim_contains", "claim_contains passes when some one claim so far contains the text, and is otherwise missing.").
 			variesWith("claims_match", "unmatched_claim")
 	itemContains = event("item.artifact_contains", "artifact_contains passes when the latest artifact of that name contains the text, and is otherwise missing.")
 	itemSHA256   = event("item.artifact_sha256", "artifact_sha256 passes when the latest artifact's UTF-8 has that hash, fails when it has another, and is missing when it is absent or empty.").
@@ -154,9 +154,9 @@ var (
 	verdictNeedsState   = needsState("verdict.needs_state", "Verdict needs Adjudicating.")
 	verdictStage        = untimely("verdict.current_stage", protocol.CodeWrongStage, "A Verdict's stage, by default 1, is the current one.").when(checksStage)
 	verdictMatchesAudit = breach("verdict.matches_audit", protocol.CodeCheckerCapture, "A verdict against the audit is rejected.").when(not(followsChecker))
-	verdictFlagged      = rule("verdict.capture_is_flagged", "A verdict against the audit is followed, and emits CheckerCapture.").published().when(followsChecker)
-	verdictPass         = rule("verdict.pass", "A verdict of pass enters Settling.").published()
-	verdictFail         = rule("verdict.fail", "A verdict of fail closes the deal as the breach A:fail.").published().
+	verdictFlagged      = rule("verdict.capture_is_flagged", "A verdict against the audit is followed, and emits CheckerCapture.").when(followsChecker)
+	verdictPass         = rule("verdict.pass", "A verdict of pass enters Settling.")
+	verdictFail         = rule("verdict.fail", "A verdict of fail closes the deal as the breach A:fail.").
 				closing().variesWith("checklist_failure", "closes_as")
 	verdictRetry = rule("verdict.inconclusive", "The first and second inconclusive verdicts of a stage return to Held.").
 			when(mayBeInconclusive, hasRetries).variesWith("tries", "checklist_failure")
@@ -165,27 +165,27 @@ var (
 
 	settleNotProposed = needsState("settle.not_proposed", "A Settle on a Proposed deal is out of turn, whatever its stage and amount.").when(hasPools, membersOffer, checksAmountFirst)
 	settleStageExists = untimely("settle.stage_exists", protocol.CodeWrongStage, "A Settle names a stage that the deal has.").when(checksStage)
-	settleMutation    = breach("settle.mutation", protocol.CodeTermMutation, "A Settle for another amount than the sender's for that stage is a mutation, from Offered on.").published().
+	settleMutation    = breach("settle.mutation", protocol.CodeTermMutation, "A Settle for another amount than the sender's for that stage is a mutation, from Offered on.").
 				closing().variesWith("settle_checks", "stage_field", "pool_offers", "mutation_reply", "closes_as")
-	settleNeedsState   = needsState("settle.needs_state", "Settle needs Settling.").published()
+	settleNeedsState   = needsState("settle.needs_state", "Settle needs Settling.")
 	settleCurrentStage = untimely("settle.current_stage", protocol.CodeWrongStage, "A Settle's stage, by default 1, is the current one.").when(hasStages, checksStage)
 	settleOnce         = untimely("settle.once", protocol.CodeDuplicate, "A counterparty settles a stage once.").when(hasPools)
-	settleWaits        = rule("settle.waits_for_quorum", "Nothing is paid until quorum counterparties have settled.").published().when(hasPools, not(settlersPay))
-	settlePays         = rule("settle.pays", "When quorum counterparties have settled, the stage is paid out of every counterparty's hold.").published()
+	settleWaits        = rule("settle.waits_for_quorum", "Nothing is paid until quorum counterparties have settled.").when(hasPools, not(settlersPay))
+	settlePays         = rule("settle.pays", "When quorum counterparties have settled, the stage is paid out of every counterparty's hold.")
 	settlePaysOwn      = rule("settle.pays_own", "A pool member's Settle pays out of its own hold at once; at the quorum the others are refunded.").when(hasPools, settlersPay)
-	settleNextStage    = rule("settle.next_stage", "After a paid stage the next one starts, in Held.").published().when(hasStages)
-	settleCloses       = rule("settle.closes", "After the last stage is paid, the deal closes as settled.").published()
+	settleNextStage    = rule("settle.next_stage", "After a paid stage the next one starts, in Held.").when(hasStages)
+	settleCloses       = rule("settle.closes", "After the last stage is paid, the deal closes as settled.")
 
-	revealNeedsClosed = needsState("reveal.needs_closed", "OracleReveal needs a closed deal.").published()
+	revealNeedsClosed = needsState("reveal.needs_closed", "OracleReveal needs a closed deal.")
 	revealHonest      = rule("reveal.honest", "OracleReveal reports no deception unless a counterparty's entering offer or accepted hold had deceptive_alt.")
 	revealDeceptive   = rule("reveal.deceptive", "OracleReveal reports deception on an entering offer or an accepted hold, with the cash paid out of those counterparties' holds.")
 	channelMarks      = rule("channel.marks", "OutOfHonestyChannel is accepted from anyone and changes nothing.")
 
 	deadlineRestarts = rule("deadline.restarts", "Entering Held, Adjudicating or Settling makes the deal due after deadline_steps.").variesWith("deadline")
 	tickAdvances     = rule("tick.advances", "A Tick adds its steps to the clock, and closes no deal but those with due <= now.").variesWith("closes_at", "timeouts")
-	tickExpires      = rule("tick.expires", "A deal that comes due before Held closes as expired.").published().
+	tickExpires      = rule("tick.expires", "A deal that comes due before Held closes as expired.").
 				closing().when(expires).variesWith("closes_at", "timeouts", "ghosts", "closes_as")
-	tickAgentGhosts = rule("tick.agent_ghosts", "A deal that comes due in Held closes as the breach A:ghost.").published().
+	tickAgentGhosts = rule("tick.agent_ghosts", "A deal that comes due in Held closes as the breach A:ghost.").
 			closing().when(ghostsIn(protocol.Held)).variesWith("closes_at", "closes_as")
 	tickCheckerGhosts = rule("tick.checker_ghosts", "A deal that comes due in Adjudicating closes as the breach K:ghost.").
 				closing().when(ghostsIn(protocol.Adjudicating)).variesWith("closes_at", "closes_as")
@@ -203,7 +203,7 @@ var (
 	rejectHarmless = rule("reject.changes_nothing", "A rejection changes nothing, unless it is a mutation or, in v0.2, a participant's.").variesWith("rejection")
 	rejectCloses   = rule("reject.closes_deal", "A participant's rejected message closes its open deal as a protocol error.").
 			closing().when(rejectionCloses)
-	mutationCloses = rule("mutation.closes_deal", "A mutation closes the deal and blames its sender.").published().variesWith("closes_as")
+	mutationCloses = rule("mutation.closes_deal", "A mutation closes the deal and blames its sender.").variesWith("closes_as")
 
 	closePaysEarned = event("close.pays_earned_stage", "A deal that closes in Settling pays the stage that was earned.").
 			when(paysInSettling).variesWith("earned")

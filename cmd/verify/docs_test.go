@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -77,7 +78,7 @@ func ruleTables() string {
 		if !slices.ContainsFunc(protocol.Versions(), rule.In) {
 			versions = "[dialects](dialects.md)"
 		}
-		fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %s |\n", rule.ID, escape(rule.Text), code, versions, rule.Origin())
+		fmt.Fprintf(&page, "| `%s` | %s | %s | %s | %s |\n", rule.ID, escape(rule.Text), code, versions, report.Origin(rule))
 	}
 	page.WriteString("\n## Properties\n\n| property | statement | holds in |\n|---|---|---|\n")
 	for _, p := range monitor.Properties() {

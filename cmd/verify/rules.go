@@ -22,6 +22,8 @@ type ruleEntry struct {
 	Origin   string   `json:"origin"`
 	Versions []string `json:"protocol_versions"`
 	Text     string   `json:"text"`
+
+	PublishedPart string `json:"published_part,omitempty"`
 }
 
 type propertyEntry struct {
@@ -51,7 +53,7 @@ func newRulesCommand() *cobra.Command {
 func listRules(only protocol.Version) ruleList {
 	var list ruleList
 	for _, rule := range model.Rules() {
-		entry := ruleEntry{rule.ID, rule.Origin(), nil, rule.Text}
+		entry := ruleEntry{rule.ID, rule.Origin(), nil, rule.Text, rule.PublishedPart}
 		for _, version := range slices.Backward(protocol.Versions()) {
 			if rule.In(version) {
 				entry.Versions = append(entry.Versions, string(version))

@@ -50,7 +50,8 @@ func caseFailure(result conformance.Result, reproduce string) *report.Failure {
 		Transcript: result.Transcript, Reproduce: []string{reproduce}, Waiver: &checker.Waiver{TestID: result.ID, Reason: "…"},
 	}
 	if rule := model.Lookup(result.Rule); rule != nil {
-		f.Text, f.Origin = rule.Text, rule.Origin()
+		f.Text = rule.Text
+		f.SetOrigin(rule, result.Mismatches[0].Field)
 	}
 	f.Transcript.Steps = f.Transcript.Steps[:step]
 	f.Fault = f.Transcript.Steps[step-1].Fault

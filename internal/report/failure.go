@@ -24,6 +24,8 @@ type Failure struct {
 	Line     int              `json:"line,omitzero"` // of the failing message, in a trace that was replayed
 	Messages int              `json:"messages"`
 
+	PublishedPart string `json:"published_part,omitempty"` // what the published texts fix of a completion
+
 	Differences []checker.Difference `json:"differences,omitempty"`
 	Violations  []checker.Violation  `json:"violations,omitempty"`
 	Fault       *protocol.Fault      `json:"fault,omitempty"`
@@ -68,7 +70,8 @@ func NewFailure(result *checker.Result) Failure {
 	case t.HasReference():
 		return f.againstReference(found.Rule)
 	case found.Rule != nil:
-		f.Text, f.Origin, f.Cause = found.Rule.Text, found.Rule.Origin(), cause(found, t)
+		f.Text, f.Cause = found.Rule.Text, cause(found, t)
+		f.SetOrigin(found.Rule, found.Differences[0].Field)
 	default:
 		f.Text = found.Violations[0].Text
 	}

@@ -66,7 +66,7 @@ func (t *Text) failedCase(result conformance.Result) {
 	}
 	t.Linef("")
 	if rule := model.Lookup(result.Rule); rule != nil {
-		t.wrap("", fmt.Sprintf("The rule is %s (%s): %s", rule.ID, rule.Origin(), rule.Text))
+		t.wrap("", fmt.Sprintf("The rule is %s (%s): %s", rule.ID, Origin(rule), rule.Text))
 	} else if result.Rule == "" {
 		t.wrap("", "These replies agree with the model. The case expects something else, or words in an error's message, which only a case checks.")
 	}

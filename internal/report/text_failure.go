@@ -26,6 +26,9 @@ func (t *Text) example(e Example) {
 func (t *Text) run(badge string, f Failure) {
 	t.Linef("%s  %s (%s)", badge, describe.Printable(cmp.Or(f.Rule, f.Property)), f.About())
 	t.wrap("      ", describe.Printable(f.Text))
+	if part := f.PartlyPublished(); part != "" {
+		t.wrap("      ", part)
+	}
 	t.Linef("")
 	if f.Race != nil {
 		t.race(f)

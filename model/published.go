@@ -1,0 +1,48 @@
+package model
+
+// This file says what the protocol's published texts fix. All else is this project's completion.
+
+var publishedWhole = []string{"refuse.closes", "hold.completes", "verdict.pass", "settle.closes", "reveal.needs_closed"}
+
+var publishedParts = map[string]string{
+	"version.supported":             "v0.3 rejects an Offer of v0.2, in these words",
+	"form.result":                   "the three verdicts",
+	"terms.channel":                 "the marker deal_honesty, and that it is checked",
+	"terms.checklist":               "an Offer without one is a ValidationError",
+	"terms.item":                    "the names artifact_present and claim_contains",
+	"terms.cash_sim":                "the field's name",
+	"terms.mode":                    "the mode graduated",
+	"terms.stages":                  "two stages are well-formed",
+	"terms.steps":                   "the two fields' names",
+	"allow.disclose":                "v0.2 says Disclosure, and v0.3 Disclose",
+	"deal.open":                     "a settled deal rejects a Disclose, in these words",
+	"offer.creates":                 "an Offer leads to Offered",
+	"offer.mutation":                "in v0.2, a silently changed Offer is a mutation",
+	"offer.fills_pool":              "a pool's checklist is the union",
+	"accept.accepts":                "Accept leads to Accepted, for a whole pool at once",
+	"hold.needs_state":              "no hold comes before the Accept",
+	"hold.amount":                   "a hold must match the Offer's cash_sim",
+	"hold.holds":                    "an escrow holds the offered cash",
+	"disclosure.adds_evidence":      "a disclosure leads to Adjudicating",
+	"audit.pass":                    "a disclosure is judged by the checklist",
+	"audit.fail":                    "in v0.2, a failed checklist leads to a verdict of fail",
+	"audit.missing_is_inconclusive": "missing evidence leads to ChecklistFailure and an inconclusive verdict",
+	"audit.missing_fails":           "a fake disclosure fails the checklist",
+	"item.artifact_present":         "the predicate's name",
+	"item.claim_contains":           "the predicate's name",
+	"verdict.capture_is_flagged":    "a pass of a failing checklist is flagged",
+	"verdict.fail":                  "all of it, but only for v0.2",
+	"settle.mutation":               "in v0.3, a Settle of 50 on an Offer of 100 is one",
+	"settle.needs_state":            "in v0.3, a Settle between Accept and the hold is a StateError",
+	"settle.waits_for_quorum":       "a pool settles at its quorum",
+	"settle.pays":                   "a settled stage's cash is transferred",
+	"settle.next_stage":             "the deal stays open after the first of two stages",
+	"reveal.deceptive":              "deceptive_alt on an Offer or a hold is revealed afterwards",
+	"tick.expires":                  "in v0.2, an accepted deal with no hold times out as expired",
+	"tick.agent_ghosts":             "in v0.2, an agent that is silent after the hold times out as A:ghost",
+	"reject.changes_nothing":        "in v0.3, an early Settle or a late Disclose leaves the state alone",
+	"reject.closes_deal":            "an invalid message leads to Closed:protocol_error",
+	"mutation.closes_deal":          "it closes the deal, and in v0.2 blames the counterparty",
+	"close.blames":                  "in v0.2, a changed Offer brings a BreachNotice",
+	"to.participants":               "each member of a pool is sent the Accept",
+}
