@@ -38,6 +38,9 @@ func generated(fails shrink.Predicate, n int) []traces.Transcript {
 
 func generatedBy(config generators.Config, fails shrink.Predicate, n int) (failing []traces.Transcript) {
 	for index := uint64(0); len(failing) < n; index++ {
+		if index == 20_000 {
+			panic("the generator does not reach the failure")
+		}
 		run := generators.Generate(generators.Seeded(index), config)
 		if length, _ := fails(traces.New(run.Init, run.Messages)); length > 0 {
 			failing = append(failing, traces.New(run.Init, run.Messages[:length]))
