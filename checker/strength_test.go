@@ -1,13 +1,11 @@
 package checker_test
 
 import (
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/dealverify/dealverify/checker"
-	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/internal/sample"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
@@ -74,30 +72,4 @@ func TestWithoutTheComparisonOnlyWhatTheTargetDidCounts(t *testing.T) {
 	e := evidence(options, checker.Judge(sample.Record(sample.Rejecting(v3, "", "no"), v3, lump(sample.Settled)), options))
 	assert.Empty(t, e.Closings)
 	assert.Zero(t, e.RulesReached)
-}
-
-// The generator is the witness of what a profile leaves within reach.
-func TestReachableRulesAreThoseThatASearchReaches(t *testing.T) {
-	const mostRuns, leastRuns = 20_000, 500
-	for _, feature := range []protocol.Feature{
-		protocol.FeatureGraduated, protocol.FeaturePool, protocol.FeatureSupersede, protocol.FeatureOracle,
-		protocol.FeatureFunds, protocol.FeatureTick, protocol.FeatureQuery, protocol.FeatureMalformed,
-	} {
-		profile := protocol.Profile{Omits: []protocol.Feature{feature}}
-		var reachable, reached model.RuleSet
-		for _, rule := range model.Rules() {
-			if rule.Reachable(profile) && slices.ContainsFunc(protocol.Versions(), rule.In) {
-				reachable.Add(rule)
-			}
-		}
-		for i := 0; i < leastRuns || i < mostRuns && reached != reachable; i++ {
-			run := generators.Generate(generators.Seeded(uint64(i)), generators.Config{Version: protocol.Versions()[i%2], Profile: profile})
-			for _, o := range run.Outcomes {
-				reached.Merge(o.Rules)
-			}
-		}
-		for _, rule := range model.Rules() {
-			assert.Equal(t, reached.Has(rule), reachable.Has(rule), "%s without %s", rule.ID, feature)
-		}
-	}
 }

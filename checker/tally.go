@@ -15,8 +15,8 @@ type Tally struct {
 	// Given says that the transcripts come from a file or a suite, so that less is asked of them than of a search.
 	Given bool
 
-	options    Options // of the latest result
-	versions   []protocol.Version
+	options    Options             // of the latest result
+	dialects   []*protocol.Dialect // each that differs, presets included
 	unreported []protocol.ReplyField
 	omitted    []protocol.Feature
 	uncompared bool
@@ -82,23 +82,35 @@ func (t *Tally) Fail(f *Failure) {
 
 func (t *Tally) addProfile(r *Result) {
 	profile := r.Transcript.Profile
-	t.versions = union(t.versions, r.Transcript.Init.Version)
+	newDialect := t.addDialect(r.Transcript.Init.Rules())
 	if profile.Reports == nil {
 		t.seen.merge(r.seen)
 	} else {
 		t.seen.merge(conduct{shownBy(profile, r.seen.rules), r.seen.acts})
 	}
-	if slices.ContainsFunc(t.profiles, func(p protocol.Profile) bool { return asksTheSame(p, profile) }) {
+	newProfile := !slices.ContainsFunc(t.profiles, func(p protocol.Profile) bool { return asksTheSame(p, profile) })
+	if !newProfile && !newDialect {
 		return
 	}
-	t.profiles = append(t.profiles, profile)
+	if newProfile {
+		t.profiles = append(t.profiles, profile)
+	}
 	t.omitted, t.unreported = union(t.omitted, profile.Omits...), union(t.unreported, profile.Unreported()...)
 	t.observable |= monitor.Observable(profile)
 	for _, rule := range model.Rules() {
-		if rule.Reachable(profile) {
+		if slices.ContainsFunc(t.dialects, func(d *protocol.Dialect) bool { return rule.ReachableIn(d, profile) }) {
 			t.reachable.Add(rule)
 		}
 	}
+}
+
+// addDialect reports whether it is a new one.
+func (t *Tally) addDialect(dialect *protocol.Dialect) bool {
+	if slices.Contains(t.dialects, dialect) || slices.ContainsFunc(t.dialects, dialect.Equal) {
+		return false
+	}
+	t.dialects = append(t.dialects, dialect)
+	return true
 }
 
 func asksTheSame(a, b protocol.Profile) bool {
@@ -140,6 +152,7 @@ const (
 // Evidence says what was checked, and what was not.
 type Evidence struct {
 	Versions     []protocol.Version `json:"protocol_versions"`
+	Dialect      *protocol.Dialect  `json:"dialect,omitempty"` // the first that is no preset
 	Compared     bool               `json:"compared_with_model"`
 	RulesTotal   int                `json:"rules_total"`
 	RulesReached int                `json:"rules_reached"`
@@ -157,22 +170,46 @@ type Evidence struct {
 	SharedFaults int  `json:"shared_faults,omitzero"`
 	// Shortfall says why this is too little for a pass, even if nothing failed.
 	Shortfall string `json:"shortfall,omitempty"`
+
+	dialects []*protocol.Dialect
+}
+
+// Dialects lists those under which something was checked, presets included. Only a file of transcripts mixes the two.
+func (e Evidence) Dialects() []*protocol.Dialect {
+	switch {
+	case e.Dialect == nil:
+		var presets []*protocol.Dialect
+		for _, version := range e.Versions {
+			presets = append(presets, protocol.Preset(version))
+		}
+		return presets
+	case e.dialects == nil:
+		return []*protocol.Dialect{e.Dialect}
+	}
+	return e.dialects
 }
 
 // Evidence sums the results up. known is what they were judged with.
 func (t *Tally) Evidence(known Known) Evidence {
 	e := Evidence{
-		Versions: slices.Sorted(slices.Values(t.versions)), Compared: !t.uncompared,
+		Compared:   !t.uncompared,
 		Properties: map[string]string{}, Waived: map[string]int{},
 		Closings: t.closings, Unreported: t.unreported, Omitted: t.omitted,
 	}
+	for _, dialect := range t.dialects {
+		e.Versions = union(e.Versions, dialect.Base)
+		if e.Dialect == nil && dialect.Init().Dialect != nil {
+			e.Dialect, e.dialects = dialect, t.dialects
+		}
+	}
+	slices.Sort(e.Versions)
 	for _, w := range known {
 		if name := w.Rule + w.Property; name != "" {
 			e.Waived[name] = t.excused[name]
 		}
 	}
 	for _, rule := range model.Rules() {
-		if !slices.ContainsFunc(t.versions, rule.In) {
+		if !slices.ContainsFunc(t.dialects, rule.InDialect) {
 			continue
 		}
 		if t.reachable.Has(rule) || t.seen.rules.Has(rule) {
@@ -215,5 +252,5 @@ func (t *Tally) status(p *monitor.Property, known Known) string {
 }
 
 func (t *Tally) isWeakness(property string) bool {
-	return slices.ContainsFunc(t.versions, func(v protocol.Version) bool { return protocol.Preset(v).IsWeakness(property) })
+	return slices.ContainsFunc(t.dialects, func(d *protocol.Dialect) bool { return d.IsWeakness(property) })
 }

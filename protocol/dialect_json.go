@@ -69,6 +69,11 @@ func (d *Dialect) Changes() Object {
 	return changes
 }
 
+// Equal reports whether two dialects have the same base and options, whatever their names.
+func (d *Dialect) Equal(other *Dialect) bool {
+	return d == other || d.Base == other.Base && d.Changes().Equal(other.Changes())
+}
+
 // difference is the part of v that is not in usual, or the zero Value.
 func difference(v, usual Value) Value {
 	entries, isMap := v.AsObject()

@@ -42,6 +42,9 @@ func (r *runner) conclude(plan []Graph) {
 	} else {
 		r.Evidence = r.modelEvidence(len(r.Graphs) < len(plan))
 		r.Evidence.RulesReachable = r.Evidence.RulesTotal
+		if r.Dialect != nil {
+			r.Evidence.Dialect = r.Dialect.Init().Dialect
+		}
 		r.Evidence.Shortfall = r.Evidence.Unmet(r.Options)
 	}
 	for _, p := range r.Options.Properties {

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/monitor"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/model"
@@ -13,14 +15,15 @@ import (
 )
 
 type ruleList struct {
-	Rules      []ruleEntry     `json:"rules"`
-	Properties []propertyEntry `json:"properties"`
+	Dialect    *protocol.Dialect `json:"dialect,omitempty"`
+	Rules      []ruleEntry       `json:"rules"`
+	Properties []propertyEntry   `json:"properties"`
 }
 
 type ruleEntry struct {
 	ID       string   `json:"id"`
 	Origin   string   `json:"origin"`
-	Versions []string `json:"protocol_versions"`
+	Versions []string `json:"protocol_versions"` // none if only dialects have it
 	Text     string   `json:"text"`
 
 	PublishedPart string `json:"published_part,omitempty"`
@@ -38,28 +41,28 @@ func newRulesCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "rules",
 		Short:   "List the rules and the properties that failures and --known name",
-		Example: "  verify rules | grep refuse\n  verify rules --protocol-version v0.2 --json",
+		Example: "  verify rules | grep refuse\n  verify rules --protocol-version v0.2 --json\n  verify rules --dialect ours.yaml",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			list := listRules(version.Version)
+			list := listRules(version)
 			return output.print(cmd, list, list.write)
 		},
 	}
-	version.add(cmd, "both")
+	version.add(cmd, "both, and those that only dialects have")
 	output.addJSON(cmd)
 	return cmd
 }
 
-func listRules(only protocol.Version) ruleList {
-	var list ruleList
+func listRules(chosen versionFlag) ruleList {
+	list, dialect := ruleList{Dialect: chosen.Dialect}, chosen.rules()
 	for _, rule := range model.Rules() {
-		entry := ruleEntry{rule.ID, rule.Origin(), nil, rule.Text, rule.PublishedPart}
+		entry := ruleEntry{rule.ID, rule.Origin(), nil, rule.TextIn(dialect), rule.PublishedPart}
 		for _, version := range slices.Backward(protocol.Versions()) {
 			if rule.In(version) {
 				entry.Versions = append(entry.Versions, string(version))
 			}
 		}
-		if only == "" && entry.Versions != nil || only != "" && rule.In(only) {
+		if chosen.Version == "" || rule.InDialect(dialect) {
 			list.Rules = append(list.Rules, entry)
 		}
 	}
@@ -71,8 +74,11 @@ func listRules(only protocol.Version) ruleList {
 
 func (list ruleList) write(text *report.Text) {
 	const row = "%-30s %-10s  %-9s  %s"
+	if list.Dialect != nil {
+		text.Linef("The rules of %s. The third column says which presets have a rule, or keep a property.\n", describe.Printable(list.Dialect.String()))
+	}
 	for _, rule := range list.Rules {
-		text.Linef(row, rule.ID, rule.Origin, strings.Join(rule.Versions, " "), rule.Text)
+		text.Linef(row, rule.ID, rule.Origin, cmp.Or(strings.Join(rule.Versions, " "), "dialects"), describe.Printable(rule.Text))
 	}
 	text.Linef("")
 	for _, p := range list.Properties {

@@ -14,7 +14,7 @@ import (
 func newSchemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:       "schema [" + strings.Join(schema.Names(), "|") + "]",
-		Short:     "Print the JSON Schema of a message, a reply, a case or a results file",
+		Short:     "Print the JSON Schema of a message, a reply, a case, a results file or a dialect",
 		Long:      "Print one JSON Schema or, given no name, an object that has each of them by name.",
 		Example:   "  verify schema message\n  verify schema case > case.schema.json",
 		ValidArgs: schema.Names(),

@@ -123,7 +123,7 @@ func (c *traceCommand) applyDialect(world *protocol.Init) error {
 		return nil
 	case world.Version != chosen.Version:
 		return fmt.Errorf("%s has a transcript of %s, and the base of --dialect %s is %s", c.name(), world.Version, chosen.source, chosen.Version)
-	case world.Dialect != nil && !world.Dialect.Changes().Equal(chosen.rules().Changes()):
+	case world.Dialect != nil && !world.Dialect.Equal(chosen.rules()):
 		note := fmt.Sprintf("--dialect %s overrides the dialect that the trace carries (%s)", chosen.source, world.Dialect)
 		if !slices.Contains(c.overrides, note) {
 			c.overrides = append(c.overrides, note)

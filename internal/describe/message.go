@@ -113,3 +113,11 @@ func item(v protocol.Value) string {
 	}
 	return "item " + Name(id) + ": " + Name(predicate) + "(" + list(rest.fields, ", ", field) + ")"
 }
+
+// Rules names a dialect or, if it is nil, the version.
+func Rules(version protocol.Version, dialect *protocol.Dialect) string {
+	if dialect == nil {
+		return string(version)
+	}
+	return Printable(dialect.String())
+}

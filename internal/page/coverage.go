@@ -14,10 +14,13 @@ import (
 type Coverage struct {
 	Compared           bool
 	Total, Reachable   int
-	Reached, Unchecked []*model.Rule
+	Reached, Unchecked []Rule
 	Properties         []Property
 	Closings, Moves    string
 }
+
+// Rule is a rule, with its text in the dialect.
+type Rule struct{ ID, Text, Origin string }
 
 // Property is what became of a property.
 type Property struct {
@@ -28,11 +31,16 @@ type Property struct {
 // newCoverage puts the rules' and the properties' texts beside the evidence.
 func newCoverage(e checker.Evidence, moves map[string]int) *Coverage {
 	c := &Coverage{Compared: e.Compared, Total: e.RulesTotal, Reachable: e.RulesReachable, Closings: report.Counts(e.Closings), Moves: report.Counts(moves)}
+	dialects := e.Dialects()
 	for _, rule := range model.Rules() {
+		shown := Rule{rule.ID, rule.Text, rule.Origin()}
+		if len(dialects) == 1 {
+			shown.Text = rule.TextIn(dialects[0])
+		}
 		if slices.Contains(e.Unreached, rule.ID) {
-			c.Unchecked = append(c.Unchecked, rule)
-		} else if slices.ContainsFunc(e.Versions, rule.In) {
-			c.Reached = append(c.Reached, rule)
+			c.Unchecked = append(c.Unchecked, shown)
+		} else if slices.ContainsFunc(dialects, rule.InDialect) {
+			c.Reached = append(c.Reached, shown)
 		}
 	}
 	texts := map[string]string{}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/report"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -72,7 +73,7 @@ func New(r *report.Report) *Page {
 
 // example is a run that fails nothing. A weakness must still not look like a pass.
 func example(e report.Example) Case {
-	c := Case{Name: e.Property + " (" + string(e.Version) + ")", Remark: e.Text, Status: report.Unknown, Verdict: "KNOWN", Transcript: e.Transcript}
+	c := Case{Name: e.Property + " (" + describe.Rules(e.Version, e.Dialect) + ")", Remark: e.Text, Status: report.Unknown, Verdict: "KNOWN", Transcript: e.Transcript}
 	if e.Status == checker.Seen {
 		c.Status, c.Verdict = report.Pass, "SEEN"
 	}

@@ -18,7 +18,10 @@ func setsDue(_ protocol.Message, o *model.Outcome) *model.Rule {
 	if restarts := model.Lookup("deadline.restarts"); o.Rules.Has(restarts) {
 		return restarts
 	}
-	if slices.Contains([]string{"offer.creates", "offer.opens_pool", "supersede.replaces"}, o.Decision.ID) {
+	if restarts := model.Lookup("accept.restarts_due"); o.Rules.Has(restarts) {
+		return restarts
+	}
+	if slices.Contains([]string{"offer.creates", "offer.opens_pool", "offer.binds_pool", "supersede.replaces"}, o.Decision.ID) {
 		return o.Decision
 	}
 	return nil

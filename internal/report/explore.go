@@ -22,7 +22,7 @@ func NewExample(e checker.Example) Example {
 }
 
 func ofRun(property, text string, t traces.Transcript) Failure {
-	return Failure{Property: property, Text: text, Version: t.Init.Version, Messages: len(t.Steps), Transcript: t}
+	return Failure{Property: property, Text: text, Version: t.Init.Version, Dialect: t.Init.Dialect, Messages: len(t.Steps), Transcript: t}
 }
 
 // Explored starts the report of an exhaustive search. The failures that it lists are the model's, and are not saved yet.

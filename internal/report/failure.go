@@ -15,14 +15,15 @@ import (
 
 // Failure is one counterexample.
 type Failure struct {
-	Rule     string           `json:"rule,omitempty"`
-	Property string           `json:"property,omitempty"`
-	Text     string           `json:"text"`             // what the rule or the property says
-	Origin   string           `json:"origin,omitempty"` // published or completion
-	Version  protocol.Version `json:"protocol_version"`
-	Trace    string           `json:"trace"`
-	Line     int              `json:"line,omitzero"` // of the failing message, in a trace that was replayed
-	Messages int              `json:"messages"`
+	Rule     string            `json:"rule,omitempty"`
+	Property string            `json:"property,omitempty"`
+	Text     string            `json:"text"`             // what the rule or the property says
+	Origin   string            `json:"origin,omitempty"` // published or completion
+	Version  protocol.Version  `json:"protocol_version"`
+	Dialect  *protocol.Dialect `json:"dialect,omitempty"` // nil for a preset
+	Trace    string            `json:"trace"`
+	Line     int               `json:"line,omitzero"` // of the failing message, in a trace that was replayed
+	Messages int               `json:"messages"`
 
 	PublishedPart string `json:"published_part,omitempty"` // what the published texts fix of a completion
 
@@ -60,7 +61,8 @@ var faultTexts = map[protocol.FaultKind]string{
 func NewFailure(result *checker.Result) Failure {
 	found, t := result.Failure, result.Counterexample()
 	f := Failure{
-		Rule: found.RuleID(), Property: found.Property(), Version: t.Init.Version, Messages: len(t.Steps), Line: t.Steps[found.Step].Line,
+		Rule: found.RuleID(), Property: found.Property(), Version: t.Init.Version, Dialect: t.Init.Dialect,
+		Messages: len(t.Steps), Line: t.Steps[found.Step].Line,
 		Differences: found.Differences, Violations: found.Violations, Fault: found.Fault, Transcript: t,
 	}
 	switch {
@@ -70,7 +72,7 @@ func NewFailure(result *checker.Result) Failure {
 	case t.HasReference():
 		return f.againstReference(found.Rule)
 	case found.Rule != nil:
-		f.Text, f.Cause = found.Rule.Text, cause(found, t)
+		f.Text, f.Cause = found.Rule.TextIn(t.Init.Rules()), cause(found, t)
 		f.SetOrigin(found.Rule, found.Differences[0].Field)
 	default:
 		f.Text = found.Violations[0].Text

@@ -28,9 +28,13 @@ func (r *Report) Summary() string {
 	return summary
 }
 
-// Subject says whose replies were judged, and by which versions.
+// Subject says whose replies were judged, and by which rules.
 func (r *Report) Subject() string {
-	return strings.TrimSuffix(r.Judged+", "+strings.Join(texts(r.Versions), " and "), ", ")
+	var names []string
+	for _, dialect := range r.Dialects() {
+		names = append(names, dialect.String())
+	}
+	return strings.TrimSuffix(r.Judged+", "+strings.Join(names, " and "), ", ")
 }
 
 // TooWeak labels the reason why a check that ran to its end is no pass.
@@ -55,7 +59,7 @@ func Reached(e checker.Evidence) string {
 
 // About says where the failure's rule or property comes from.
 func (f Failure) About() string {
-	about := strings.TrimSuffix(string(f.Version)+", "+f.Origin, ", ")
+	about := strings.TrimSuffix(describe.Rules(f.Version, f.Dialect)+", "+f.Origin, ", ")
 	if f.Rule == "" {
 		about = strings.TrimPrefix(about+", property", ", ")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -47,7 +48,8 @@ func HistoryFailure(r *linearize.Result) Failure {
 	}
 	f := Failure{
 		Property: "linearizability", Text: "Calls that overlap behave as if they had come one at a time, in some order.",
-		Version: r.History.Init.Version, Messages: len(r.History.Steps), Line: r.History.Steps[r.Conflict.Step].Line,
+		Version: r.History.Init.Version, Dialect: r.History.Init.Dialect,
+		Messages: len(r.History.Steps), Line: r.History.Steps[r.Conflict.Step].Line,
 		Transcript: r.History, Timeline: r.WriteTimeline, Race: newRace(r),
 	}
 	if linearize.Restarts(r.History) > 0 {
@@ -99,17 +101,17 @@ func newRace(r *linearize.Result) *Race {
 		race.Verdict += " This one gets furthest."
 	}
 	for _, end := range c.DeadEnds {
-		race.DeadEnds = append(race.DeadEnds, newDeadEnd(end))
+		race.DeadEnds = append(race.DeadEnds, newDeadEnd(end, r.History.Init.Rules()))
 	}
 	return race
 }
 
-func newDeadEnd(end linearize.DeadEnd) DeadEnd {
+func newDeadEnd(end linearize.DeadEnd, dialect *protocol.Dialect) DeadEnd {
 	text := fmt.Sprint("At ", end.Step+1)
 	if len(end.Order) > 0 {
 		text = fmt.Sprintf("After %s, at %d", strings.Join(numerals(fromOne(end.Order)), " then "), end.Step+1)
 	}
-	return DeadEnd{text, end.Rule.ID, end.Rule.Text, end.Differences}
+	return DeadEnd{text, end.Rule.ID, end.Rule.TextIn(dialect), end.Differences}
 }
 
 func raceRows(t traces.Transcript, shown []int, waves [][]int) (rows []RaceRow) {

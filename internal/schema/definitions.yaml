@@ -176,7 +176,8 @@ event:
 expected_error:
   description: 'Kind, Kind/code, or "Kind: words" of the code or the message'
   type: string
-  pattern: ^\s*(ValidationError|StateError|BreachDetected|ChecklistFailure)\s*($|[/:])
+  pattern: \S
+usual_error: {pattern: "^\\s*(ValidationError|StateError|BreachDetected|ChecklistFailure)\\s*($|[/:])"}
 
 case:
   title: A conformance case
@@ -185,12 +186,13 @@ case:
   additionalProperties: false
   properties:
     $schema: {type: string}
-    format: {type: integer, maximum: 1}
+    format: {type: integer, maximum: 2}
     test_id: {type: string, pattern: \S}
     category: {type: string}
     description: {type: string}
     rule: {type: string, description: "The id of the rule that the case is about"}
     protocol_version: {$ref: "#/$defs/version"}
+    dialect: {$ref: "#/$defs/dialect"}
     funds: {type: [object, "null"], additionalProperties: {type: integer, minimum: 0}}
     messages:
       description: Any objects but an Init, since a case may send what must be rejected
@@ -216,6 +218,11 @@ case:
           to: {$ref: "#/$defs/strings"}
           view: {type: [object, "null"], additionalProperties: false, properties: *view}
     expected_properties: {$ref: "#/$defs/strings"}
+  if: {required: [dialect]}
+  else: # only a dialect has kinds of its own
+    properties:
+      expected_errors: {items: {$ref: "#/$defs/usual_error"}}
+      expected_replies: {items: {properties: {error: {$ref: "#/$defs/usual_error"}}}}
 
 known_differences:
   type: array
@@ -230,7 +237,8 @@ results:
   type: object
   required: [results]
   properties:
-    format: {type: integer, maximum: 1}
+    format: {type: integer, maximum: 2}
+    dialect: {$ref: "#/$defs/dialect"}
     status: {enum: [pass, fail, unknown]}
     shortfall: {type: string}
     started_at: {type: string, format: date-time}
@@ -264,6 +272,7 @@ result:
     category: {type: string}
     description: {type: string}
     protocol_version: {type: string}
+    dialect: {$ref: "#/$defs/dialect"}
     file: {type: string}
     case: {description: "One's own case, so that it can be judged again", type: object}
     reason: {type: string}
@@ -291,3 +300,40 @@ result:
             required: [kind, detail]
             properties: {kind: {enum: [crash, hang, flood, non_reply]}, detail: {type: string}, log: {type: string}}
     execution_time_ms: {type: number, minimum: 0}
+
+open_state: {enum: [Proposed, Offered, Accepted, AcceptedPendingHold, Held, Adjudicating, Settling]}
+open_states: {type: array, items: {$ref: "#/$defs/open_state"}}
+closed_state: {type: string, pattern: ^Closed}
+roles: {type: array, minItems: 1, items: {enum: [C, A, K, E, oracle, anyone]}}
+type_with_sender: {enum: [Offer, OfferSupersede, Accept, Refuse, EscrowHold, Disclosure, Verdict, Settle, OracleReveal]}
+
+# dialect.go adds the other options, each option's description, and check_id.
+dialect:
+  title: A dialect of the commitment protocol
+  description: The reader also checks that each key of closes_as is a rule that closes a deal, and each key of states a state of the dialect.
+  type: object
+  additionalProperties: false
+  properties:
+    $schema: {type: string}
+    format: {enum: [1, null]}
+    name: {type: [string, "null"], minLength: 1}
+    base: {enum: [v0.2, v0.3, null]}
+    timeouts: {type: [array, "null"], items: {$ref: "#/$defs/open_state"}}
+    ghosts: {type: [array, "null"], items: {enum: [Held, Adjudicating, Settling]}}
+    senders: {type: [object, "null"], propertyNames: {$ref: "#/$defs/type_with_sender"}, additionalProperties: {$ref: "#/$defs/roles"}}
+    needs: {type: [object, "null"], propertyNames: {enum: [Refuse, OfferSupersede]}, additionalProperties: {$ref: "#/$defs/open_states"}}
+    closers:
+      type: [object, "null"]
+      propertyNames:
+        not: {anyOf: [{$ref: "#/$defs/type_with_sender"}, {enum: ["", Disclose, OutOfHonestyChannel, Tick, Query, Init]}]}
+      additionalProperties:
+        type: object
+        required: [senders, needs, closes]
+        additionalProperties: false
+        properties: {senders: {$ref: "#/$defs/roles"}, needs: {$ref: "#/$defs/open_states"}, closes: {$ref: "#/$defs/closed_state"}}
+    closes_as: {type: [object, "null"], additionalProperties: {$ref: "#/$defs/closed_state"}}
+    states:
+      type: [object, "null"]
+      propertyNames: {anyOf: [{$ref: "#/$defs/open_state"}, {$ref: "#/$defs/closed_state"}]}
+      additionalProperties: {type: string, minLength: 1}
+    errors: {type: [object, "null"], propertyNames: {$ref: "#/$defs/check_id"}, additionalProperties: {type: string, pattern: "^[^/]+(/.+)?$"}}

@@ -16,7 +16,7 @@ import (
 var definitions []byte
 
 // Names lists the schemas.
-func Names() []string { return []string{"message", "reply", "case", "results"} }
+func Names() []string { return []string{"message", "reply", "case", "results", "dialect"} }
 
 // Get returns a schema that stands alone: it holds the definitions that it refers to.
 func Get(name string) (protocol.Object, error) {
@@ -27,6 +27,7 @@ func Get(name string) (protocol.Object, error) {
 	if err != nil {
 		return nil, err
 	}
+	all = withOptions(all)
 	root, _ := all.Get(name).AsObject()
 	var used protocol.Object
 	var collect func(protocol.Object)
