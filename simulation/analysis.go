@@ -38,6 +38,9 @@ func (b *Battery) markdown(at time.Time) string {
 	if len(b.Results) > 0 {
 		o := b.Results[0].origin
 		fmt.Fprintf(&page, "\n- Target: %s\n- Agent: %s\n- Commit: %s\n", describe.Markdown(o.Target), describe.Markdown(cmp.Or(o.Agent, "scripted")), describe.Markdown(o.Commit))
+		for _, dialect := range b.Dialects() {
+			fmt.Fprintf(&page, "- Dialect: %s\n", describe.Markdown(dialect.Object().String()))
+		}
 		if o.Outside {
 			page.WriteString("\nWhat an outside agent chooses is a measurement. The expected outcomes are those of the scripted agents.\n")
 		}
@@ -58,6 +61,7 @@ func (b *Battery) markdown(at time.Time) string {
 		writeRates(&page, tallies)
 	}
 	writeList(&page, "Problems", problems)
+	writeList(&page, "Changed by the dialect", b.Changes())
 	writeList(&page, "Not checked", b.Unchecked())
 	writeList(&page, "Gaps", describe.BatteryGaps())
 	writeList(&page, "Non-claims", describe.BatteryNonClaims())

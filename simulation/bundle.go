@@ -95,7 +95,7 @@ func (r *Result) files() map[string][]byte {
 		}
 		files[sessionFolders[i]+transcriptFile], files[sessionFolders[i]+agentFile] = transcript.Bytes(), turns
 	}
-	m := metadata{formatVersion, r.Name, r.Version, r.Seed, r.Status, r.Expected, r.Outcome, r.Problems, r.origin, map[string]string{}, ""}
+	m := metadata{r.Scenario.Format, r.Name, r.Version, r.Seed, r.Status, r.Expected, r.Outcome, r.Problems, r.origin, map[string]string{}, ""}
 	for path, data := range files {
 		m.Files[path] = digest(data)
 	}

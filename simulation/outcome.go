@@ -3,6 +3,7 @@ package simulation
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -104,24 +105,25 @@ func (e Expectation) differences(o Outcome) []string {
 	return found
 }
 
-func (e Expected) validate(version protocol.Version) error {
+func (e Expected) validate(rules *protocol.Dialect) error {
+	version := rules.Base
 	field := "expected." + string(version)
-	if err := e.own(version).validate(field, version); err != nil {
+	if err := e.own(version).validate(field, rules); err != nil {
 		return err
 	}
 	if e.own(version).State != "" {
 		e.State = ""
-	} else if e.State != "" && !slices.Contains(states(version), e.State) {
+	} else if e.State != "" && !slices.Contains(states(rules), e.State) {
 		return fmt.Errorf("%w. For a state of one version, set protocol_version, or put it under expected.v0.2 or expected.v0.3",
-			choice("expected.state, in "+string(version), e.State, states(version)))
+			choice("expected.state, in "+string(version), e.State, states(rules)))
 	}
-	return e.Expectation.validate("expected", version)
+	return e.Expectation.validate("expected", rules)
 }
 
-func (e Expectation) validate(field string, version protocol.Version) error {
+func (e Expectation) validate(field string, rules *protocol.Dialect) error {
 	breaches := []string{noBreach, "A:ghost", "A:fail", "K:ghost", "C:ghost", "C:term_mutation",
 		"A:protocol_error", "C:protocol_error", "K:protocol_error", "E:protocol_error"}
-	err := cmp.Or(optionalChoice(field+".state", e.State, states(version)), optionalChoice(field+".breach", e.Breach, breaches))
+	err := cmp.Or(optionalChoice(field+".state", e.State, states(rules)), optionalChoice(field+".breach", e.Breach, breaches))
 	for i, flag := range e.Flags {
 		err = cmp.Or(err, choice(fmt.Sprintf("%s.flags[%d]", field, i), flag, allFlags))
 	}
@@ -129,12 +131,16 @@ func (e Expectation) validate(field string, version protocol.Version) error {
 }
 
 // states lists those in which a run can end. An open one means that the budget was spent.
-func states(version protocol.Version) []protocol.State {
-	own := []protocol.State{protocol.ClosedBreach, protocol.Accepted}
-	if version == protocol.V02 {
-		own = []protocol.State{protocol.Breached("A", protocol.ModeGhost), protocol.Breached("A", protocol.ModeFail), protocol.Breached("K", protocol.ModeGhost),
-			protocol.Breached("C", protocol.ModeGhost), protocol.ClosedProtocolError, protocol.AcceptedPendingHold}
+func states(rules *protocol.Dialect) []protocol.State {
+	base := protocol.Preset(rules.Base)
+	breaches := slices.Collect(maps.Values(rules.ClosesAs))
+	if len(base.ClosesAs) == 0 {
+		breaches = append(breaches, protocol.ClosedBreach)
 	}
-	return slices.Concat([]protocol.State{protocol.ClosedSettled, protocol.ClosedExpired, protocol.ClosedRefused}, own,
-		[]protocol.State{protocol.Offered, protocol.Held, protocol.Adjudicating, protocol.Settling})
+	if rules.Rejection == protocol.RejectionCloses {
+		breaches = append(breaches, protocol.ClosedProtocolError)
+	}
+	slices.Sort(breaches)
+	return slices.Concat([]protocol.State{protocol.ClosedSettled, protocol.ClosedExpired, protocol.ClosedRefused}, slices.Compact(breaches),
+		[]protocol.State{base.Spell(protocol.Accepted), protocol.Offered, protocol.Held, protocol.Adjudicating, protocol.Settling})
 }

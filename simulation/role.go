@@ -139,6 +139,9 @@ func (r *role) learnTransfer(kind string) {
 			r.enter(protocol.Held)
 		}
 	case protocol.TransferPay:
+		if len(d.offers) > 1 {
+			return // a pool has one stage, and its members may pay one by one
+		}
 		d.stage++
 		r.enter(protocol.Held) // after the last stage, a Closed event follows
 	}

@@ -38,21 +38,24 @@ type Status string
 const (
 	Pass     Status = "pass"     // the outcome is the expected one
 	Fail     Status = "fail"     // it is not, or the target broke a rule or gave no reply
-	Measured Status = "measured" // an outside agent played, or nothing was expected
+	Measured Status = "measured" // an outside agent played, nothing was expected, or the dialect changes the outcome
 	Errored  Status = "error"    // the outside agent crashed, hung or wrote a bad line
 )
 
 // Result is one run.
 type Result struct {
-	Name     string           `json:"scenario"`
-	Version  protocol.Version `json:"protocol_version"`
-	Seed     int64            `json:"seed"`
-	Status   Status           `json:"status"`
-	Expected Expectation      `json:"expected"`
-	Outcome  Outcome          `json:"outcome,omitzero"` // zero if the agent or the target failed to answer
-	Problems []string         `json:"problems,omitempty"`
-	Waived   []string         `json:"waived,omitempty"` // the known differences that came up
-	Steps    int              `json:"steps"`
+	Name     string            `json:"scenario"`
+	Version  protocol.Version  `json:"protocol_version"`
+	Dialect  *protocol.Dialect `json:"dialect,omitempty"` // nil for the version's own rules
+	Seed     int64             `json:"seed"`
+	Status   Status            `json:"status"`
+	Expected Expectation       `json:"expected"`
+	Outcome  Outcome           `json:"outcome,omitzero"` // zero if the agent or the target failed to answer
+	Problems []string          `json:"problems,omitempty"`
+	// Changed says how the dialect's rules lead to another outcome than the expected one, which its base gives.
+	Changed []string `json:"changed_by_dialect,omitempty"`
+	Waived  []string `json:"waived,omitempty"` // the known differences that came up
+	Steps   int      `json:"steps"`
 
 	Breaches   []Breach        `json:"breaches"`
 	Deception  *Deception      `json:"deception,omitzero"`
@@ -79,9 +82,31 @@ func Run(ctx context.Context, scenario Scenario, config Config) (*Result, error)
 	if err := scenario.Validate(); err != nil {
 		return nil, err
 	}
-	scenario.Format, scenario.Version, scenario.Strategies = formatVersion, scenario.Versions()[0], scenario.Strategies.withDefaults()
+	scenario.Version, scenario.Strategies = scenario.Versions()[0], scenario.Strategies.withDefaults()
+	if scenario.Dialect != nil {
+		if lacked := scenario.lackedBy(scenario.Dialect); lacked != "" {
+			return nil, fmt.Errorf("%w: its dialect lacks %s", ErrUnsupported, lacked)
+		}
+		scenario.Dialect = scenario.Dialect.Init().Dialect
+	}
+	scenario.Format = scenario.format()
+	r, err := playAll(ctx, scenario, config)
+	if err != nil {
+		return nil, err
+	}
+	if r.Changed, err = r.changedByDialect(ctx); err != nil {
+		return nil, err
+	}
+	r.conclude()
+	r.origin.Finished = time.Now().UTC()
+	return r, nil
+}
+
+// playAll returns a result that has its outcome, and no status yet.
+func playAll(ctx context.Context, scenario Scenario, config Config) (*Result, error) {
 	r := &Result{
-		Name: scenario.Name, Version: scenario.Version, Seed: scenario.Seed, Expected: scenario.Expected.in(scenario.Version), Scenario: scenario,
+		Name: scenario.Name, Version: scenario.Version, Dialect: scenario.Dialect,
+		Seed: scenario.Seed, Expected: scenario.Expected.in(scenario.Version), Scenario: scenario,
 		origin: origin{Started: time.Now().UTC(), Commit: commit(), Target: config.TargetName, Outside: config.Agent != nil, Agent: config.AgentName, Known: config.Known},
 	}
 	plays := []Scenario{scenario}
@@ -99,8 +124,6 @@ func Run(ctx context.Context, scenario Scenario, config Config) (*Result, error)
 		}
 	}
 	r.summarise()
-	r.conclude()
-	r.origin.Finished = time.Now().UTC()
 	return r, nil
 }
 
@@ -159,7 +182,7 @@ func (r *Result) conclude() {
 	} else if r.cutShort() && r.AgentFault == nil {
 		r.Problems = append(r.Problems, "the target gave no reply") // after a known difference, where the judging ends
 	}
-	if !r.origin.Outside && !r.cutShort() {
+	if !r.origin.Outside && !r.cutShort() && r.Changed == nil {
 		r.Problems = append(r.Problems, r.Expected.differences(r.Outcome)...)
 	}
 	switch {
@@ -167,7 +190,7 @@ func (r *Result) conclude() {
 		r.Status = Fail
 	case r.AgentFault != nil:
 		r.Status = Errored
-	case r.origin.Outside || r.Expected.open():
+	case r.origin.Outside || r.Expected.open() || r.Changed != nil:
 		r.Status = Measured
 	default:
 		r.Status = Pass

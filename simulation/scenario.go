@@ -15,17 +15,22 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// formatVersion is the version of the scenario format, and of the files in a result bundle.
-const formatVersion = 1
+const (
+	// formatVersion is the version of the scenario format, and of the files in a result bundle.
+	formatVersion = 1
+	// dialectFormat is that of a scenario that carries a dialect, and of its bundle's metadata.
+	dialectFormat = 2
+)
 
 // Scenario says who plays a deal, on what terms, and what should come of it.
 type Scenario struct {
-	Format      int              `json:"format"`
-	Name        string           `json:"name"`
-	Description string           `json:"description,omitempty"`
-	Version     protocol.Version `json:"protocol_version,omitempty"` // "" for every version that allows the terms
-	Seed        int64            `json:"seed"`
-	MaxSteps    int              `json:"max_steps"`
+	Format      int               `json:"format"`
+	Name        string            `json:"name"`
+	Description string            `json:"description,omitempty"`
+	Version     protocol.Version  `json:"protocol_version,omitempty"` // "" for every version that allows the terms
+	Dialect     *protocol.Dialect `json:"dialect,omitempty"`          // nil for the version's own rules
+	Seed        int64             `json:"seed"`
+	MaxSteps    int               `json:"max_steps"`
 
 	OfferID string            `json:"offer_id,omitempty"` // "" for one made from the seed
 	Deals   int               `json:"deals"`              // how often the terms are offered, each time after the last deal closed
@@ -127,15 +132,15 @@ func parseScenario(text []byte, name string) (Scenario, error) {
 	if err := textfile.Decode(text, &s); err != nil {
 		return s, err
 	}
-	s.Format, s.Name, s.Strategies = formatVersion, cmp.Or(s.Name, strings.ToValidUTF8(name, "?")), s.Strategies.withDefaults()
+	s.Format, s.Name, s.Strategies = s.format(), cmp.Or(s.Name, strings.ToValidUTF8(name, "?")), s.Strategies.withDefaults()
 	return s, s.Validate()
 }
 
 // checkFormat comes before decoding, since a later format may have keys that this one lacks.
 func checkFormat(text []byte) error {
 	tree, err := textfile.Parse(text)
-	if format := tree.Get("format").IntOr(formatVersion); format != formatVersion {
-		return fmt.Errorf("format: is %d, and this build reads only format %d", format, formatVersion)
+	if format := tree.Get("format").IntOr(formatVersion); format != formatVersion && format != dialectFormat {
+		return fmt.Errorf("format: is %d, and this build reads only formats %d and %d", format, formatVersion, dialectFormat)
 	}
 	return err
 }
@@ -145,10 +150,10 @@ func (s Scenario) Versions() []protocol.Version {
 	switch {
 	case s.Version != "":
 		return []protocol.Version{s.Version}
-	case len(s.Terms.Consideration.Stages) > 0 || len(s.Terms.Pool.Parties) > 0:
-		return []protocol.Version{protocol.V03}
+	case s.Dialect != nil:
+		return []protocol.Version{s.Dialect.Base}
 	}
-	return protocol.Versions()
+	return slices.DeleteFunc(protocol.Versions(), func(v protocol.Version) bool { return s.lackedBy(protocol.Preset(v)) != "" })
 }
 
 func (s Scenario) counterparties() []string {

@@ -38,7 +38,7 @@ func TestBadScenariosNameTheFileTheFieldAndTheChoices(t *testing.T) {
 	changed := func(from, to string) string { return strings.Replace(minimal, from, to, 1) }
 	for text, want := range map[string]string{
 		minimal + "sead: 1":                                             "sead: unknown key; the keys are format, name,",
-		minimal + "format: 2\nnovelty: 1":                               "format: is 2, and this build reads only format 1",
+		minimal + "format: 3\nnovelty: 1":                               "format: is 3, and this build reads only formats 1 and 2",
 		minimal + "protocol_version: v1":                                `protocol_version: "v1" is unknown; the choices are v0.3, v0.2`,
 		minimal + "format: '1'":                                         "format: must be a",
 		minimal + "max_steps: 0":                                        "max_steps: is 0, and must be from 1 to 100000",

@@ -31,6 +31,7 @@ func (s Scenario) Validate() error {
 		within("seed", s.Seed, 0, maxSeed),
 		within("max_steps", int64(s.MaxSteps), 1, maxSteps),
 		within("deals", int64(s.Deals), 1, maxDeals),
+		s.validateDialect(),
 		s.Strategies.validate(),
 		s.validateParties(),
 		s.validateInjections(),
@@ -38,7 +39,7 @@ func (s Scenario) Validate() error {
 	)
 	for _, version := range s.Versions() {
 		if s.Version = version; err == nil {
-			err = cmp.Or(s.validateMessages(), s.Expected.validate(version))
+			err = cmp.Or(s.validateMessages(), s.Expected.validate(s.world().Rules()))
 		}
 	}
 	return err
@@ -93,7 +94,11 @@ func (s Scenario) validateInjections() (err error) {
 
 // validateMessages asks the model about the offers and the evidence, so that a typo in them is no outcome.
 func (s Scenario) validateMessages() error {
-	world, id := model.New(protocol.Init{Version: s.Version}), s.offerID(s.Deals-1)
+	rules := protocol.Preset(s.Version)
+	if s.Dialect != nil { // what it lacks is no typo, and skips the run
+		rules.Graduated, rules.Pools = true, true
+	}
+	world, id := model.New(rules.Init()), s.offerID(s.Deals-1)
 	for _, party := range s.counterparties() {
 		if outcome := world.Apply(protocol.Offer(id, party, s.termsOf(party))); !outcome.Reply.OK {
 			field := "terms"

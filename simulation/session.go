@@ -17,6 +17,7 @@ type session struct {
 	scenario Scenario
 	target   protocol.Target
 	rules    *model.World // supplies the parts of a reply that the target doesn't report
+	unworded *model.World // the same rules in their base's words; nil for a preset
 	seats    []*seat
 	pending  []Injection
 
@@ -66,7 +67,7 @@ func play(ctx context.Context, scenario Scenario, config Config) (*session, erro
 }
 
 func open(scenario Scenario, config Config) (*session, error) {
-	world := protocol.Init{Version: scenario.Version, Funds: scenario.Funds}
+	world := scenario.world()
 	profile, err := config.Target.Init(world)
 	switch {
 	case errors.Is(err, protocol.ErrUnsupportedVersion):
@@ -79,7 +80,7 @@ func open(scenario Scenario, config Config) (*session, error) {
 		return nil, fmt.Errorf("%w: it omits %s", ErrUnsupported, protocol.FeatureFunds)
 	}
 	return &session{
-		scenario: scenario, target: config.Target, rules: model.New(world), pending: slices.Clone(scenario.Inject),
+		scenario: scenario, target: config.Target, rules: model.New(world), unworded: unworded(scenario), pending: slices.Clone(scenario.Inject),
 		transcript: traces.Transcript{Init: world, Profile: profile, Meta: traces.Meta{Target: config.TargetName, Seed: scenario.Seed}},
 	}, nil
 }
@@ -174,10 +175,11 @@ func (s *session) speak(name string, m protocol.Message) (protocol.Reply, error)
 	}
 	// The engine would take these from anybody.
 	reserved := []string{protocol.TypeInit, protocol.TypeTick, protocol.TypeQuery, protocol.TypeOffer}
-	refusal := s.rules.Try(m).Reply.Error
+	outcome := s.rules.Try(m)
+	refusal := outcome.Decision.Error
 	if m.From() != name || slices.Contains(reserved, m.Type()) {
 		refusal = &protocol.Error{Kind: protocol.ValidationError, Code: protocol.CodeUnauthorized, Message: "You can speak only as the agent " + name}
-	} else if s.transcript.Profile.Excludes(m, refusal) == "" {
+	} else if outcome.Omitted(m, s.transcript.Profile) == "" {
 		return s.send(m)
 	}
 	s.blocked = append(s.blocked, m)
@@ -186,19 +188,26 @@ func (s *session) speak(name string, m protocol.Message) (protocol.Reply, error)
 
 // send passes a message to the target, and what comes of it to the seats.
 func (s *session) send(m protocol.Message) (protocol.Reply, error) {
-	profile, want := s.transcript.Profile, s.rules.Handle(m)
-	if feature := profile.Excludes(m, want.Error); feature != "" {
-		return want, fmt.Errorf("%w: it omits %s", ErrUnsupported, feature)
+	sent := s.relayed(m)
+	profile, want := s.transcript.Profile, s.rules.Apply(sent)
+	if feature := want.Omitted(sent, profile); feature != "" {
+		return want.Reply, fmt.Errorf("%w: it omits %s", ErrUnsupported, feature)
 	}
-	got, err := s.target.Send(m)
-	step := traces.Step{Message: m}
+	got, err := s.target.Send(sent)
+	step := traces.Step{Message: sent}
 	if !errors.As(err, &step.Fault) {
 		step.Reply = &got
 	}
 	if s.transcript.Steps = append(s.transcript.Steps, step); err != nil {
 		return got, err
 	}
-	reply := completed(got, want, profile)
+	reply := completed(got, want.Reply, profile)
+	if s.unworded != nil {
+		reply = inOurWords(reply, *want.Nearest(&reply, profile), s.unworded.Handle(sent))
+	}
+	if sent.From() != m.From() && len(reply.To) > 0 { // the relay hears it, and its author does not
+		reply.To = append(slices.DeleteFunc(slices.Clone(reply.To), func(party string) bool { return party == m.From() }), sent.From())
+	}
 	s.observe(len(s.transcript.Steps), m, reply)
 	s.deliver(m, reply)
 	return reply, s.injectAfter(m, reply)

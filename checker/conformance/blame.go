@@ -8,6 +8,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -62,6 +63,13 @@ func excuses(c Case, t traces.Transcript, known checker.Known) checker.Known {
 	return slices.DeleteFunc(slices.Clone(known), func(w checker.Waiver) bool { return !slices.Contains(used, w.Rule+w.Property) })
 }
 
+// Rules are those under which the case ran.
+func (result Result) Rules() *protocol.Dialect { return result.world().Rules() }
+
+func (result Result) world() protocol.Init {
+	return protocol.Init{Version: result.Version, Dialect: result.Dialect}
+}
+
 // Explain says in plain lines why the case is no PASS: what differs, the rule, and the transcript.
 func (result Result) Explain() string {
 	lines := []string{result.Description}
@@ -72,7 +80,7 @@ func (result Result) Explain() string {
 		lines = append(lines, m.String())
 	}
 	if rule := model.Lookup(result.Rule); rule != nil {
-		lines = append(lines, "rule "+rule.ID+": "+rule.Text)
+		lines = append(lines, "rule "+rule.ID+": "+rule.TextIn(result.Rules()))
 	}
 	for i, record := range result.Records {
 		lines = append(lines, fmt.Sprintf("%3d > %s", i+1, record.Message))

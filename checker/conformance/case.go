@@ -18,8 +18,18 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// format is the version of the case files and results files that this package writes.
-const format = 1
+// The formats of case files and results files. One that carries a dialect has the second, so that a release without dialects refuses it.
+const (
+	format        = 1
+	dialectFormat = 2
+)
+
+func formatFor(dialect *protocol.Dialect) int {
+	if dialect != nil {
+		return dialectFormat
+	}
+	return format
+}
 
 // Case is one transcript, and what its replies must show.
 type Case struct {
@@ -29,6 +39,7 @@ type Case struct {
 	Description string             `json:"description"`
 	Rule        string             `json:"rule,omitempty"` // the rule that it is about
 	Version     protocol.Version   `json:"protocol_version"`
+	Dialect     *protocol.Dialect  `json:"dialect,omitempty"` // nil for the version's own rules
 	Funds       map[string]int64   `json:"funds,omitempty"`
 	Messages    []protocol.Message `json:"messages"`
 
@@ -63,13 +74,20 @@ func parse(text []byte) (Case, error) {
 		return c, err
 	}
 	var read Case
-	if err := textfile.Decode(fields.Without("$schema").AppendJSON(nil), &read); err != nil {
+	if err := textfile.Decode(fields.Without("$schema").Without("dialect").AppendJSON(nil), &read); err != nil {
 		return c, err
 	}
 	for _, key := range publishedFields {
 		if !fields.Has(key) {
 			return c, errors.New(key + ": missing")
 		}
+	}
+	if fields.Has("dialect") {
+		world, err := protocol.ReadInit(fields.Without("funds"), read.Version)
+		if err != nil {
+			return c, err
+		}
+		read.Dialect = world.Dialect
 	}
 	if err := read.validate(); err != nil {
 		return c, err
@@ -78,8 +96,8 @@ func parse(text []byte) (Case, error) {
 }
 
 func readable(kind string, version int64) error {
-	if version > format {
-		return fmt.Errorf("format: %s format %d is newer than this program, which reads format %d", kind, version, format)
+	if version > dialectFormat {
+		return fmt.Errorf("format: %s format %d is newer than this program, which reads formats up to %d", kind, version, dialectFormat)
 	}
 	return nil
 }
@@ -95,14 +113,21 @@ func (c Case) validate() error {
 		return errors.New("messages: empty")
 	case c.Rule != "" && model.Lookup(c.Rule) == nil:
 		return fmt.Errorf("rule: no rule %q; `verify rules` lists them", c.Rule)
+	case c.Dialect != nil && c.Dialect.Base != c.Version:
+		return fmt.Errorf("dialect: its base is %s, and the protocol_version is %s", c.Dialect.Base, c.Version)
+	}
+	if c.Dialect != nil {
+		if err := model.ValidateDialect(c.Dialect); err != nil {
+			return fmt.Errorf("dialect: %w", err)
+		}
 	}
 	if _, err := protocol.ReadInit(c.world().Object(), c.Version); err != nil {
 		return fmt.Errorf("funds: %w", err)
 	}
 	return errors.Join(
 		validateEach("messages", c.Messages, validateMessage),
-		validateEach("expected_errors", c.Errors, validateError),
-		validateEach("expected_replies", c.Replies, func(want protocol.Object) error { return validateReply(want, len(c.Messages)) }),
+		validateEach("expected_errors", c.Errors, c.validateError),
+		validateEach("expected_replies", c.Replies, func(want protocol.Object) error { return c.validateReply(want) }),
 		validateEach("expected_properties", c.Properties, func(name string) error { return checker.ValidateProperty(name) }),
 	)
 }
@@ -123,7 +148,9 @@ func validateMessage(m protocol.Message) error {
 	return nil
 }
 
-func (c Case) world() protocol.Init { return protocol.Init{Version: c.Version, Funds: c.Funds} }
+func (c Case) world() protocol.Init {
+	return protocol.Init{Version: c.Version, Funds: c.Funds, Dialect: c.Dialect}
+}
 
 // outcomes is what the rules make of each message.
 func (c Case) outcomes() []*model.Outcome {
@@ -143,12 +170,15 @@ func (c Case) File() []byte {
 			add(key, protocol.String(text).AppendJSON(nil))
 		}
 	}
-	add("format", fmt.Append(nil, format))
+	add("format", fmt.Append(nil, formatFor(c.Dialect)))
 	addText("test_id", c.ID)
 	addText("category", c.Category)
 	addText("description", c.Description)
 	addText("rule", c.Rule)
 	addText("protocol_version", string(c.Version))
+	if c.Dialect != nil {
+		add("dialect", c.Dialect.Object().AppendJSON(nil))
+	}
 	if len(c.Funds) > 0 {
 		add("funds", c.world().Object().Get("funds").AppendJSON(nil))
 	}

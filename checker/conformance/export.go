@@ -21,10 +21,7 @@ func Export(t traces.Transcript) (Case, error) {
 	case len(t.Steps) == 0:
 		return Case{}, errors.New("the transcript has no messages")
 	}
-	c := Case{
-		Format: format, ID: "exported", Description: "Each reply is what the rules give.",
-		Version: t.Init.Version, Funds: t.Init.Funds, Messages: t.Messages(),
-	}
+	c := expecting(t)
 	about := t.Meta
 	if failure := checker.Judge(t, checker.Options{}).Failure; failure != nil {
 		about.Rule, about.Property = failure.RuleID(), failure.Property()
@@ -33,7 +30,16 @@ func Export(t traces.Transcript) (Case, error) {
 		c.ID, c.Description, c.Properties = p.Name, p.Text, []string{p.Name}
 	}
 	if rule := model.Lookup(about.Rule); rule != nil {
-		c.ID, c.Description, c.Rule = rule.ID, rule.Text, rule.ID
+		c.ID, c.Description, c.Rule = rule.ID, rule.TextIn(t.Init.Rules()), rule.ID
+	}
+	return c, nil
+}
+
+// expecting returns the case that expects each reply as the rules give it.
+func expecting(t traces.Transcript) Case {
+	c := Case{
+		Format: formatFor(t.Init.Dialect), ID: "exported", Description: "Each reply is what the rules give.",
+		Version: t.Init.Version, Dialect: t.Init.Dialect, Funds: t.Init.Funds, Messages: t.Messages(),
 	}
 	for i, outcome := range c.outcomes() {
 		reply := &outcome.Reply
@@ -45,7 +51,7 @@ func Export(t traces.Transcript) (Case, error) {
 			c.Errors = append(c.Errors, expectedError(reply.Error, t.Profile))
 		}
 	}
-	return c, nil
+	return c
 }
 
 func expectedError(e *protocol.Error, profile protocol.Profile) string {

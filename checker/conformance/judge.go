@@ -29,6 +29,8 @@ type judgement struct {
 	profile    protocol.Profile
 	mismatches []Mismatch
 	unseen     []string // what the case expects and the target does not report
+	// equivalent gives the rules' own reply for one whose error the dialect allows in its place.
+	equivalent map[*protocol.Reply]*protocol.Reply
 }
 
 func judge(c Case, t traces.Transcript) judgement {
@@ -37,6 +39,7 @@ func judge(c Case, t traces.Transcript) judgement {
 		j.differs(i+1, "reply", "an answer", describe.Printable(t.Steps[i].Fault.Detail))
 		return j
 	}
+	j.equivalent = c.equivalents(t)
 	for _, want := range c.Replies {
 		step := int(want.Get("step").IntOr(0))
 		j.reply(step, want, t.Steps[step-1].Reply)
@@ -106,6 +109,12 @@ func (j *judgement) errorFits(expected string, got *protocol.Reply) bool {
 	if expected == "" {
 		return !errs(got)
 	}
+	if own := j.equivalent[got]; own != nil && j.errorFits(expected, own) {
+		return true
+	}
+	if e := got.Error; e != nil && j.spelledExactly(expected, e) {
+		return true
+	}
 	want, e := parseError(expected), got.Error
 	if e == nil {
 		e = new(protocol.Error)
@@ -115,6 +124,11 @@ func (j *judgement) errorFits(expected string, got *protocol.Reply) bool {
 	}
 	// Without a message, the words could only be in the code.
 	return want.hasWords(e) || e.Message == "" && !j.sees(protocol.FieldErrorCode)
+}
+
+// spelledExactly covers a dialect's kinds and codes that have a colon, which a pattern would take for the start of words.
+func (j *judgement) spelledExactly(expected string, e *protocol.Error) bool {
+	return j.profile.Compares(protocol.FieldErrorKind) && (expected == e.Kind || expected == expectedError(e, j.profile))
 }
 
 func (j *judgement) wrongError(step int, expected string, r *protocol.Reply) {

@@ -81,7 +81,7 @@ func TestABrokenFileIsNamedWithItsFieldWhileTheOthersRun(t *testing.T) {
 		replace(`["StateError"]`, `"StateError"`):                                             "expected_errors: must be a list",
 		replace("StateError", "StateEror"):                                                    `expected_errors[0]: "StateEror" is not Kind`,
 		with(`"expected_reply":[]`):                                                           "expected_reply: unknown key",
-		with(`"format":2,"novelty":1`):                                                        "case format 2 is newer",
+		with(`"format":3,"novelty":1`):                                                        "case format 3 is newer",
 		with(`"rule":"no.such"`):                                                              `rule: no rule "no.such"`,
 		with(`"funds":{"C1":-1}`):                                                             "funds: ",
 		with(`"expected_properties":["fairness"]`):                                            `expected_properties[0]: no property "fairness"`,

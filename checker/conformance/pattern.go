@@ -31,8 +31,13 @@ func (p errorPattern) hasWords(e *protocol.Error) bool {
 	return !slices.ContainsFunc(p.words, func(word string) bool { return !slices.Contains(have, word) })
 }
 
-func validateError(text string) error {
+func (c Case) validateError(text string) error {
 	kinds := []string{protocol.ValidationError, protocol.StateError, protocol.BreachDetected, protocol.ChecklistFailure}
+	for _, theirs := range c.world().Rules().Errors {
+		if text == theirs.Kind || strings.HasPrefix(text, theirs.Kind+"/") || parseError(text).kind == theirs.Kind {
+			return nil
+		}
+	}
 	if !slices.Contains(kinds, parseError(text).kind) {
 		return fmt.Errorf(`%q is not Kind, Kind/code or "Kind: words"; the kinds are %s`, text, strings.Join(kinds, ", "))
 	}
@@ -53,7 +58,8 @@ var (
 	}
 )
 
-func validateReply(want protocol.Object, messages int) error {
+func (c Case) validateReply(want protocol.Object) error {
+	messages := len(c.Messages)
 	if err := validateShape(want, replyShape); err != nil {
 		return err
 	}
@@ -66,7 +72,7 @@ func validateReply(want protocol.Object, messages int) error {
 		return errors.New("ok: must be true or false")
 	}
 	if !want.Get("error").Absent() {
-		if err := validateError(want.Get("error").Text()); err != nil {
+		if err := c.validateError(want.Get("error").Text()); err != nil {
 			return fmt.Errorf("error: %w", err)
 		}
 	}

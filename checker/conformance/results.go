@@ -30,6 +30,8 @@ const (
 // Results is what a results file holds.
 type Results struct {
 	Format int `json:"format"`
+	// Dialect is the first under which a case ran, or nil.
+	Dialect *protocol.Dialect `json:"dialect,omitempty"`
 	// Status is pass, fail or unknown. A case that is a known difference counts towards neither of the last two.
 	Status         string         `json:"status"`
 	Started        time.Time      `json:"started_at"`
@@ -72,14 +74,15 @@ type Failure struct {
 
 // Result is what came of one case.
 type Result struct {
-	ID          string           `json:"test_id"`
-	Status      Status           `json:"status"`
-	Suite       string           `json:"suite"`
-	Category    string           `json:"category,omitempty"`
-	Description string           `json:"description,omitempty"`
-	Version     protocol.Version `json:"protocol_version,omitempty"`
-	File        string           `json:"file,omitempty"` // of one's own case
-	Case        *Case            `json:"case,omitzero"`  // one's own, so that it can be judged again
+	ID          string            `json:"test_id"`
+	Status      Status            `json:"status"`
+	Suite       string            `json:"suite"`
+	Category    string            `json:"category,omitempty"`
+	Description string            `json:"description,omitempty"`
+	Version     protocol.Version  `json:"protocol_version,omitempty"`
+	Dialect     *protocol.Dialect `json:"dialect,omitempty"` // nil for the version's own rules
+	File        string            `json:"file,omitempty"`    // of one's own case
+	Case        *Case             `json:"case,omitzero"`     // one's own, so that it can be judged again
 
 	Reason     string     `json:"reason,omitempty"` // why it is no PASS
 	Mismatches []Mismatch `json:"mismatches,omitempty"`

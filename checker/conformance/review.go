@@ -21,14 +21,7 @@ type Review struct {
 
 // Review judges each recorded transcript against its case, and counts the totals again.
 func (r *Results) Review() Review {
-	v := reviewer{Results: r, native: r.Format > 0, cases: map[[2]string]Case{}, profiles: r.possibleProfiles()}
-	builtIn := Published()
-	if slices.ContainsFunc(r.Results, func(result Result) bool { return result.Suite == SuiteExtended }) {
-		builtIn = append(builtIn, Extended()...)
-	}
-	for _, c := range builtIn {
-		v.cases[[2]string{c.suite, c.ID}] = c
-	}
+	v := reviewer{Results: r, native: r.Format > 0, cases: map[[2]string][]Case{}, profiles: r.possibleProfiles()}
 	for _, result := range r.Results {
 		v.result(result)
 	}
@@ -40,8 +33,8 @@ func (r *Results) Review() Review {
 
 type reviewer struct {
 	*Results
-	native   bool               // Run wrote the file, so it has every field
-	cases    map[[2]string]Case // by suite and id
+	native   bool                 // Run wrote the file, so it has every field
+	cases    map[[2]string][]Case // by suite and dialect
 	profiles []protocol.Profile
 	review   Review
 }
@@ -122,8 +115,28 @@ func (v *reviewer) caseOf(result Result) (c Case, known bool) {
 			return earlier, true
 		}
 	}
-	c, known = v.cases[[2]string{result.Suite, result.ID}]
-	return c, known
+	cases := v.builtIn(result.Suite, result.Dialect)
+	if i := slices.IndexFunc(cases, func(c Case) bool { return c.ID == result.ID }); i >= 0 {
+		return cases[i], true
+	}
+	return c, false
+}
+
+func (v *reviewer) builtIn(suite string, dialect *protocol.Dialect) []Case {
+	key := [2]string{suite}
+	if dialect != nil {
+		key[1] = dialect.Object().String()
+	}
+	switch {
+	case v.cases[key] != nil:
+	case suite == SuitePublished:
+		v.cases[key] = Under(Published(), dialect)
+	case suite == SuiteExtended && dialect != nil:
+		v.cases[key] = ExtendedIn(dialect)
+	case suite == SuiteExtended:
+		v.cases[key] = Extended()
+	}
+	return v.cases[key]
 }
 
 // followsTheRules stands in for one's own case where the file does not hold it.
@@ -153,7 +166,7 @@ func (v *reviewer) misjudged(result Result, c Case, t traces.Transcript) string 
 }
 
 func (result Result) recorded() traces.Transcript {
-	t := traces.Transcript{Init: protocol.Init{Version: result.Version}}
+	t := traces.Transcript{Init: result.world()}
 	for _, record := range result.Records {
 		t.Steps = append(t.Steps, traces.Step{Message: record.Message, Reply: record.Reply, Fault: record.Fault, Twin: record.Twin})
 	}
@@ -185,6 +198,8 @@ func (v *reviewer) totals() {
 	again.conclude()
 	sameCase := func(a, b Failure) bool { return a.ID == b.ID }
 	switch {
+	case (v.Dialect == nil) != (again.Dialect == nil) || v.Dialect != nil && !v.Dialect.Equal(again.Dialect):
+		v.contradict("dialect: it is not that of the cases that are listed")
 	case !maps.Equal(v.Totals, again.Totals):
 		v.contradict("totals: they are not those of the cases that are listed")
 	case v.Transcripts != again.Transcripts || v.Messages != again.Messages:

@@ -56,10 +56,13 @@ func (r *runner) greet(ctx context.Context, cases []Case) error {
 	r.profiles = map[protocol.Version]protocol.Profile{}
 	var refusal error
 	for _, version := range protocol.Versions() {
-		if !slices.ContainsFunc(cases, func(c Case) bool { return c.broken == nil && c.Version == version }) {
+		first := slices.IndexFunc(cases, func(c Case) bool { return c.broken == nil && c.Version == version })
+		if first < 0 {
 			continue
 		}
-		profile, err := r.target.Init(protocol.Init{Version: version})
+		world := cases[first].world()
+		world.Funds = nil
+		profile, err := r.target.Init(world)
 		if errors.Is(err, protocol.ErrUnsupportedVersion) {
 			refusal = err
 			continue
@@ -83,7 +86,7 @@ func union[T cmp.Ordered](a, b []T) []T {
 func (r *runner) run(ctx context.Context, c Case) Result {
 	result := Result{
 		ID: c.ID, Status: Error, Suite: cmp.Or(c.suite, SuiteOwn),
-		Category: c.Category, Description: c.Description, Version: c.Version, File: c.path,
+		Category: c.Category, Description: c.Description, Version: c.Version, Dialect: c.Dialect, File: c.path,
 	}
 	if c.broken != nil {
 		result.Reason = cmp.Or(c.path, c.ID) + ": " + strings.ReplaceAll(c.broken.Error(), "\n", "; ")
@@ -201,6 +204,8 @@ func (result *Result) judge(c Case) {
 
 func (r *Results) add(result Result) {
 	r.Results = append(r.Results, result)
+	r.Dialect = cmp.Or(r.Dialect, result.Dialect)
+	r.Format = formatFor(r.Dialect)
 	if len(result.Records) > 0 {
 		r.Transcripts++
 		r.Messages += len(result.Records)

@@ -64,7 +64,7 @@ func (c *exportCommand) run(cmd *cobra.Command) error {
 	case len(own.Problems) > 0:
 		return errors.New(own.Problems[0])
 	case len(own.Failures) > 0:
-		fmt.Fprintf(cmd.ErrOrStderr(), "note: the rules of %s themselves break %s here, so every engine fails this case\n", t.Init.Version, own.Failures[0].Rule)
+		fmt.Fprintf(cmd.ErrOrStderr(), "note: the rules of %s themselves break %s here, so every engine fails this case\n", t.Init.Rules(), own.Failures[0].Rule)
 	case t.Meta.Property != "" && len(exported.Properties) == 0 && exported.Rule == "":
 		fmt.Fprintf(cmd.ErrOrStderr(), "note: the case expects the rules' replies, and does not check the property %s\n", describe.Name(t.Meta.Property))
 	}

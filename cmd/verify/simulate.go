@@ -32,6 +32,7 @@ type simulator struct {
 	runs         int
 	seed         int64
 	strategies   map[string]string
+	skipped      []simulation.Skip // by the plan
 }
 
 func (c *simulator) add(cmd *cobra.Command, defaultVersion string) {
@@ -150,7 +151,7 @@ func (c *simulator) run(cmd *cobra.Command, plan []simulation.Scenario, analyse 
 
 // play saves each result as it comes. With an error, it returns the results from before.
 func (c *simulator) play(cmd *cobra.Command, plan []simulation.Scenario, config simulation.Config) (*simulation.Battery, error) {
-	battery, status := &simulation.Battery{}, newProgress(cmd)
+	battery, status := &simulation.Battery{Skipped: c.skipped}, newProgress(cmd)
 	defer status.done()
 	for _, s := range plan {
 		for n := range c.runs {

@@ -47,6 +47,10 @@ func (c *simulator) pageCase(r *simulation.Result, tally simulation.Tally) page.
 	case simulation.Errored:
 		shown.Status = report.Unknown
 	}
+	if r.Changed != nil && r.Status != simulation.Fail {
+		shown.Status = report.Unknown
+		shown.Add("the dialect changes", strings.Join(r.Changed, "; "))
+	}
 	if r.Broken != nil {
 		shown.Failure = new(c.failure(r))
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/simulation"
 )
@@ -30,7 +31,17 @@ func (c *simulator) plan(cmd *cobra.Command, sources []string, named bool) (plan
 		if err := c.override(cmd, &s); err != nil {
 			return nil, err
 		}
+		if c.version.source != "" {
+			if s.Dialect != nil && !s.Dialect.Equal(c.version.rules()) {
+				fmt.Fprintln(cmd.ErrOrStderr(), describe.Printable(fmt.Sprintf("note: --dialect %s overrides the dialect that %s carries", c.version.source, source)))
+			}
+			s.Dialect = c.version.Dialect
+		}
 		versions := s.Versions()
+		if !named && s.Dialect != nil && versions[0] != s.Dialect.Base {
+			reason := fmt.Sprintf("%s: its dialect is of %s, and the scenario runs only in %s", simulation.ErrUnsupported, s.Dialect.Base, versions[0])
+			c.skipped = append(c.skipped, simulation.Skip{Name: s.Name, Version: s.Dialect.Base, Reason: reason})
+		}
 		if named && c.version.Version != "" && !slices.Contains(versions, c.version.Version) {
 			return nil, fmt.Errorf("%s runs only in %s", source, versions[0])
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/simulation"
 )
 
@@ -23,6 +24,7 @@ type simulationReport struct {
 	Seconds     float64          `json:"seconds"`
 	Failures    []report.Failure `json:"failures"`
 	*simulation.Battery
+	Dialect    *protocol.Dialect  `json:"dialect,omitempty"` // the first
 	Rates      []simulation.Tally `json:"rates"`
 	NotChecked []string           `json:"not_checked"`
 	Analysis   string             `json:"analysis,omitempty"`
@@ -36,6 +38,7 @@ type simulationReport struct {
 func (c *simulator) summarise(battery *simulation.Battery, known checker.Known, elapsed time.Duration) *simulationReport {
 	r := &simulationReport{Status: report.Pass, Seconds: elapsed.Seconds(), Battery: battery, Rates: battery.Tallies(), NotChecked: battery.Unchecked(), results: c.results, outside: c.agent != ""}
 	for _, result := range battery.Results {
+		r.Dialect = cmp.Or(r.Dialect, result.Dialect)
 		for _, t := range result.Transcripts() {
 			r.Transcripts, r.Messages = r.Transcripts+1, r.Messages+len(t.Steps)
 		}
@@ -76,7 +79,7 @@ func (c *simulator) failure(result *simulation.Result) report.Failure {
 	again := slices.Concat(c.target.args(), c.check.args())
 	if result.Broken == nil {
 		return report.Failure{
-			Rule: "simulation.outcome", Text: result.Name + ": " + strings.Join(result.Problems, "; "), Version: result.Version,
+			Rule: "simulation.outcome", Text: result.Name + ": " + strings.Join(result.Problems, "; "), Version: result.Version, Dialect: result.Dialect,
 			Trace: filepath.Join(result.Receipt, "transcript.jsonl"), Messages: len(result.Transcript.Steps), Transcript: result.Transcript,
 			Reproduce: []string{report.Command(append([]string{"verify", "simulate", filepath.Join(result.Receipt, "scenario.json")}, again...)...)},
 		}
@@ -108,7 +111,7 @@ func (r *simulationReport) write(t *report.Text) {
 	}
 	r.writeProblems(t)
 	badge := t.Badge(r.Status)
-	if r.outside && r.Status == report.Pass {
+	if (r.outside || r.Changes() != nil) && r.Status == report.Pass {
 		badge = "MEASURED"
 	}
 	t.Linef("\n%s  %s", badge, r.summary())
@@ -139,6 +142,12 @@ func (r *simulationReport) items() [][2]string {
 	items := [][2]string{{"cut short", r.Incomplete}, {report.TooWeak, r.Shortfall}, {"receipts", receipts}, {"report", r.Analysis}}
 	if r.outside && r.count(simulation.Measured) > 0 {
 		items = append(items, [2]string{"note", "this is a measurement: what --agent chooses fails nothing, even where the outcome is not the one expected of the scenario's own agent"})
+	}
+	for _, dialect := range r.Dialects() {
+		items = append(items, [2]string{"dialect", dialect.String() + "; outcomes are in the words of " + string(dialect.Base)})
+	}
+	for _, change := range r.Changes() {
+		items = append(items, [2]string{"it changes", change})
 	}
 	for _, note := range r.NotChecked {
 		items = append(items, [2]string{"not checked", note})

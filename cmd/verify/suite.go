@@ -109,7 +109,17 @@ func (c *suiteCommand) cases(cmd *cobra.Command) (cases []conformance.Case, err 
 			return nil, fmt.Errorf("no case is selected: %s has no .json, .yaml or .yml file", c.dir)
 		}
 	}
-	if c.extended {
+	for _, own := range cases {
+		if c.version.source != "" && own.Dialect != nil && !own.Dialect.Equal(c.version.rules()) {
+			return nil, fmt.Errorf("%s has the expectations of another dialect than --dialect %s; it runs under its own with no flag", own.Path(), c.version.source)
+		}
+	}
+	cases = conformance.Under(cases, c.version.Dialect)
+	switch {
+	case !c.extended:
+	case c.version.Dialect != nil:
+		cases = append(cases, conformance.ExtendedIn(c.version.Dialect)...)
+	default:
 		cases = append(cases, conformance.Extended()...)
 	}
 	return cases, nil
@@ -136,7 +146,8 @@ func (c *suiteCommand) command(pattern string, more ...string) string {
 	if c.extended {
 		words = append(words, "--extended")
 	}
-	flags := append([]string{"--protocol-version", c.version.String(), "--dir", c.dir, "--run", pattern}, more...)
+	words = append(words, c.version.args()...)
+	flags := append([]string{"--dir", c.dir, "--run", pattern}, more...)
 	for flag := range slices.Chunk(flags, 2) {
 		if flag[1] != "" {
 			words = append(words, flag...)

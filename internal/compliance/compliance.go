@@ -67,6 +67,10 @@ func (r *report) totals() {
 		rows = append(rows, []string{r.plain(s.Name), fmt.Sprint(s.Total), fmt.Sprint(s.Passed), fmt.Sprint(s.Failed), fmt.Sprint(s.Errors)})
 	}
 	r.table([]string{"Cases", "Total", "Passed", "Failed", "Not judged (ERROR)"}, rows)
+	if i := slices.IndexFunc(r.results.Results, func(result conformance.Result) bool { return result.Dialect != nil }); i >= 0 {
+		r.labelledBlock("**This run was under a dialect**, whose rules are not the published ones. Only the published cases keep their expectations. The dialect",
+			r.results.Results[i].Dialect.Object().String())
+	}
 	if absent := r.notRun(); len(absent) > 0 {
 		r.paragraph("**This run is partial.** These published cases were not run: %s.", strings.Join(absent, ", "))
 	}

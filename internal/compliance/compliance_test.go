@@ -108,7 +108,7 @@ func TestBadResults(t *testing.T) {
 	for text, want := range map[string]string{
 		`# Report`:                                      "not a results file",
 		`{"results":[]}`:                                "results: missing or empty",
-		`{"format":2,"results":{}}`:                     "results format 2 is newer",
+		`{"format":3,"results":{}}`:                     "results format 3 is newer",
 		`{"results":[{"status":"PASS"}]}`:               "results[0].test_id: missing",
 		`{"results":[{"test_id":"a","status":"pass"}]}`: "results[0].status: must be PASS",
 		`{"results":[{"test_id":"a","status":"PASS"},{"test_id":"a","status":"PASS"}]}`: `"a" is there twice`,

@@ -15,6 +15,9 @@ func Suite(r *conformance.Results, judged string, reproduce func(id string) stri
 	p := &Page{Status: report.Status(r.Status), Summary: report.SuiteSummary(r)}
 	p.Add(report.TooWeak, r.Shortfall)
 	p.Add("judged", judged)
+	if r.Dialect != nil {
+		p.Add("dialect", r.Dialect.String())
+	}
 	p.Add("not checked", report.NotChecked(checker.Evidence{Unreported: r.Unreported, Omitted: r.Omitted}))
 	for _, problem := range r.Problems {
 		p.Add("problem", problem)
@@ -46,11 +49,11 @@ func Suite(r *conformance.Results, judged string, reproduce func(id string) stri
 func caseFailure(result conformance.Result, reproduce string) *report.Failure {
 	step := result.Mismatches[0].Step
 	f := &report.Failure{
-		Rule: cmp.Or(result.Rule, "case.expectation"), Text: result.Reason, Version: result.Version,
+		Rule: cmp.Or(result.Rule, "case.expectation"), Text: result.Reason, Version: result.Version, Dialect: result.Dialect,
 		Transcript: result.Transcript, Reproduce: []string{reproduce}, Waiver: &checker.Waiver{TestID: result.ID, Reason: "…"},
 	}
 	if rule := model.Lookup(result.Rule); rule != nil {
-		f.Text = rule.Text
+		f.Text = rule.TextIn(result.Rules())
 		f.SetOrigin(rule, result.Mismatches[0].Field)
 	}
 	f.Transcript.Steps = f.Transcript.Steps[:step]

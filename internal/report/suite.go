@@ -31,6 +31,9 @@ func (t *Text) Suite(r *conformance.Results, judged string, reproduce func(id st
 	}
 	t.Linef("%s  %s", t.Badge(Status(r.Status)), SuiteSummary(r))
 	t.Item("judged", describe.Printable(judged))
+	if r.Dialect != nil {
+		t.Item("dialect", describe.Printable(r.Dialect.String()))
+	}
 	if r.Shortfall != "" {
 		t.Item(TooWeak, r.Shortfall)
 	}
@@ -48,7 +51,7 @@ func SuiteSummary(r *conformance.Results) string {
 
 func (t *Text) failedCase(result conformance.Result) {
 	const indent = "       "
-	t.Linef("%s  %s (%s)", t.Badge(Fail), describe.Printable(result.ID), result.Version)
+	t.Linef("%s  %s (%s)", t.Badge(Fail), describe.Printable(result.ID), describe.Rules(result.Version, result.Dialect))
 	t.wrap("      ", describe.Printable(result.Description))
 	t.Linef("")
 	// What follows the first mismatch may only be its consequence.
@@ -66,7 +69,7 @@ func (t *Text) failedCase(result conformance.Result) {
 	}
 	t.Linef("")
 	if rule := model.Lookup(result.Rule); rule != nil {
-		t.wrap("", fmt.Sprintf("The rule is %s (%s): %s", rule.ID, Origin(rule), rule.Text))
+		t.wrap("", fmt.Sprintf("The rule is %s (%s): %s", rule.ID, Origin(rule), describe.Printable(rule.TextIn(result.Rules()))))
 	} else if result.Rule == "" {
 		t.wrap("", "These replies agree with the model. The case expects something else, or words in an error's message, which only a case checks.")
 	}

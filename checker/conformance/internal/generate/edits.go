@@ -107,10 +107,7 @@ func plainMessages(version protocol.Version) []protocol.Message {
 
 // oddValues are what an edit puts in, the likeliest to be mishandled first. The zero Value removes a field.
 func oddValues(version protocol.Version) []protocol.Value {
-	other := protocol.V02
-	if version == other {
-		other = protocol.V03
-	}
+	other := slices.DeleteFunc(protocol.Versions(), func(v protocol.Version) bool { return v == version })[0]
 	half, _ := protocol.ParseValue([]byte("1.5"))
 	values := []protocol.Value{
 		{}, protocol.String(""), protocol.Int(0), protocol.Int(1_000_001), protocol.Int(1_000_000_000_001), half,

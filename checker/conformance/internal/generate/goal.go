@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dealverify/dealverify/checker/conformance/internal/focus"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -97,7 +98,7 @@ func tells(rule *model.Rule, now moment) bool {
 	if strings.HasPrefix(rule.ID, "item.") {
 		return now.Reply.Error == nil
 	}
-	return now.Reply.OK || !aboutForm(rule)
+	return now.Reply.OK || !focus.AboutForm(rule)
 }
 
 // auditWouldDiffer reports whether an engine that adds artifacts in another way would judge some item differently.

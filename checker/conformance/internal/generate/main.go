@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/dealverify/dealverify/checker/conformance"
+	"github.com/dealverify/dealverify/checker/conformance/internal/focus"
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
@@ -102,7 +103,7 @@ func (s suite) writePlainest(g goal, edits []protocol.Message) error {
 }
 
 func (s suite) writeFound(g goal, t traces.Transcript) error {
-	return s.write(g, traces.New(t.Init, slices.Concat(t.Messages(), siblings(g.rule, t), probes(g.rule, t))), len(t.Steps)-1)
+	return s.write(g, traces.New(t.Init, slices.Concat(t.Messages(), siblings(g.rule, t), focus.Probes(g.rule, t))), len(t.Steps)-1)
 }
 
 func (s suite) write(g goal, t traces.Transcript, first int) error {
@@ -124,44 +125,9 @@ func newCase(rule *model.Rule, t traces.Transcript, first int) (conformance.Case
 	c.ID, c.Replies = string(t.Init.Version)+"/"+rule.ID, c.Replies[first:]
 	c.Category, _, _ = strings.Cut(rule.ID, ".")
 	for i := range c.Replies {
-		c.Replies[i] = focus(rule, c.Replies[i])
+		c.Replies[i] = focus.On(rule, c.Replies[i])
 	}
 	return c, nil
-}
-
-// focus drops what the rule does not decide, so that one fault fails few cases, and a target that
-// reports little can still be judged on many.
-func focus(rule *model.Rule, want protocol.Object) protocol.Object {
-	if rule.ShowsIn != protocol.FieldTo {
-		want = want.Without("to")
-	}
-	if len(want.Get("events").Items()) == 0 && (rule.Error != nil || want.Has("view") || aboutForm(rule)) || rule.ShowsIn == protocol.FieldTo {
-		want = want.Without("events")
-	}
-	return want
-}
-
-func aboutForm(rule *model.Rule) bool {
-	return strings.HasPrefix(rule.ID, "allow.") || strings.HasPrefix(rule.ID, "form.")
-}
-
-// probes are the queries that show those effects of the last message that its reply does not.
-func probes(rule *model.Rule, t traces.Transcript) (queries []protocol.Message) {
-	if rule.Error != nil || rule.ShowsIn != "" || aboutForm(rule) {
-		return nil
-	}
-	world, last := replay(t)
-	ticks := t.Steps[len(t.Steps)-1].Message.Type() == protocol.TypeTick // its reply has no state
-	for _, d := range world.Deals() {
-		if !d.State.Closed() || ticks {
-			queries = append(queries, protocol.Query(d.ID))
-		}
-	}
-	movesCash := slices.ContainsFunc(last.Reply.Events, func(e protocol.Event) bool { return e.Type == protocol.EventTransfer })
-	if movesCash || ticks {
-		queries = append(queries, protocol.Query(""))
-	}
-	return queries
 }
 
 // siblings are messages of other types that the same check rejects at the end of the transcript.
@@ -169,7 +135,7 @@ func siblings(rule *model.Rule, t traces.Transcript) (messages []protocol.Messag
 	if rule.Error == nil {
 		return nil
 	}
-	world, _ := replay(t)
+	world, _ := focus.Replay(t)
 	types := []string{t.Steps[len(t.Steps)-1].Message.Type()}
 	for _, plain := range plainMessages(t.Init.Version) {
 		for _, from := range []string{plain.From(), "C1", protocol.RoleAgent} {
@@ -180,12 +146,4 @@ func siblings(rule *model.Rule, t traces.Transcript) (messages []protocol.Messag
 		}
 	}
 	return messages
-}
-
-func replay(t traces.Transcript) (world *model.World, last *model.Outcome) {
-	world = model.New(t.Init)
-	for _, m := range t.Messages() {
-		last = world.Apply(m)
-	}
-	return world, last
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dealverify/dealverify/checker/conformance/internal/focus"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -16,10 +17,10 @@ type setting struct {
 }
 
 func settingsFor(rule *model.Rule, version protocol.Version, ways []way) (settings []setting) {
-	if aboutForm(rule) || among(rule, "item.") {
+	if focus.AboutForm(rule) || among(rule, "item.") {
 		return nil
 	}
-	if version != protocol.V02 && !among(rule, "supersede.") {
+	if protocol.Preset(version).Pools && !among(rule, "supersede.") {
 		settings = append(settings, inPool, laterStage)
 	}
 	// The others are about what becomes of a deal, which the rules for one field of the reply do not decide.
@@ -62,7 +63,7 @@ func histories(rule *model.Rule, version protocol.Version) (settings []setting) 
 	add := func(name, sentence string, fits func(moment) bool) {
 		settings = append(settings, setting{name, sentence, fits, true})
 	}
-	staged := version != protocol.V02
+	staged := protocol.Preset(version).Graduated
 	switch {
 	case among(rule, "disclosure.adds_evidence"):
 		for _, kind := range []string{"claims", "artifacts"} {

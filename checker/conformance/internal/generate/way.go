@@ -50,11 +50,8 @@ func (w way) setting(version protocol.Version) setting {
 }
 
 func spelled(state protocol.State, version protocol.Version) protocol.State {
-	switch {
-	case state == closed:
+	if state == closed {
 		return "a closed state"
-	case state == protocol.Accepted && version == protocol.V02:
-		return protocol.AcceptedPendingHold
 	}
-	return state
+	return protocol.Preset(version).Spell(state)
 }
