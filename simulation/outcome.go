@@ -133,7 +133,7 @@ func (e Expectation) validate(field string, rules *protocol.Dialect) error {
 // states lists those in which a run can end. An open one means that the budget was spent.
 func states(rules *protocol.Dialect) []protocol.State {
 	base := protocol.Preset(rules.Base)
-	breaches := slices.Collect(maps.Values(rules.ClosesAs))
+	breaches := slices.AppendSeq(slices.Collect(maps.Values(base.ClosesAs)), maps.Values(rules.ClosesAs))
 	if len(base.ClosesAs) == 0 {
 		breaches = append(breaches, protocol.ClosedBreach)
 	}
