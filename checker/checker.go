@@ -57,8 +57,8 @@ type Result struct {
 	closings  []protocol.State
 	own       []ownProperty
 
-	referenced  bool // judged against a reference
-	sharedFault bool // it ended where neither that nor the target answered
+	referenced  bool            // judged against a reference
+	sharedFault *protocol.Fault // it ended where neither that nor the target answered
 }
 
 // Excused is a mismatch or a broken property that fails nothing: it is waived, or a known weakness.

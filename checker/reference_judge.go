@@ -23,7 +23,7 @@ func (j *judge) stepAgainstReference(i int, aim *model.Outcome) bool {
 	case step.Fault != nil:
 		j.due.note(step.Message, &aim.Reply, hasPayment(&aim.Reply))
 		j.Excused = append(j.Excused, Excused{Step: i, Rule: aim.Decision, Ends: true})
-		j.sharedFault = true
+		j.sharedFault = step.Fault
 		j.Unanswered++
 		return false
 	case step.Reply == nil || step.Reference == nil && step.ReferenceFault == nil:

@@ -1,6 +1,7 @@
 package checker
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dealverify/dealverify/internal/monitor"
@@ -34,6 +35,7 @@ type Tally struct {
 
 	referenced   bool
 	sharedFaults int
+	firstShared  *protocol.Fault
 }
 
 // Add counts one result.
@@ -47,8 +49,9 @@ func (t *Tally) Add(r *Result) {
 	t.uncompared = t.uncompared || r.options.PropertiesOnly
 	t.options = r.options
 	t.referenced = t.referenced || r.referenced
-	if r.sharedFault {
+	if r.sharedFault != nil {
 		t.sharedFaults++
+		t.firstShared = cmp.Or(t.firstShared, r.sharedFault)
 	}
 	t.due.merge(r.due)
 	t.due.merge(r.unjudged())
@@ -166,8 +169,9 @@ type Evidence struct {
 	Unreported []protocol.ReplyField  `json:"not_compared"`
 	Omitted    []protocol.Feature     `json:"omitted"`
 	// Referenced says that replies were compared with a reference's. SharedFaults counts the transcripts in which both stopped answering.
-	Referenced   bool `json:"compared_with_reference,omitzero"`
-	SharedFaults int  `json:"shared_faults,omitzero"`
+	Referenced       bool            `json:"compared_with_reference,omitzero"`
+	SharedFaults     int             `json:"shared_faults,omitzero"`
+	FirstSharedFault *protocol.Fault `json:"first_shared_fault,omitempty"`
 	// Shortfall says why this is too little for a pass, even if nothing failed.
 	Shortfall string `json:"shortfall,omitempty"`
 
@@ -228,7 +232,8 @@ func (t *Tally) Evidence(known Known) Evidence {
 		e.Properties[p.Name] = t.ownStatus(p)
 	}
 	if t.referenced {
-		e.Compared, e.Referenced, e.SharedFaults = false, true, t.sharedFaults
+		e.Compared, e.Referenced = false, true
+		e.SharedFaults, e.FirstSharedFault = t.sharedFaults, t.firstShared
 		clear(e.Properties)
 	}
 	e.Shortfall = t.shortfall(e, known)

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"sync"
 
+	"github.com/dealverify/dealverify/internal/generators"
+	"github.com/dealverify/dealverify/internal/greeting"
+	"github.com/dealverify/dealverify/internal/loop"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -42,4 +45,20 @@ func (t *takingTurns) Play(world protocol.Init, messages []protocol.Message) (pr
 	t.playing.Lock()
 	defer t.playing.Unlock()
 	return protocol.Play(t.Target, world, messages)
+}
+
+// otherAims are lanes for the other ways to fund a pool. Two targets that were given no dialect may follow any,
+// and a pool that is funded in the wrong way never comes to its disclosure and quorum.
+func otherAims(answer greeting.Answer) (lanes []*loop.Lane) {
+	if !answer.Rules().Pools || answer.Profile.Lacks(protocol.FeaturePool) {
+		return nil
+	}
+	joint, split := *answer.Rules(), *answer.Rules()
+	joint.PoolOffers, split.PoolOffers = protocol.PoolOffersJoint, protocol.PoolOffersSplit
+	for _, aim := range []*protocol.Dialect{&joint, &split} {
+		lane := loop.NewSharedLane(generators.Config{Version: answer.Version, Dialect: aim, Profile: answer.Profile})
+		lane.AimOnly = true
+		lanes = append(lanes, lane)
+	}
+	return lanes
 }

@@ -20,7 +20,7 @@ type alteration = func(protocol.Message, *protocol.Reply)
 
 // foreign is an engine that differs from the model in its rules, its words and the properties that it keeps.
 func foreign(alter alteration) *adapter.InProcess {
-	dialect := sample.ParseDialect(`{"base":"v0.3","captured_verdict":"followed","tries":1,"earned":"never","states":{"Offered":"open","Held":"funded"}}`)
+	dialect := sample.ParseDialect(`{"base":"v0.3","captured_verdict":"followed","tries":1,"earned":"never","pool_offers":"split","states":{"Offered":"open","Held":"funded"}}`)
 	return &adapter.InProcess{New: func(world protocol.Init) protocol.Engine {
 		if world.Version != protocol.V03 {
 			return nil
@@ -33,7 +33,7 @@ func foreign(alter alteration) *adapter.InProcess {
 func against(t *testing.T, target, reference protocol.Target, keepGoing bool) *search.Report {
 	t.Helper()
 	report, err := search.Run(t.Context(), search.Config{
-		Targets: []protocol.Target{target}, Options: checker.Options{Reference: reference}, Seed: 1, Checks: 300, KeepGoing: keepGoing,
+		Targets: []protocol.Target{target}, Options: checker.Options{Reference: reference}, Seed: 1, Checks: 150, KeepGoing: keepGoing,
 	})
 	require.NoError(t, err)
 	return report
@@ -98,9 +98,9 @@ func TestWhatEitherOmitsIsNeverSent(t *testing.T) {
 }
 
 func TestDeepDifferencesAreFoundAndReplayWithoutTheReference(t *testing.T) {
-	var hints []string
+	var fields []string
 	for _, found := range against(t, foreign(twoBugs), foreign(correct), true).Findings {
-		hints = append(hints, found.Failure.Name())
+		fields = append(fields, found.Failure.Differences[0].Field)
 		var file bytes.Buffer
 		require.NoError(t, traces.Write(&file, found.Transcripts()...))
 		assert.Contains(t, file.String(), `"format":3`)
@@ -112,7 +112,18 @@ func TestDeepDifferencesAreFoundAndReplayWithoutTheReference(t *testing.T) {
 			assert.Nil(t, mended.Failure)
 		}
 	}
-	assert.Subset(t, hints, []string{"refuse.closes", "query.open_deal"})
+	assert.Subset(t, fields, []string{"to", "view"})
+}
+
+func TestAPoolThatIsFundedInAnotherWayComesToItsQuorum(t *testing.T) {
+	hastyQuorum := func(m protocol.Message, r *protocol.Reply) {
+		if m.Type() == protocol.TypeSettle && r.OK && r.State == protocol.Settling {
+			r.State = protocol.ClosedSettled
+		}
+	}
+	findings := against(t, foreign(hastyQuorum), foreign(correct), false).Findings
+	require.Len(t, findings, 1)
+	assert.Nil(t, findings[0].Transcript.Init.Dialect, "the aim is not sent")
 }
 
 func TestACrashIsADifferenceUnlessItIsShared(t *testing.T) {

@@ -86,7 +86,7 @@ type searcher struct {
 	*Report
 	ctx    context.Context
 	start  time.Time
-	lanes  []*loop.Lane // one for each version
+	lanes  []*loop.Lane // one for each version, and against a reference some more
 	moves  []int
 	recent []traces.Transcript
 }
@@ -105,6 +105,9 @@ func (s *searcher) greet() error {
 	s.Lacks = lacks
 	for _, answer := range has {
 		s.lanes = append(s.lanes, loop.NewSharedLane(generators.Config{Version: answer.Version, Dialect: answer.Dialect, Profile: answer.Profile}))
+	}
+	if s.Options.Reference != nil && s.Dialect == nil && len(has) > 0 {
+		s.lanes = append(s.lanes, otherAims(has[0])...)
 	}
 	return err
 }
@@ -203,7 +206,9 @@ func (s *searcher) report(job shrink.Job, later []loop.Trial) {
 	s.showProgress(true)
 	job.Target, job.KeepName = s.Targets[0], s.KeepGoing
 	for _, lane := range s.lanes {
-		job.Versions = append(job.Versions, lane.Version)
+		if !lane.AimOnly {
+			job.Versions = append(job.Versions, lane.Version)
+		}
 	}
 	found.Counterexample = shrink.Failure(s.ctx, job)
 	// When a process dies, the transcripts queued beside the guilty one may seem to fail too.

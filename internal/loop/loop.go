@@ -24,6 +24,8 @@ func WithSecondRun(options checker.Options, due bool) checker.Options {
 // Lane is the search of one version.
 type Lane struct {
 	generators.Config
+	// AimOnly says that the dialect only chooses the messages, which are sent and judged under its base.
+	AimOnly  bool
 	learning *generators.Guide
 }
 
@@ -57,6 +59,9 @@ type Trial struct {
 func (l *Lane) Try(target protocol.Target, choices generators.Choices, options checker.Options) Trial {
 	trial := Trial{Run: generators.Generate(choices, l.Config), lane: l}
 	options.Expected = trial.Run.Outcomes
+	if l.AimOnly {
+		trial.Run.Init.Dialect, options.Expected = nil, nil
+	}
 	trial.Result, trial.Err = checker.Check(target, trial.Transcript(), options)
 	return trial
 }

@@ -34,7 +34,7 @@ func (f Failure) GotLabel() string {
 func (r *Report) noteReference() {
 	if r.SharedFaults > 0 {
 		r.Notes = append(r.Notes, describe.Count(r.SharedFaults, "transcript")+
-			" ended at a message that neither the target nor the reference answers; that is no difference, but a run without the reference shows it")
+			" ended at a message that neither the target nor the reference answers, which is no difference; the first time, "+r.FirstSharedFault.Detail)
 	}
 }
 
