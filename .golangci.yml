@@ -83,8 +83,9 @@ linters:
             - github.com/dealverify/dealverify/internal/textfile
         test-support:
           list-mode: lax
-          files: ["!$test"]
+          files: ["!$test", "!${base-path}/internal/crosscheck/*", "!${base-path}/internal/mutant/bench/*"]
           deny:
+            - {pkg: github.com/dealverify/dealverify/internal/crosscheck, desc: *why}
             - {pkg: github.com/dealverify/dealverify/internal/sample, desc: *why}
             - {pkg: github.com/dealverify/dealverify/internal/testenv, desc: *why}
   exclusions:

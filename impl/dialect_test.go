@@ -73,3 +73,42 @@ func TestADialectGivesTheVersion(t *testing.T) {
 	assert.True(t, impl.New(p.Init{Dialect: dialect}).Handle(p.Offer("d", "C1", terms)).OK)
 	assert.Panics(t, func() { impl.New(p.Init{Version: p.V03, Dialect: dialect}) })
 }
+
+func TestARejectionSaysWhatTheDialectNeeds(t *testing.T) {
+	engine := impl.New(sample.ParseDialect(`{"states": {"Held": "Funded"}, "senders": {"Accept": ["A", "K"]},
+		"needs": {"Refuse": ["Accepted", "Held"], "OfferSupersede": []}}`).Init())
+	require.True(t, engine.Handle(p.Offer("d", "C1", lump(p.V03))).OK)
+	for cause, m := range map[string]p.Message{
+		"Accepted or Funded, and this one is Offered": p.Refuse("d", "A"),
+		"allowed in no state":                         p.Supersede("d", "C1", "e", lump(p.V03)),
+		"the role A or K in":                          p.Accept("d", "E"),
+		"the role A in":                               p.Refuse("d", "E"),
+	} {
+		assert.Contains(t, engine.Handle(m).Error.Message, cause)
+	}
+}
+
+func TestIgnoreCaseFoldsOnlyASCII(t *testing.T) {
+	for claim, audit := range map[string]string{"éx": p.Pass, "éX": p.Pass, "Éx": p.Inconclusive} {
+		engine, terms := impl.New(sample.ParseDialect(`{"claims_match": "ignore_case"}`).Init()), lump(p.V03)
+		terms.Checklist = []p.Item{claimItem("éx")}
+		for _, m := range []p.Message{p.Offer("d", "C1", terms), p.Accept("d", "A"), p.Hold("d", "E", "", terms.Cash)} {
+			require.True(t, engine.Handle(m).OK)
+		}
+		assert.Equal(t, audit, engine.Handle(p.Disclose("d", "A", []string{claim}, nil)).Events[0].Result, claim)
+	}
+}
+
+func TestOnlyAnAcceptedTickEarnsOnTimeout(t *testing.T) {
+	world := sample.ParseDialect(`{"earned": "on_timeout", "rejection": "closes"}`).Init()
+	rejected := p.Tick(0).With("offer_id", p.String("d")).With("from", p.String("E"))
+	for paid, tick := range map[int64]p.Message{0: rejected, 10: p.Tick(3)} {
+		engine := impl.New(world)
+		for _, m := range append(lifecycle("d", p.V03)[:settling], tick) {
+			engine.Handle(m)
+		}
+		reply := engine.Handle(p.Query("d"))
+		assert.True(t, reply.State.Closed())
+		assert.Equal(t, paid, reply.View.Paid)
+	}
+}

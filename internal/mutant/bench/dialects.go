@@ -8,18 +8,15 @@ import (
 )
 
 // A mechanical mutant may lie in a branch that no preset takes. If the presets have not shown
-// it after presetMessages, the drawn dialects get a transcript each in turn, up to dialectMessages.
-const (
-	presetMessages  = 20_000
-	dialectMessages = 300_000
-)
+// it after this many messages, the drawn dialects get a transcript each in turn.
+const presetMessages = 20_000
 
 func searchMechanical(ctx context.Context, p *program, s subject, seed int64) (attempt, error) {
 	a, err := searchPresets(ctx, p, s, budget{seed, presetMessages})
 	if err != nil || a.Found {
 		return a, err
 	}
-	a, err = searchDialects(ctx, p, s, budget{seed, dialectMessages})
+	a, err = searchDialects(ctx, p, s, budget{seed, mostMessages})
 	a.InDialect = true
 	return a, err
 }

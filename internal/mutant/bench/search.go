@@ -81,9 +81,14 @@ func measureSearch(ctx context.Context, p *program, s settings, out io.Writer) (
 	for _, m := range p.Subjects {
 		if m.Equivalent != "" {
 			a, err := searchOnce(ctx, p, m, 1)
-			if explained++; err != nil || a.Found {
-				return false, fmt.Errorf("%s is listed as equivalent, and it fails: %w\n%s", m.Name, err, a.Trace)
+			if err != nil {
+				return false, err
 			}
+			if a.Found {
+				fmt.Fprintf(out, "%s is listed as equivalent, and it fails:\n%s\n", m.Name, a.Trace)
+				met = false
+			}
+			explained++
 			continue
 		}
 		attempts, err := eachSeed(s, func(seed int64) (attempt, error) { return searchOnce(ctx, p, m, seed) })
