@@ -143,7 +143,7 @@ func triesOption() Option {
 			case tries >= 1 && tries <= mostTries:
 				d.Tries = int(tries)
 			default:
-				return fmt.Errorf("%s is neither a number from 1 to %d nor %s", v, mostTries, unlimited)
+				return fmt.Errorf("%s is neither a number from 1 to %d nor %s; a number has no quotes", v, mostTries, unlimited)
 			}
 			return nil
 		},

@@ -13,6 +13,9 @@ import (
 func (b *Battery) WriteCSV(w io.Writer) error {
 	rows := [][]string{{"scenario", "protocol_version", "seed", "status", "steps", "receipt", "problems", "state", "breach", "paid", "flags",
 		"unbacked_cash_sim", "diverged", "control_diverged", "decision_diverged", "control_decision_diverged"}}
+	if b.Dialects() != nil {
+		rows[0] = append(rows[0], "dialect")
+	}
 	for _, r := range b.Results {
 		values := []any{r.Name, r.Version, r.Seed, r.Status, r.Steps, r.Receipt, strings.Join(r.Problems, "; ")}
 		if !r.cutShort() {
@@ -24,6 +27,9 @@ func (b *Battery) WriteCSV(w io.Writer) error {
 		row := make([]string, len(rows[0]))
 		for i, value := range values {
 			row[i] = cell(fmt.Sprint(value))
+		}
+		if r.Dialect != nil {
+			row[len(row)-1] = cell(r.Dialect.Object().String())
 		}
 		rows = append(rows, row)
 	}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -110,7 +109,7 @@ func (r *Result) changedByDialect(ctx context.Context) ([]string, error) {
 	if r.Dialect == nil || differences == nil || r.origin.Outside || r.cutShort() || base.lackedBy(base.world().Rules()) != "" {
 		return nil, nil
 	}
-	byTheRules := Config{Target: &adapter.InProcess{New: func(world protocol.Init) protocol.Engine { return model.New(world) }}}
+	byTheRules := Config{Target: new(modelTarget)}
 	inDialect, err := playAll(ctx, r.Scenario, byTheRules)
 	if err != nil || inDialect.Observed() != r.Observed() {
 		return nil, err
@@ -121,6 +120,18 @@ func (r *Result) changedByDialect(ctx context.Context) ([]string, error) {
 	}
 	return differences, nil
 }
+
+// modelTarget answers as the rules do.
+type modelTarget struct{ world *model.World }
+
+// Init implements [protocol.Target].
+func (t *modelTarget) Init(world protocol.Init) (protocol.Profile, error) {
+	t.world = model.New(world)
+	return protocol.Profile{}, nil
+}
+
+// Send implements [protocol.Target].
+func (t *modelTarget) Send(m protocol.Message) (protocol.Reply, error) { return t.world.Handle(m), nil }
 
 // Dialects lists those under which the battery's scenarios ran, without the presets.
 func (b *Battery) Dialects() (dialects []*protocol.Dialect) {

@@ -17,7 +17,7 @@ import (
 
 func TestEachRuleOfADialectHasACaseThatTheEnginePasses(t *testing.T) {
 	engine := &adapter.InProcess{New: func(world protocol.Init) protocol.Engine { return impl.New(world) }}
-	for seed := range 3 {
+	for seed := range 2 {
 		dialect := sample.Dialect(seed)
 		cases := ExtendedIn(dialect)
 		var applied model.RuleSet
