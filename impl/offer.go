@@ -72,9 +72,6 @@ func (t *turn) announceOffer(d *deal) {
 // offerAgain handles an Offer for a deal that exists: a join, a repeat or a mutation.
 func (t *turn) offerAgain(d *deal) *fault {
 	sender := d.actingFor(t.from)
-	if !t.terms.pooled() {
-		t.terms.parties[0] = sender.name
-	}
 	offered := sender.terms
 	if offered == nil {
 		return t.joinPool(d)
@@ -113,7 +110,7 @@ func (t *turn) supersede(d *deal) *fault {
 	if needed := t.rules.Needs[protocol.TypeOfferSupersede]; !slices.Contains(needed, d.state) {
 		return t.wrongState(d, "supersede.needs_state", needed...)
 	}
-	if d.first.pooled() {
+	if d.first.pooled() && t.rules.SupersedePool == protocol.Rejected {
 		return stateError("supersede.no_pool", protocol.CodeWrongState, "a deal with a pool cannot be superseded")
 	}
 	if t.rules.SupersedeAgent == protocol.Same && t.terms.agent != d.first.agent {

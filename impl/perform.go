@@ -91,14 +91,15 @@ func (t *turn) failingRule() string {
 func (t *turn) settle(d *deal) *fault {
 	sender := d.actingFor(t.from)
 	t.overrideStage(d)
+	amountWaits := t.rules.SettleChecks == protocol.AmountLast && (t.stage != d.stage || sender.settled)
 	switch {
-	case t.rules.SettleChecks == protocol.StateFirst && d.state != protocol.Settling:
+	case t.rules.SettleChecks != protocol.AmountFirst && d.state != protocol.Settling:
 		return t.wrongState(d, "settle.needs_state", protocol.Settling)
 	case d.state == protocol.Proposed:
 		return t.wrongState(d, "settle.not_proposed", protocol.Settling)
 	case t.stage > d.first.stageCount():
 		return stateError("settle.stage_exists", protocol.CodeWrongStage, "stage is past the deal's last stage")
-	case t.cash != sender.terms.cashFor(t.stage):
+	case !amountWaits && t.cash != sender.terms.cashFor(t.stage):
 		return t.mutation(d, "settle.mutation", "cash_sim is not the sender's amount for that stage")
 	case d.state != protocol.Settling:
 		return t.wrongState(d, "settle.needs_state", protocol.Settling)

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -94,7 +95,20 @@ func (o *Outcome) uses(feature protocol.Feature) bool {
 	case protocol.FeatureUnlistedFields:
 		return o.Rules.Has(allowsUnlisted)
 	}
-	return feature == o.form.fault
+	return feature == o.form.fault || o.form.fault != "" && string(feature) == o.Decision.ID
+}
+
+// Fault returns the part of malformed that the message is, or "" if it is well-formed.
+func (o *Outcome) Fault() protocol.Feature { return o.form.fault }
+
+// ValidateProfile reports an omitted feature that is spelled like a rule of form, and is none.
+func ValidateProfile(profile protocol.Profile) error {
+	for _, feature := range profile.Omits {
+		if rule := Lookup(string(feature)); feature.IsRule() && (rule == nil || rule.Error == nil) {
+			return fmt.Errorf("omits lists %q, which is no rule of form; `verify rules` lists them", feature)
+		}
+	}
+	return nil
 }
 
 // RestartsDeadline reports whether the message gives the deal that it names a new due, counted from now.

@@ -21,6 +21,7 @@ func membersOffer(d *protocol.Dialect) bool      { return d.PoolOffers == protoc
 func settlersPay(d *protocol.Dialect) bool       { return d.PoolPays == protocol.Settlers }
 func takesRepeats(d *protocol.Dialect) bool      { return d.RepeatedOffer == protocol.Allowed }
 func offersMutate(d *protocol.Dialect) bool      { return d.ChangedOffer == protocol.Mutation }
+func keepsPools(d *protocol.Dialect) bool        { return d.SupersedePool == protocol.Rejected }
 func keepsAgent(d *protocol.Dialect) bool        { return d.SupersedeAgent == protocol.Same }
 func acceptKeepsDue(d *protocol.Dialect) bool    { return d.AcceptDeadline == protocol.Unchanged }
 func missingFails(d *protocol.Dialect) bool      { return d.MissingEvidence == protocol.Fail }
@@ -84,31 +85,35 @@ func someState(name string, needed bool) condition {
 
 // ValidateDialect reports a key of errors, closes_as or states that names no such rule or state.
 func ValidateDialect(d *protocol.Dialect) error {
-	var checks, closings []string
-	for _, rule := range rules {
-		if rule.Error != nil {
-			checks = append(checks, rule.ID)
-		}
-		if rule.closes {
-			closings = append(closings, rule.ID)
+	for _, id := range slices.Sorted(maps.Keys(d.Errors)) {
+		if rule := Lookup(id); rule == nil || rule.Error == nil {
+			return fmt.Errorf("errors: %q is no rule that rejects a message; docs/rules.md lists those", id)
 		}
 	}
-	if err := requireKeys("errors", d.Errors, checks); err != nil {
-		return err
+	for _, id := range slices.Sorted(maps.Keys(d.ClosesAs)) {
+		if rule := Lookup(id); rule == nil || !rule.closes {
+			return notAmong("closes_as", id, ClosingRules(), func(r *Rule) string { return r.ID })
+		}
 	}
-	if err := requireKeys("closes_as", d.ClosesAs, closings); err != nil {
-		return err
-	}
-	return requireKeys("states", d.States, States(d))
-}
-
-func requireKeys[K ~string, V any](option string, entries map[K]V, choices []K) error {
-	for _, key := range slices.Sorted(maps.Keys(entries)) {
-		if !slices.Contains(choices, key) {
-			return fmt.Errorf("%s: %q is not one of %s", option, key, strings.ReplaceAll(strings.Trim(fmt.Sprint(choices), "[]"), " ", ", "))
+	for _, state := range slices.Sorted(maps.Keys(d.States)) {
+		if !slices.Contains(protocol.OpenStates(), state) && !slices.Contains(States(d), state) {
+			return notAmong("states", string(state), States(d), func(s protocol.State) string { return string(s) })
 		}
 	}
 	return nil
+}
+
+func notAmong[T any](option, key string, choices []T, name func(T) string) error {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = name(choice)
+	}
+	return fmt.Errorf("%s: %q is not one of %s", option, key, strings.Join(names, ", "))
+}
+
+// ClosingRules lists the rules that a dialect's closes_as may name.
+func ClosingRules() []*Rule {
+	return slices.DeleteFunc(Rules(), func(r *Rule) bool { return !r.closes })
 }
 
 // States lists the names of a dialect's states, the open ones first.

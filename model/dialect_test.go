@@ -94,6 +94,10 @@ func TestEachOptionChangesItsRule(t *testing.T) {
 			"supersede.same_agent → Offered"},
 		{`{"settle_checks":"state_first"}`, lump(sample.Held, protocol.Settle("d", "C", 1, 1)),
 			"settle.needs_state → Held"},
+		{`{"supersede_pool":"accepted","pool_offers":"joint"}`, messages{protocol.Offer("d", "C", sample.Pooled()), protocol.Supersede("d", "C", "e", other)},
+			"supersede.replaces → Closed:superseded; closes as Closed:superseded"},
+		{`{"settle_checks":"amount_last"}`, sample.Stage(protocol.Settle("d", "C", 1, 2)),
+			"settle.current_stage → Settling"},
 		{`{"stage_field":"ignored"}`, lump(sample.Settling, protocol.Settle("d", "C", 100, 7)),
 			"settle.pays → Closed:settled; pay 100 from C; closes as Closed:settled"},
 		{`{"pool_offers":"joint"}`, pooled(100, 100, protocol.Settle("d", "C2", 100, 1)),
@@ -185,7 +189,7 @@ func TestValidateDialect(t *testing.T) {
 		require.NoError(t, model.ValidateDialect(sample.Dialect(seed)))
 	}
 	for file, cause := range map[string]string{
-		`{"errors":{"hold.holds":"X"}}`:             `errors: "hold.holds" is not one of version.supported, form.type`,
+		`{"errors":{"hold.holds":"X"}}`:             `errors: "hold.holds" is no rule that rejects a message`,
 		`{"closes_as":{"hold.amount":"Closed:no"}}`: `closes_as: "hold.amount" is not one of offer.mutation`,
 		`{"states":{"Hold":"Funded"}}`:              `states: "Hold" is not one of Proposed, Offered`,
 	} {

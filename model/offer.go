@@ -59,10 +59,11 @@ func (s *step) offerAgain(q *request, d *Deal) {
 		s.join(q, d, sender.Name)
 		return
 	}
+	repeats := sender.Name == q.from && sameTerms(first, q.terms)
 	if s.dialect.ChangedOffer == protocol.Mutation {
-		s.check(offerMutation, sameTerms(first, q.terms))
+		s.check(offerMutation, repeats)
 	} else {
-		s.check(offerNoChange, sameTerms(first, q.terms))
+		s.check(offerNoChange, repeats)
 	}
 	if s.dialect.RepeatedOffer == protocol.Rejected {
 		s.check(offerNoRepeat, false)
@@ -100,7 +101,9 @@ func (s *step) join(q *request, d *Deal, member string) {
 
 func (s *step) supersede(q *request, d *Deal) {
 	s.check(supersedeNeedsState, slices.Contains(q.messageType.Needs, d.State))
-	s.check(supersedeNoPool, len(d.Terms.Pool) == 0)
+	if s.dialect.SupersedePool == protocol.Rejected {
+		s.check(supersedeNoPool, len(d.Terms.Pool) == 0)
+	}
 	if s.dialect.SupersedeAgent == protocol.Same {
 		s.check(supersedeSameAgent, q.terms.Agent == d.Terms.Agent)
 	}

@@ -103,17 +103,18 @@ func (s *step) settle(q *request, d *Deal) {
 }
 
 func (s *step) checkSettle(q *request, d *Deal, sender *Member) {
-	if s.dialect.SettleChecks == protocol.StateFirst {
-		s.check(settleNeedsState, d.State == protocol.Settling)
-	} else {
+	if s.dialect.SettleChecks == protocol.AmountFirst {
 		s.check(settleNotProposed, d.State != protocol.Proposed)
+	} else {
+		s.check(settleNeedsState, d.State == protocol.Settling)
 	}
 	stage := d.Stage
 	if s.dialect.StageField == protocol.Checked {
 		stage = q.stage
 		s.check(settleStageExists, stage <= d.Stages())
 	}
-	if !s.rejected() {
+	isTimely := stage == d.Stage && !sender.Settled
+	if !s.rejected() && (isTimely || s.dialect.SettleChecks != protocol.AmountLast) {
 		s.check(settleMutation, q.cash == SettleAmount(s.dialect, d, *sender, stage))
 	}
 	s.check(settleNeedsState, d.State == protocol.Settling)

@@ -44,11 +44,12 @@ var brokenBy = map[protocol.Feature][]*Rule{
 	},
 	protocol.MalformedType: {
 		formType, formVersion, formFrom, formOfferID, formNewOfferID, formDeceptive, formCash, formPayer, formClaims, formArtifacts,
-		formResult, formStage, formAgent, formSteps, valueAmount, valueCount, termsChannel, termsRoles, termsChecklist, termsItem,
+		formResult, formStage, formAgent, formSteps, termsChannel, termsRoles, termsChecklist, termsItem,
 		termsItemFields, termsCash, termsMode, termsStages, termsSteps, termsPoolParties, termsPoolQuorum,
 	},
 	protocol.MalformedChoice:   {formResult, termsChannel, termsItem, termsItemFields, termsMode},
 	protocol.MalformedNegative: {valueAmount, valueCount},
+	protocol.MalformedFraction: {valueAmount, valueCount},
 	protocol.MalformedEmpty:    {valueName, valueAmount, valueCount, termsChecklistSize, termsItemFields, termsStages, termsPoolParties},
 	protocol.MalformedLimit:    {valueName, valueAmount, valueCount, termsChecklistSize, termsStages, termsPoolParties},
 	protocol.MalformedConsistency: {
@@ -64,8 +65,11 @@ func (r *Rule) Reachable(profile protocol.Profile) bool {
 	return (r.ShowsIn == "" || profile.Compares(r.ShowsIn)) && r.breakable(profile) && !slices.ContainsFunc(profile.Omits, needs)
 }
 
-// breakable is false for a rule of form if the target omits every part of malformed that breaks it.
+// breakable is false for a rule of form if the target omits it, or every part of malformed that breaks it.
 func (r *Rule) breakable(profile protocol.Profile) bool {
+	if slices.Contains(profile.Omits, protocol.Feature(r.ID)) {
+		return false
+	}
 	ofForm := false
 	for part, broken := range brokenBy {
 		if !slices.Contains(broken, r) {

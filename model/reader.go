@@ -180,7 +180,7 @@ func (r *reader) asWhole(v protocol.Value, field string, rule, rangeRule *Rule, 
 func rangeFault(n, limit float64) protocol.Feature {
 	switch {
 	case n != math.Trunc(n):
-		return protocol.MalformedType
+		return protocol.MalformedFraction
 	case n < 0:
 		return protocol.MalformedNegative
 	case n == 0:

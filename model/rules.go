@@ -103,7 +103,7 @@ var (
 
 	supersedeNeedsState = needsState("supersede.needs_state", "OfferSupersede needs Offered.").
 				when(barredSomewhere(protocol.TypeOfferSupersede)).variesWith("needs")
-	supersedeNoPool    = needsState("supersede.no_pool", "A deal with a pool can't be superseded.").when(hasPools, allowedSomewhere(protocol.TypeOfferSupersede))
+	supersedeNoPool    = needsState("supersede.no_pool", "A deal with a pool can't be superseded.").when(hasPools, keepsPools, allowedSomewhere(protocol.TypeOfferSupersede))
 	supersedeSameAgent = invalid("supersede.same_agent", protocol.CodeConflictingTerms, "The new terms name the same agent.").when(keepsAgent, allowedSomewhere(protocol.TypeOfferSupersede))
 	supersedeNewID     = untimely("supersede.new_id", protocol.CodeDuplicate, "new_offer_id names no deal, not even this one or a closed one.").
 				when(allowedSomewhere(protocol.TypeOfferSupersede))

@@ -40,7 +40,8 @@ type Dialect struct {
 	RepeatedOffer  string              // Allowed or Rejected
 	ChangedOffer   string              // Mutation or Rejected
 	SupersedeAgent string              // Any or Same
-	SettleChecks   string              // AmountFirst or StateFirst
+	SupersedePool  string              // Rejected or Allowed
+	SettleChecks   string              // AmountFirst, StateFirst or AmountLast
 	StageField     string              // Checked or Ignored
 	PoolOffers     string              // one of the PoolOffers constants
 	PoolPays       string              // Everyone or Settlers
@@ -106,6 +107,7 @@ const (
 
 	AmountFirst = "amount_first"
 	StateFirst  = "state_first"
+	AmountLast  = "amount_last"
 
 	OnDisclosure = "on_disclosure"
 	OnVerdict    = "on_verdict"
@@ -138,7 +140,8 @@ var presetV03 = &Dialect{
 
 	Evidence: EvidencePooled, ClaimsMatch: MatchExact, UnmatchedClaim: Missing, EmptyArtifact: ArtifactIsAbsent,
 
-	RepeatedOffer: Allowed, ChangedOffer: Mutation, SupersedeAgent: Any, SettleChecks: AmountFirst, StageField: Checked,
+	RepeatedOffer: Allowed, ChangedOffer: Mutation, SupersedeAgent: Any, SupersedePool: Rejected,
+	SettleChecks: AmountFirst, StageField: Checked,
 	PoolOffers: PoolOffersEach, PoolPays: Everyone,
 	Needs: map[string][]State{TypeRefuse: {Offered, Accepted}, TypeOfferSupersede: {Offered}},
 

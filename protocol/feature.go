@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// Feature is a part of the protocol that a target may lack. The name of each predicate is one too.
+// Feature is a part of the protocol that a target may lack. The name of each predicate is one too,
+// and so is the id of each rule of form, such as terms.mode, for the messages that break it.
 type Feature string
 
 // The features that a target may omit.
@@ -34,9 +35,10 @@ const (
 	MalformedVersion     Feature = "malformed.version"      // another protocol_version
 	MalformedMessageType Feature = "malformed.message_type" // a type that no message has
 	MalformedMissing     Feature = "malformed.missing"      // a required field is absent
-	MalformedType        Feature = "malformed.type"         // the wrong JSON type, or a fraction
+	MalformedType        Feature = "malformed.type"         // the wrong JSON type
 	MalformedChoice      Feature = "malformed.choice"       // an unknown channel, predicate, mode or result, or no hash
 	MalformedNegative    Feature = "malformed.negative"
+	MalformedFraction    Feature = "malformed.fraction"
 	MalformedEmpty       Feature = "malformed.empty"       // 0, or an empty text or list
 	MalformedLimit       Feature = "malformed.limit"       // past a limit on a number, a name's length or a list's
 	MalformedConsistency Feature = "malformed.consistency" // parts of the terms disagree: ids, sums, roles, quorum
@@ -47,11 +49,16 @@ var features = []Feature{
 	FeatureOutOfChannel, FeatureNamedRoles, ArtifactPresent, ClaimContains, ArtifactContains, ArtifactSHA256,
 	FeatureOddText, FeatureLargeValues, FeatureUnlistedFields,
 	MalformedVersion, MalformedMessageType, MalformedMissing, MalformedType, MalformedChoice,
-	MalformedNegative, MalformedEmpty, MalformedLimit, MalformedConsistency,
+	MalformedNegative, MalformedFraction, MalformedEmpty, MalformedLimit, MalformedConsistency,
 }
 
-// Features lists everything that a target may omit.
+// Features lists what a target may omit, but for the rules of form.
 func Features() []Feature { return slices.Clone(features) }
+
+// IsRule reports whether the feature is spelled like the id of a rule of form. Only the model knows if there is one.
+func (f Feature) IsRule() bool {
+	return f != f.whole() && slices.Contains([]Feature{"form", "terms"}, f.whole())
+}
 
 // whole is malformed for malformed.limit, and the feature itself if it is no part.
 func (f Feature) whole() Feature {

@@ -81,18 +81,19 @@ func (p Profile) Object() Object {
 // ReadProfile reads the profile in a reply to Init. A misspelled entry is an
 // error, since ignoring it would test something other than what was asked.
 func ReadProfile(o Object) (Profile, error) {
-	reports, err := choices(o, "reports", replyFields)
+	reports, err := choices(o, "reports", replyFields, nil)
 	if err != nil {
 		return Profile{}, err
 	}
-	omits, err := choices(o, "omits", features)
+	omits, err := choices(o, "omits", features, Feature.IsRule)
 	if err != nil {
 		return Profile{}, err
 	}
 	return Profile{reports, omits, o.Get("name").Text(), o.Get("version").Text(), o.Get("language").Text()}, nil
 }
 
-func choices[T ~string](o Object, key string, valid []T) ([]T, error) {
+// choices reads a list of valid words. isOpen, unless it is nil, allows more.
+func choices[T ~string](o Object, key string, valid []T, isOpen func(T) bool) ([]T, error) {
 	if o.Get(key).Absent() {
 		return nil, nil
 	}
@@ -102,7 +103,8 @@ func choices[T ~string](o Object, key string, valid []T) ([]T, error) {
 	}
 	chosen := make([]T, len(items))
 	for i, item := range items {
-		if chosen[i] = T(item.Text()); !slices.Contains(valid, chosen[i]) {
+		chosen[i] = T(item.Text())
+		if !slices.Contains(valid, chosen[i]) && (isOpen == nil || !isOpen(chosen[i])) {
 			return nil, fmt.Errorf("%s lists %s, which is not one of %v", key, item, valid)
 		}
 	}

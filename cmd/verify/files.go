@@ -16,7 +16,7 @@ import (
 var (
 	readFlags    = []string{"trace", "dialect", "known", "properties", "signature", "policy", "state"}
 	commandFlags = []string{"target", "agent", "server", "judge"}
-	writtenFlags = []string{"out", "output", "junit", "csv", "html"}
+	writtenFlags = []string{"out", "output", "write-known", "junit", "csv", "html"}
 )
 
 // usedFile is a file that a run must not lose.

@@ -82,6 +82,7 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	r.Seed, r.Seconds, r.Moves = c.budget.seed, found.Elapsed.Seconds(), found.Moves
 	for _, finding := range found.Findings {
 		c.addShrunk(r, finding.Counterexample, fmt.Sprintf("Found in %s (seed %d%s)", report.Seconds(finding.Elapsed.Seconds()), r.Seed, c.shard.suffix()))
+		c.suggestOption(cmd.Context(), &r.Failures[len(r.Failures)-1], finding.Counterexample)
 	}
 	c.shrinkExamples(cmd, r, options)
 	c.examples.save(r, &c.judging)

@@ -84,6 +84,7 @@ func newRoot() *cobra.Command {
 	root.PersistentPreRunE = protectFiles
 	root.AddCommand(
 		newDemoCommand(),
+		newLearnCommand(),
 		newFuzzCommand(),
 		newShrinkCommand(),
 		newExploreCommand(),

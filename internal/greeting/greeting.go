@@ -4,6 +4,7 @@ package greeting
 import (
 	"errors"
 
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -32,6 +33,9 @@ func Exchange(target protocol.Target, asked []protocol.Version, dialect *protoco
 		var profile protocol.Profile
 		if target != nil {
 			profile, err = target.Init(world)
+		}
+		if err == nil {
+			err = model.ValidateProfile(profile)
 		}
 		switch {
 		case err == nil:

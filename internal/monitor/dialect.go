@@ -14,6 +14,13 @@ func grace(dialect *protocol.Dialect) int64 {
 	return 0
 }
 
+func letsAnyoneSend(dialect *protocol.Dialect, messageType string) bool {
+	if messageType == protocol.TypeDisclose {
+		messageType = protocol.TypeDisclosure
+	}
+	return slices.Contains(dialect.Senders[messageType], protocol.Anyone) || slices.Contains(dialect.Closers[messageType].Senders, protocol.Anyone)
+}
+
 // someClose stands for a closed state whose name the dialect's spelling hides.
 const someClose protocol.State = "Closed"
 

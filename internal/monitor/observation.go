@@ -145,7 +145,7 @@ func (o *observation) recordMessage() {
 		return
 	case o.reply.OK && (o.kind == protocol.TypeTick || o.kind == protocol.TypeOutOfHonestyChannel):
 		return
-	case o.fromOutsider():
+	case o.fromOutsider() && (!o.reply.OK || !letsAnyoneSend(o.dialect, o.kind)):
 		d.Meddled.Add(outsidersArePowerless)
 	case o.harmlessRejection():
 		d.Meddled.Add(rejectionIsHarmless)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/learn"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/protocol"
@@ -39,9 +40,12 @@ type Failure struct {
 	Minimality string `json:"minimality,omitempty"`
 	Flaky      bool   `json:"flaky,omitzero"`
 
-	Story     []string        `json:"story,omitempty"` // how it was found and shrunk
-	Reproduce []string        `json:"reproduce"`
-	Waiver    *checker.Waiver `json:"waiver,omitempty"` // the narrowest entry that would waive it
+	Story     []string `json:"story,omitempty"` // how it was found and shrunk
+	Reproduce []string `json:"reproduce"`
+	// Option is the setting of a dialect that explains it, and Learn the command that finds them all.
+	Option []learn.Setting `json:"option,omitempty"`
+	Learn  string          `json:"learn,omitempty"`
+	Waiver *checker.Waiver `json:"waiver,omitempty"` // the narrowest entry that would waive it
 	// MoreWaivers are those that it takes besides, if the reply breaks several rules.
 	MoreWaivers checker.Known `json:"more_waivers,omitempty"`
 

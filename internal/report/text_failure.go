@@ -46,7 +46,13 @@ func (t *Text) run(badge string, f Failure) {
 	for _, command := range f.Reproduce {
 		t.Linef("Reproduce: %s", command)
 	}
-	if entry := f.KnownEntry(); entry != "" {
+	if f.Option != nil {
+		t.wrap("", f.Explanation())
+		t.Linef("  %s", f.Learn)
+	}
+	if entry := f.KnownEntry(); entry != "" && f.Option != nil {
+		t.Linef("Or list it in a --known file, which ends each transcript there: %s", entry)
+	} else if entry != "" {
 		t.Linef("If this is deliberate, list it in a --known file: %s", entry)
 	}
 	if f.Cause != "" {
