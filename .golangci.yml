@@ -83,11 +83,11 @@ linters:
             - github.com/dealverify/dealverify/internal/textfile
         test-support:
           list-mode: lax
-          files: ["!$test", "!${base-path}/internal/crosscheck/*", "!${base-path}/internal/mutant/bench/*"]
+          files: ["!$test", "!${base-path}/internal/testkit/crosscheck/*", "!${base-path}/internal/testkit/mutant/bench/*"]
           deny:
-            - {pkg: github.com/dealverify/dealverify/internal/crosscheck, desc: *why}
-            - {pkg: github.com/dealverify/dealverify/internal/sample, desc: *why}
-            - {pkg: github.com/dealverify/dealverify/internal/testenv, desc: *why}
+            - {pkg: github.com/dealverify/dealverify/internal/testkit/crosscheck, desc: *why}
+            - {pkg: github.com/dealverify/dealverify/internal/testkit/sample, desc: *why}
+            - {pkg: github.com/dealverify/dealverify/internal/testkit/testenv, desc: *why}
   exclusions:
     presets:
       - std-error-handling

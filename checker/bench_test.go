@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dealverify/dealverify/checker"
-	"github.com/dealverify/dealverify/internal/sample"
+	"github.com/dealverify/dealverify/internal/testkit/sample"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/dealverify/dealverify/impl"
-	"github.com/dealverify/dealverify/internal/crosscheck"
 	"github.com/dealverify/dealverify/internal/generators"
-	"github.com/dealverify/dealverify/internal/sample"
+	"github.com/dealverify/dealverify/internal/testkit/crosscheck"
+	"github.com/dealverify/dealverify/internal/testkit/sample"
 	p "github.com/dealverify/dealverify/protocol"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/shrink"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
 )
 
 // shrinkAndFail ends the test with the shortest form of a failure, whose check began then. The test with the given name replays it.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/dealverify/dealverify/internal/finding"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/traces"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dealverify/dealverify/internal/sample"
+	"github.com/dealverify/dealverify/internal/testkit/sample"
 	"github.com/dealverify/dealverify/protocol"
 )
 

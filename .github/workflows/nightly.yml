@@ -73,7 +73,7 @@ jobs:
         with:
           go-version-file: go.mod
       - run: go test ./props -rapid.checks=100000
-      - run: go run ./internal/mutant/bench -group engine,unseen,mechanical
+      - run: go run ./internal/testkit/mutant/bench -group engine,unseen,mechanical
       - uses: actions/upload-artifact@v4
         if: failure()
         with:

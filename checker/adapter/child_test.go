@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/dealverify/dealverify/internal/sample"
+	"github.com/dealverify/dealverify/internal/testkit/sample"
 	"github.com/dealverify/dealverify/protocol"
 )
 

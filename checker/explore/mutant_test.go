@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dealverify/dealverify/internal/monitor"
-	"github.com/dealverify/dealverify/internal/mutant"
+	"github.com/dealverify/dealverify/internal/testkit/mutant"
 )
 
 func TestEveryCheckFailsOnAMutantOfTheModel(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dealverify/dealverify/internal/testenv"
+	"github.com/dealverify/dealverify/internal/testkit/testenv"
 	"github.com/dealverify/dealverify/protocol"
 )
 

@@ -18,7 +18,7 @@ import (
 	"github.com/dealverify/dealverify/checker/search"
 	"github.com/dealverify/dealverify/impl"
 	"github.com/dealverify/dealverify/internal/monitor"
-	"github.com/dealverify/dealverify/internal/sample"
+	"github.com/dealverify/dealverify/internal/testkit/sample"
 	"github.com/dealverify/dealverify/protocol"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/checker/linearize"
-	"github.com/dealverify/dealverify/internal/testenv"
+	"github.com/dealverify/dealverify/internal/testkit/testenv"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dealverify/dealverify/internal/mutant"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
+	"github.com/dealverify/dealverify/internal/testkit/mutant"
 )
 
 var mutantGroups = []string{"concurrent", "recovery"}

@@ -15,7 +15,7 @@ import (
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/generators"
 	"github.com/dealverify/dealverify/impl"
-	"github.com/dealverify/dealverify/internal/sample"
+	"github.com/dealverify/dealverify/internal/testkit/sample"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"

@@ -8,7 +8,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/simulation/batch"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/spf13/cobra"
 )
 

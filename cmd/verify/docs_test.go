@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dealverify/dealverify/internal/monitor"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker/explore"
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/protocol"
 )
 

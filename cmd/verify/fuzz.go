@@ -9,7 +9,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker/search"
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
 )
 
 type fuzzCommand struct {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dealverify/dealverify/internal/testenv"
+	"github.com/dealverify/dealverify/internal/testkit/testenv"
 )
 
 // BenchmarkPython sets the time that one Python process takes to answer a search beside the time

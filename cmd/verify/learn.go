@@ -15,7 +15,7 @@ import (
 	"github.com/dealverify/dealverify/checker/learn"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/protocol"
 )

@@ -14,7 +14,7 @@ import (
 
 	"github.com/dealverify/dealverify/internal/child"
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
 )
 
 // The exit codes.

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/internal/finding"
-	"github.com/dealverify/dealverify/internal/page"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/page"
+	"github.com/dealverify/dealverify/internal/render/report"
 )
 
 // outputFlags say where results go.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/page"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/page"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/internal/textfile"
 )
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/conformance"
-	"github.com/dealverify/dealverify/internal/compliance"
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/compliance"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/internal/textfile"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dealverify/dealverify/internal/testenv"
+	"github.com/dealverify/dealverify/internal/testkit/testenv"
 )
 
 func TestMain(m *testing.M) {

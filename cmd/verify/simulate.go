@@ -14,7 +14,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/page"
+	"github.com/dealverify/dealverify/internal/render/page"
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/simulation"
 )

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/page"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/page"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/simulation"
 )
 

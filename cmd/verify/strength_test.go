@@ -18,8 +18,8 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/monitor"
-	"github.com/dealverify/dealverify/internal/sample"
-	"github.com/dealverify/dealverify/internal/testenv"
+	"github.com/dealverify/dealverify/internal/testkit/sample"
+	"github.com/dealverify/dealverify/internal/testkit/testenv"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"

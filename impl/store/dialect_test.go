@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/dealverify/dealverify/impl"
-	"github.com/dealverify/dealverify/internal/crosscheck"
-	samples "github.com/dealverify/dealverify/internal/sample"
+	"github.com/dealverify/dealverify/internal/testkit/crosscheck"
+	samples "github.com/dealverify/dealverify/internal/testkit/sample"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"

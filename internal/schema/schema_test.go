@@ -16,7 +16,7 @@ import (
 	"github.com/dealverify/dealverify/checker/conformance"
 	"github.com/dealverify/dealverify/generators"
 	"github.com/dealverify/dealverify/impl"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/internal/tree"
 	"github.com/dealverify/dealverify/protocol"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/dealverify/dealverify/internal/crosscheck"
+	"github.com/dealverify/dealverify/internal/testkit/crosscheck"
 )
 
 // A mechanical mutant may lie in a branch that no preset takes. If the presets have not shown

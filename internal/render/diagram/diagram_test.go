@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dealverify/dealverify/checker"
-	"github.com/dealverify/dealverify/internal/report"
-	"github.com/dealverify/dealverify/internal/sample"
+	"github.com/dealverify/dealverify/internal/render/report"
+	"github.com/dealverify/dealverify/internal/testkit/sample"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -40,14 +40,14 @@ func demo(t *testing.T) *Diagram {
 }
 
 func TestThePictureInTheDocsIsCurrent(t *testing.T) {
-	const path = "../../docs/failure.svg"
+	const path = "../../../docs/failure.svg"
 	want := svg(t, demo(t))
 	if os.Getenv("UPDATE_SCRIPTS") != "" {
 		require.NoError(t, os.WriteFile(path, []byte(want), 0o644))
 	}
 	got, err := os.ReadFile(path)
 	require.NoError(t, err)
-	assert.Equal(t, want, string(got), "to redraw it: UPDATE_SCRIPTS=1 go test ./internal/diagram")
+	assert.Equal(t, want, string(got), "to redraw it: UPDATE_SCRIPTS=1 go test ./internal/render/diagram")
 }
 
 func TestAFailureIsMarkedAtItsLastStep(t *testing.T) {

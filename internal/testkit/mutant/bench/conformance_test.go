@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dealverify/dealverify/checker/conformance"
-	"github.com/dealverify/dealverify/internal/mutant"
+	"github.com/dealverify/dealverify/internal/testkit/mutant"
 )
 
 func TestEachPublishedCaseFailsOnItsMutant(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/traces"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/diagram"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/diagram"
+	"github.com/dealverify/dealverify/internal/render/report"
 )
 
 //go:embed *.tmpl style.css

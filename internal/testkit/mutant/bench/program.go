@@ -13,13 +13,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dealverify/dealverify/internal/mutant"
+	"github.com/dealverify/dealverify/internal/testkit/mutant"
 	"github.com/dealverify/dealverify/traces"
 )
 
 const (
 	module     = "github.com/dealverify/dealverify/"
-	here       = "internal/mutant/bench"
+	here       = "internal/testkit/mutant/bench"
 	mechanical = "mechanical"
 )
 
@@ -143,7 +143,7 @@ func (p *program) addMechanical(engine map[string][]byte, wanted *regexp.Regexp)
 
 // readEquivalents reads paragraphs that each have a reason, and then the mutants that it explains.
 func readEquivalents(names []string) (map[string]string, error) {
-	file := filepath.Join(mutant.Root(), "internal", "mutant", "testdata", "equivalent.txt")
+	file := filepath.Join(mutant.Root(), "internal", "testkit", "mutant", "testdata", "equivalent.txt")
 	text, err := os.ReadFile(file)
 	reasons := map[string]string{}
 	for paragraph := range strings.SplitSeq(strings.TrimSpace(string(text)), "\n\n") {

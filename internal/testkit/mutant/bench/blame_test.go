@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dealverify/dealverify/internal/mutant"
+	"github.com/dealverify/dealverify/internal/testkit/mutant"
 	"github.com/dealverify/dealverify/model"
 )
 

@@ -48,12 +48,12 @@ type Mutant struct {
 // Root is the folder of the module's source.
 func Root() string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
 // Load reads the mutants of one folder under testdata, in order of name.
 func Load(group string) ([]Mutant, error) {
-	paths, err := filepath.Glob(filepath.Join(Root(), "internal", "mutant", "testdata", group, "*.mutant"))
+	paths, err := filepath.Glob(filepath.Join(Root(), "internal", "testkit", "mutant", "testdata", group, "*.mutant"))
 	if err != nil || len(paths) == 0 {
 		return nil, fmt.Errorf("there are no mutants in the group %q", group)
 	}

@@ -14,9 +14,9 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/shrink"
-	"github.com/dealverify/dealverify/internal/report"
-	"github.com/dealverify/dealverify/internal/sample"
-	"github.com/dealverify/dealverify/internal/testenv"
+	"github.com/dealverify/dealverify/internal/render/report"
+	"github.com/dealverify/dealverify/internal/testkit/sample"
+	"github.com/dealverify/dealverify/internal/testkit/testenv"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"

@@ -40,7 +40,7 @@ func main() {
 	}
 	var s settings
 	flag.StringVar(&s.Mode, "mode", "search", "what to measure: "+strings.Join(slices.Sorted(maps.Keys(modes)), ", "))
-	flag.StringVar(&s.Groups, "group", "engine,unseen", "folders of internal/mutant/testdata, or "+mechanical)
+	flag.StringVar(&s.Groups, "group", "engine,unseen", "folders of internal/testkit/mutant/testdata, or "+mechanical)
 	flag.StringVar(&s.Run, "run", "", "only the mutants whose names match this regular expression")
 	flag.IntVar(&s.Seeds, "seeds", 5, "how many seeds to try on each mutant")
 	flag.DurationVar(&s.Limit, "limit", 2*time.Second, "when the baseline gives up on a mutant")

@@ -9,7 +9,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/checker/search"
-	"github.com/dealverify/dealverify/internal/report"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/traces"
 )
 
