@@ -73,7 +73,7 @@ func (l *lane) run(t *testing.T, s *subject, version protocol.Version, stop *ato
 		if stop.Load() {
 			return
 		}
-		trial := search.Try(target, choices, loop.WithSecondRun(s.options, l.Transcripts%loop.SecondRunEvery == 0))
+		trial := search.TryNth(l.Transcripts, target, choices, s.options)
 		if trial.Err == nil {
 			trial.Learn(&l.Tally)
 		}

@@ -2,11 +2,15 @@ package props
 
 import (
 	"flag"
+	"fmt"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/dealverify/dealverify/checker"
-	"github.com/dealverify/dealverify/generators"
+	"github.com/dealverify/dealverify/internal/generators"
+	"github.com/dealverify/dealverify/internal/loop"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -19,12 +23,24 @@ func Fuzz[E protocol.Engine](f *testing.F, newEngine func(protocol.Init) E, opti
 	for _, input := range seeds() {
 		f.Add(input)
 	}
+	drills := s.drillSeeds()
+	for _, input := range slices.Sorted(maps.Keys(drills)) {
+		f.Add([]byte(input))
+	}
 	if *traceFlag == "" {
 		s.requireStrongSeeds(f)
 	}
 	minimizeBriefly()
+	failed := false
 	f.Fuzz(func(t *testing.T, input []byte) {
+		defer func() { failed = failed || t.Failed() }()
 		run := s.generate(input)
+		if drill := drills[string(input)]; drill != nil {
+			if failed {
+				t.Skip("an earlier input has failed, and a drill takes long to shrink")
+			}
+			run = drill()
+		}
 		s.judge(t, traces.New(run.Init, run.Messages), run.Outcomes, "Found by fuzzing")
 	})
 }
@@ -32,6 +48,23 @@ func Fuzz[E protocol.Engine](f *testing.F, newEngine func(protocol.Init) E, opti
 func (s *subject) generate(input []byte) *generators.Run {
 	choices := generators.Bytes(input)
 	return generators.Generate(choices, s.generator(s.versions[choices.IntN(len(s.versions))]))
+}
+
+// drillSeeds has an input for each drill of each version. Any change to one makes it an ordinary input,
+// so the fuzzer plays each drill once, and spends no more time on runs of that size.
+func (s *subject) drillSeeds() map[string]func() *generators.Run {
+	seeds := map[string]func() *generators.Run{}
+	for _, version := range s.versions {
+		for i, drill := range generators.Drills() {
+			if !loop.Affords(s.options, drill) {
+				continue
+			}
+			seeds[fmt.Sprintf("drill %02d of %s", i, version)] = func() *generators.Run {
+				return drill.Generate(generators.Seeded(uint64(i)), s.generator(version))
+			}
+		}
+	}
+	return seeds
 }
 
 // requireStrongSeeds holds the seeds to the floor of a search, since the fuzzer judges each input alone.

@@ -170,8 +170,17 @@ func (v Value) AppendJSON(dst []byte) []byte {
 	return append(dst, "null"...)
 }
 
-// AppendJSON appends the object as compact JSON.
+// AppendJSON appends the object as compact JSON or, if it comes from [ParseAsWritten], as it was written.
 func (o Object) AppendJSON(dst []byte) []byte {
+	for i := range o {
+		if s := o[i].spelling(); s != nil {
+			return s.respell(o.appendPlain(dst), len(dst))
+		}
+	}
+	return o.appendPlain(dst)
+}
+
+func (o Object) appendPlain(dst []byte) []byte {
 	dst = append(dst, '{')
 	for i, field := range o {
 		if i > 0 {
@@ -210,8 +219,8 @@ func hasMultibyte(s string) bool {
 // String returns the value as JSON.
 func (v Value) String() string { return string(v.AppendJSON(nil)) }
 
-// String returns the object as JSON.
-func (o Object) String() string { return string(o.AppendJSON(nil)) }
+// String returns the object as compact JSON, however it was written.
+func (o Object) String() string { return string(o.appendPlain(nil)) }
 
 // MarshalJSON implements json.Marshaler.
 func (v Value) MarshalJSON() ([]byte, error) { return v.AppendJSON(nil), nil }

@@ -14,7 +14,7 @@ type Value struct {
 
 type (
 	isNull   struct{}
-	isString struct{}
+	isString struct{ spelling *spelling } // of the object that has it as a field, or nil
 )
 
 // Null returns the JSON null, which the protocol reads as absent.
@@ -130,7 +130,7 @@ func (v Value) Get(key string) Value {
 	return o.Get(key)
 }
 
-// Equal reports whether both values are written the same way.
+// Equal reports whether both values are written the same way, escapes and white space aside.
 func (v Value) Equal(w Value) bool {
 	switch data := v.data.(type) {
 	case []Value:
@@ -139,6 +139,9 @@ func (v Value) Equal(w Value) bool {
 	case Object:
 		other, ok := w.AsObject()
 		return ok && data.Equal(other)
+	case isString:
+		other, ok := w.AsString()
+		return ok && v.text == other
 	}
 	return v == w
 }
@@ -186,7 +189,7 @@ func (o Object) With(key string, v Value) Object {
 // Without returns a copy that lacks the field.
 func (o Object) Without(key string) Object { return o.With(key, Value{}) }
 
-// Equal reports whether both objects are written the same way.
+// Equal reports whether both objects are written the same way, escapes and white space aside.
 func (o Object) Equal(p Object) bool {
 	return slices.EqualFunc(o, p, func(a, b Field) bool { return a.Key == b.Key && a.Value.Equal(b.Value) })
 }

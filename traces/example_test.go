@@ -20,6 +20,6 @@ func Example() {
 	}
 	// Output:
 	// {"type":"Init","protocol_version":"v0.2","funds":{},"meta":{"format":1}}
-	// {"message":{"type":"Tick","steps":2}}
-	// {"message":{"type":"Query"}}
+	// {"message":{"type": "Tick", "steps": 2}}
+	// {"message":{"type": "Query"}}
 }

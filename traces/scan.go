@@ -55,7 +55,7 @@ func (s *scanner) next() (protocol.Object, int, error) {
 	} else if err != nil {
 		return nil, line, s.explain(err, line)
 	}
-	o, err := protocol.ParseObject(raw)
+	o, err := parseLine(raw)
 	return o, line, err
 }
 

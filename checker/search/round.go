@@ -3,6 +3,7 @@ package search
 import (
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/dealverify/dealverify/internal/finding"
 	"github.com/dealverify/dealverify/internal/generators"
@@ -32,6 +33,7 @@ func (s *searcher) playRound(first int) []loop.Trial {
 	for _, lane := range s.lanes {
 		lane.Publish()
 	}
+	s.timePerMessage = time.Since(s.start) * time.Duration(len(s.Targets)) / time.Duration(max(1, s.Messages))
 	r := &round{searcher: s, first: first}
 	var workers sync.WaitGroup
 	for _, target := range s.Targets[1:] {
@@ -75,7 +77,15 @@ func (r *round) record(place int, trial loop.Trial) {
 func (s *searcher) play(target protocol.Target, index int) loop.Trial {
 	lane, secondRun := schedule(index, len(s.lanes))
 	choices := generators.Seeded(uint64(s.Seed), uint64(s.Shard), uint64(index))
+	if drill, due := generators.DrillAt(index); due && loop.Affords(s.Options, drill) && s.hasTimeFor(drill) {
+		return s.lanes[drill.Pass%len(s.lanes)].TryDrill(target, drill, choices, s.Options)
+	}
 	return s.lanes[lane].Try(target, choices, loop.WithSecondRun(s.Options, secondRun))
+}
+
+// hasTimeFor reports whether the drill would end within the Duration, at the pace of the rounds so far.
+func (s *searcher) hasTimeFor(drill generators.Drill) bool {
+	return s.Duration == 0 || time.Since(s.start)+time.Duration(drill.Cost())*s.timePerMessage <= s.Duration
 }
 
 // schedule says which lane writes a transcript, and whether it gets a second run. In a cycle each lane has

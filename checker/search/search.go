@@ -89,6 +89,8 @@ type searcher struct {
 	lanes  []*loop.Lane // one for each version, and against a reference some more
 	moves  []int
 	recent []traces.Transcript
+
+	timePerMessage time.Duration // of one worker, before this round
 }
 
 // greet finds out which versions the target has, and what it omits.

@@ -43,6 +43,8 @@ const shortTranscript = 2 * PairLimit
 
 // passes go from cheap and drastic to dear and fine. Each reports whether it made progress.
 var passes = []func(*shrinker) bool{
+	(*shrinker).dropSpellings,
+	(*shrinker).dropManyFunds,
 	(*shrinker).dropUnrelated,
 	(*shrinker).dropDeals,
 	(*shrinker).probeEarly,

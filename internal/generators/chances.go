@@ -135,6 +135,17 @@ const (
 	chanceOfUnlistedAtTop    percent = 35 // and not in an inner object
 )
 
+// Drills.
+const (
+	chanceOfNearOffer      percent = 20 // a deal ends in an offer of a near amount
+	chanceOfNearSettle     percent = 25
+	chanceOfExponents      percent = 20 // for each message
+	chanceOfOddSpelling    percent = 50 // likewise
+	chanceOfFundingOddName percent = 50
+	chanceOfOddSuccessor   percent = 35
+	chanceOfTwinPool       percent = 70
+)
+
 // The sizes of a deal, as {weight, value}.
 var (
 	stagesOrMembers  = weighted[int]{{45, 2}, {42, 3}, {9, 4}, {3, 5}, {1, 11}}

@@ -8,6 +8,8 @@
 // again, schedule.go picks a deal and a move (moves.go), and send.go tries the move's message on
 // the model and keeps it. chances.go says how often each thing happens. A [Guide] steers later runs.
 //
+// Between such runs a search plays the drills (drills.go), which follow scripts.
+//
 // The order of the draws is part of the behaviour: one draw more changes every seeded run.
 package generators
 
@@ -32,8 +34,15 @@ type Run struct {
 	Messages []protocol.Message
 	Outcomes []*model.Outcome // what the model makes of each message
 
-	style  style
-	labels []label // one for each message
+	style   style
+	labels  []label // one for each message
+	drilled bool    // it is a drill, which no later run extends
+}
+
+func (r *Run) add(c candidate) {
+	r.Messages = append(r.Messages, c.message)
+	r.Outcomes = append(r.Outcomes, c.outcome)
+	r.labels = append(r.labels, c.label)
 }
 
 // Move is the index in [Moves] of the move that wrote the i-th message.
@@ -45,6 +54,7 @@ type generator struct {
 	dialect *protocol.Dialect
 	closers []model.MessageType
 	style   style
+	restyle func(*style) // unless it is nil, it changes a style that has been drawn
 	world   *model.World
 	run     *Run
 	plans   []plan // one for each deal
@@ -60,9 +70,11 @@ const (
 )
 
 // Generate writes one transcript.
-func Generate(choices Choices, config Config) *Run {
+func Generate(choices Choices, config Config) *Run { return generate(choices, config, nil) }
+
+func generate(choices Choices, config Config, restyle func(*style)) *Run {
 	init := config.emptyWorld()
-	g := &generator{dice: dice{choices}, config: config, dialect: init.Rules(), closers: Closers(init.Rules())}
+	g := &generator{dice: dice{choices}, config: config, restyle: restyle, dialect: init.Rules(), closers: Closers(init.Rules())}
 	if prefix := config.Guide.pickPrefix(g.dice); prefix != nil {
 		g.startFrom(prefix)
 	} else {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,7 +39,9 @@ func TestEveryRuleAndMoveIsReached(t *testing.T) {
 			assert.Equal(t, rule.In(version), reached.Has(rule), "%s in %s", rule.ID, version)
 		}
 	}
-	assert.Len(t, played, len(generators.Moves()))
+	for _, move := range generators.Moves() {
+		assert.Equal(t, !strings.HasSuffix(move, "_drill"), played[move], move)
+	}
 }
 
 func TestRunsGetDeep(t *testing.T) {

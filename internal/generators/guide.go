@@ -35,6 +35,9 @@ func (guide *Guide) CopyTo(other *Guide) {
 // Learn takes in a run of which the first judged messages were checked. Unless
 // it is nil, waived is the known difference at which the last of them ended it.
 func (guide *Guide) Learn(run *Run, judged int, waived *model.Rule) {
+	if run.drilled {
+		return
+	}
 	if waived != nil {
 		judged--
 		guide.noteEnded(run.Outcomes[judged], run.labels[judged], waived)

@@ -158,11 +158,11 @@ var endings = weighted[moveID]{
 	{1, moveSupersede},
 }
 
-// Moves lists the names of the moves.
+// Moves lists the names of the moves, and then those of the kinds of drill.
 func Moves() []string {
 	names := make([]string, len(moves))
 	for i := range moves {
 		names[i] = moves[i].name
 	}
-	return names
+	return append(names, drillKinds...)
 }

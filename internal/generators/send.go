@@ -70,8 +70,6 @@ func (g *generator) cutsPlanShort(o *model.Outcome) bool {
 
 func (g *generator) commit(c candidate) {
 	g.world.Commit(c.outcome)
-	g.run.Messages = append(g.run.Messages, c.message)
-	g.run.Outcomes = append(g.run.Outcomes, c.outcome)
-	g.run.labels = append(g.run.labels, c.label)
+	g.run.add(c)
 	g.updatePlans(c)
 }

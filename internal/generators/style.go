@@ -100,6 +100,9 @@ func (g *generator) newStyle() style {
 	if s.delayChance > 0 {
 		s.mostSteps = max(s.mostSteps, stepsForDelays)
 	}
+	if g.restyle != nil {
+		g.restyle(&s)
+	}
 	g.fitToTarget(&s)
 	s.moveWeights = g.drawMoveWeights()
 	return s

@@ -3,7 +3,11 @@
 package loop
 
 import (
+	"math"
+	"slices"
+
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/custom"
 	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -19,6 +23,15 @@ func WithSecondRun(options checker.Options, due bool) checker.Options {
 		options.SingleRun = true
 	}
 	return options
+}
+
+// longestDrillToScan bounds a drill after each of whose messages every deal is read.
+const longestDrillToScan = 1000
+
+// Affords reports whether judging the drill takes no more than linear time, or else is quick anyway.
+func Affords(options checker.Options, drill generators.Drill) bool {
+	readsEveryDeal := slices.ContainsFunc(options.Properties, func(p custom.Property) bool { return !p.NamedDealOnly })
+	return !readsEveryDeal || drill.Cost() <= longestDrillToScan
 }
 
 // Lane is the search of one version.
@@ -57,7 +70,25 @@ type Trial struct {
 
 // Try generates a transcript and checks it.
 func (l *Lane) Try(target protocol.Target, choices generators.Choices, options checker.Options) Trial {
-	trial := Trial{Run: generators.Generate(choices, l.Config), lane: l}
+	return l.check(target, generators.Generate(choices, l.Config), options)
+}
+
+// TryDrill is [Lane.Try] for a drill, which is too long to be worth a second run.
+func (l *Lane) TryDrill(target protocol.Target, drill generators.Drill, choices generators.Choices, options checker.Options) Trial {
+	return l.check(target, drill.Generate(choices, l.Config), WithSecondRun(options, false))
+}
+
+// TryNth tries what is due as that transcript of a lane that searches alone: a drill, or an ordinary run.
+func (l *Lane) TryNth(n int, target protocol.Target, choices generators.Choices, options checker.Options) Trial {
+	if drill, due := generators.DrillAt(n); due && Affords(options, drill) {
+		// A drill makes too many choices to draw each from the caller.
+		return l.TryDrill(target, drill, generators.Seeded(uint64(choices.IntN(math.MaxInt32))), options)
+	}
+	return l.Try(target, choices, WithSecondRun(options, n%SecondRunEvery == 0))
+}
+
+func (l *Lane) check(target protocol.Target, run *generators.Run, options checker.Options) Trial {
+	trial := Trial{Run: run, lane: l}
 	options.Expected = trial.Run.Outcomes
 	if l.AimOnly {
 		trial.Run.Init.Dialect, options.Expected = nil, nil

@@ -97,6 +97,9 @@ func Shrunk(c *shrink.Counterexample, found string) Failure {
 	if c.Minimal && f.Hint == "" && c.Failure.Rule != nil && c.Failure.BrokenWaiver == nil {
 		f.Cause = cmp.Or(idleCause(f.Transcript), f.Cause)
 	}
+	if c.Minimal {
+		f.Cause = cmp.Or(spellingCause(f.Transcript), f.Cause)
+	}
 	if f.Messages < c.From {
 		found += " and shrunk from " + describe.Count(c.From, "message")
 	}
