@@ -21,7 +21,7 @@ func (j *judge) stepAgainstReference(i int, aim *model.Outcome) bool {
 	j.due.rules.Merge(aim.Rules)
 	switch {
 	case step.Fault != nil:
-		j.due.note(step.Message, &aim.Reply, hasPayment(&aim.Reply))
+		j.due.note(step.Message.Type(), &aim.Reply, hasPayment(&aim.Reply))
 		j.Excused = append(j.Excused, Excused{Step: i, Rule: aim.Decision, Ends: true})
 		j.sharedFault = step.Fault
 		j.Unanswered++

@@ -32,13 +32,13 @@ type conduct struct {
 }
 
 // note counts the acts in a reply. pays stands in for events that are not reported.
-func (c *conduct) note(m protocol.Message, reply *protocol.Reply, pays bool) {
+func (c *conduct) note(messageType string, reply *protocol.Reply, pays bool) {
 	switch {
 	case !reply.OK:
 		c.acts[rejects]++
-	case m.Type() == protocol.TypeOffer:
+	case messageType == protocol.TypeOffer:
 		c.acts[takesOffer]++
-	case pays && m.Type() == protocol.TypeSettle:
+	case pays && messageType == protocol.TypeSettle:
 		c.acts[paysDeal]++
 	}
 }
@@ -61,12 +61,14 @@ func hasPayment(reply *protocol.Reply) bool {
 
 // noteActs sets what the target did in a step beside what the rules do.
 func (j *judge) noteActs(step *traces.Step, want *model.Outcome) {
-	pays := hasPayment(&want.Reply)
-	j.due.note(step.Message, &want.Reply, pays)
-	if j.Transcript.Profile.Compares(protocol.FieldEvents) {
+	messageType := step.Message.Type()
+	isSettle := messageType == protocol.TypeSettle
+	pays := isSettle && hasPayment(&want.Reply)
+	j.due.note(messageType, &want.Reply, pays)
+	if isSettle && j.Transcript.Profile.Compares(protocol.FieldEvents) {
 		pays = hasPayment(step.Reply)
 	}
-	j.seen.note(step.Message, step.Reply, pays)
+	j.seen.note(messageType, step.Reply, pays)
 }
 
 // PartOf says that the transcript is only the start of an order of this history, so that a [Tally] knows what went unjudged.
@@ -91,7 +93,7 @@ func (r *Result) unjudged() (c conduct) {
 		}
 		if i >= first {
 			c.rules.Merge(want.Rules)
-			c.note(step.Message, &want.Reply, hasPayment(&want.Reply))
+			c.note(step.Message.Type(), &want.Reply, hasPayment(&want.Reply))
 		}
 	}
 	return c

@@ -12,7 +12,7 @@ const defaultSteps = 1
 // request is a message with defaults filled in. A field at fault has its zero value.
 type request struct {
 	kind, offerID, from string
-	messageType         MessageType
+	messageType         *MessageType
 
 	terms      *protocol.Terms
 	newOfferID string
@@ -33,7 +33,7 @@ func (r *reader) request(m protocol.Message) request {
 	text, isString := version.AsString()
 	r.require(!isString || text == string(r.dialect.Base), versionSupported, "protocol_version", protocol.MalformedVersion)
 	kind := r.get(m, "type")
-	q := request{kind: kind.Text(), messageType: TypeNamed(r.dialect, kind.Text())}
+	q := request{kind: kind.Text(), messageType: typeNamed(r.dialect, kind.Text())}
 	hasTerms := q.kind == protocol.TypeOffer || q.kind == protocol.TypeOfferSupersede
 	r.requireType(isString || !hasTerms && version.Absent(), version, formVersion, "protocol_version")
 
@@ -46,8 +46,10 @@ func (r *reader) request(m protocol.Message) request {
 		q.from = r.name(m, "from", formFrom)
 		q.agent = r.nameOr(protocol.RoleAgent, m, "agent", formAgent)
 	default:
-		r.asText(kind, "type", formType)
-		r.require(q.messageType.ToDeal(), formType, "type", protocol.MalformedMessageType)
+		if !q.messageType.ToDeal() {
+			r.asText(kind, "type", formType)
+			r.require(false, formType, "type", protocol.MalformedMessageType)
+		}
 		q.from, q.offerID = r.name(m, "from", formFrom), r.name(m, "offer_id", formOfferID)
 		r.dealFields(m, &q)
 	}

@@ -36,7 +36,7 @@ var messageTypes = []MessageType{
 
 // MessageTypes lists the types that a dialect has. Disclose, which only spells Disclosure, is not among them.
 func MessageTypes(dialect *protocol.Dialect) []MessageType {
-	var types []MessageType
+	types := make([]MessageType, 0, len(messageTypes)+len(dialect.Closers))
 	for _, t := range messageTypes {
 		types = append(types, TypeNamed(dialect, t.Name))
 	}
@@ -47,29 +47,42 @@ func MessageTypes(dialect *protocol.Dialect) []MessageType {
 }
 
 // TypeNamed returns a type as the dialect has it, or else the zero MessageType.
-func TypeNamed(dialect *protocol.Dialect, name string) MessageType {
-	if name == protocol.TypeDisclose {
-		name = protocol.TypeDisclosure
-	}
+func TypeNamed(dialect *protocol.Dialect, name string) MessageType { return *typeNamed(dialect, name) }
+
+var unknownType MessageType
+
+var typesByName = func() map[string]*MessageType {
+	byName := map[string]*MessageType{}
 	for i := range messageTypes {
-		if messageTypes[i].Name == name {
-			return messageTypes[i].in(dialect)
-		}
+		byName[messageTypes[i].Name] = &messageTypes[i]
+	}
+	byName[protocol.TypeDisclose] = byName[protocol.TypeDisclosure]
+	return byName
+}()
+
+// typeNamed is read-only, since it copies a type only if the dialect has a say in it.
+func typeNamed(dialect *protocol.Dialect, name string) *MessageType {
+	if usual, known := typesByName[name]; known {
+		return usual.in(dialect)
 	}
 	if closer, known := dialect.Closers[name]; known {
-		return MessageType{Name: name, Senders: closer.Senders, Closes: closer.Closes, Needs: closer.Needs}
+		return &MessageType{Name: name, Senders: closer.Senders, Closes: closer.Closes, Needs: closer.Needs}
 	}
-	return MessageType{}
+	return &unknownType
 }
 
-func (t MessageType) in(dialect *protocol.Dialect) MessageType {
+func (t *MessageType) in(dialect *protocol.Dialect) *MessageType {
+	if dialect.Senders == nil && t.Name != protocol.TypeRefuse && t.Name != protocol.TypeOfferSupersede {
+		return t
+	}
+	own := *t
 	if senders, changed := dialect.Senders[t.Name]; changed {
-		t.Senders = senders
+		own.Senders = senders
 	}
-	if t.Name == protocol.TypeRefuse || t.Name == protocol.TypeOfferSupersede {
-		t.Needs = dialect.Needs[t.Name]
+	if needs, varies := dialect.Needs[t.Name]; varies {
+		own.Needs = needs
 	}
-	return t
+	return &own
 }
 
 // ToDeal reports whether the type is sent to a deal, by somebody who holds a role in it.
@@ -84,10 +97,14 @@ func (t MessageType) Closing(id, from string) protocol.Message {
 }
 
 // MaySend reports whether the party is one of the type's senders in the deal.
-func (t MessageType) MaySend(d *Deal, party string) bool {
-	role := d.Role(party)
-	if party == protocol.Oracle {
-		role = protocol.Oracle
+func (t MessageType) MaySend(d *Deal, party string) bool { return holdsAny(d, party, t.Senders) }
+
+func holdsAny(d *Deal, party string, roles []string) bool {
+	held := d.Role(party)
+	for _, role := range roles {
+		if role == held || role == protocol.Anyone || role == protocol.Oracle && party == protocol.Oracle {
+			return true
+		}
 	}
-	return slices.Contains(t.Senders, role) || slices.Contains(t.Senders, protocol.Anyone)
+	return false
 }

@@ -49,11 +49,15 @@ func (r *reader) require(ok bool, rule *Rule, field string, fault protocol.Featu
 
 // requireType is for a value that is missing or mistyped unless ok.
 func (r *reader) requireType(ok bool, v protocol.Value, rule *Rule, field string) {
-	switch {
-	case ok:
-	case v.Absent():
+	if !ok {
+		r.mistyped(v, rule, field)
+	}
+}
+
+func (r *reader) mistyped(v protocol.Value, rule *Rule, field string) {
+	if v.Absent() {
 		r.require(false, rule, field, protocol.MalformedMissing)
-	default:
+	} else {
 		r.require(false, rule, field, protocol.MalformedType)
 	}
 }
@@ -72,8 +76,8 @@ func (r *reader) allow(unusual bool, rule *Rule) {
 
 // get reads a listed field. Each is read once, so that what is left over is unlisted.
 func (r *reader) get(o protocol.Object, key string) protocol.Value {
-	for _, field := range o {
-		if field.Key == key {
+	for i := range o {
+		if field := &o[i]; field.Key == key {
 			r.unread--
 			r.allow(field.Value.Absent(), allowsNull)
 			return field.Value
@@ -128,7 +132,7 @@ func (r *reader) nameOr(fallback string, o protocol.Object, key string, rule *Ru
 func (r *reader) asName(v protocol.Value, field string, rule *Rule) string {
 	s, ok := v.AsString()
 	r.requireType(ok, v, rule, field)
-	if ok {
+	if ok && !isName(s) {
 		r.requireSize(len(s), 1, maxNameBytes, valueName, field)
 	}
 	r.allow(!isUsualName(s), allowsAnyName)
@@ -164,7 +168,7 @@ func (r *reader) countOr(fallback int64, o protocol.Object, key string, rule *Ru
 func (r *reader) asWhole(v protocol.Value, field string, rule, rangeRule *Rule, limit float64) int64 {
 	n, ok := v.AsNumber()
 	if !ok {
-		r.requireType(false, v, rule, field)
+		r.mistyped(v, rule, field)
 		return 0
 	}
 	if fault := rangeFault(n, limit); fault != "" {

@@ -41,7 +41,8 @@ func (s *step) run(m protocol.Message) {
 		s.Rules = form.allowed
 		s.apply(wellFormed)
 	}
-	named := s.world.Deal(m.OfferID())
+	id := m.OfferID()
+	named := s.world.Deal(id)
 	if !s.decided() {
 		s.handle(&q, named)
 	}
@@ -51,9 +52,9 @@ func (s *step) run(m protocol.Message) {
 	if s.reasons.to == nil {
 		s.sendTo(toNobody, nil)
 	}
-	if id := m.OfferID(); isName(id) {
+	if isName(id) {
 		s.apply(replyState)
-		s.Reply.State = s.stateOf(id)
+		s.Reply.State = s.stateAfter(id, named)
 	}
 	s.word()
 }
@@ -109,10 +110,12 @@ func (s *step) handleInDeal(q *request, d *Deal) {
 	}
 }
 
-func (s *step) stateOf(id string) protocol.State {
-	d := s.world.Deal(id)
-	if i := slices.IndexFunc(s.Deals, func(changed *Deal) bool { return changed.ID == id }); i >= 0 {
-		d = s.Deals[i]
+// stateAfter takes the deal with the id as it was, or nil.
+func (s *step) stateAfter(id string, d *Deal) protocol.State {
+	for _, changed := range s.Deals {
+		if changed.ID == id {
+			return changed.State
+		}
 	}
 	if d == nil {
 		return protocol.Proposed
@@ -152,7 +155,8 @@ func (s *step) accept(rule *Rule) {
 // change returns a copy of the deal that the step may write to.
 func (s *step) change(d *Deal) *Deal {
 	changed := *d
-	changed.Members = slices.Clone(d.Members)
+	changed.Members = make([]Member, len(d.Members))
+	copy(changed.Members, d.Members)
 	s.Deals = append(s.Deals, &changed)
 	return &changed
 }

@@ -2,7 +2,6 @@ package model
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -78,7 +77,7 @@ func (r *reader) item(o protocol.Object) protocol.Item {
 		r.noteBlank(item.Text)
 	case protocol.ArtifactSHA256:
 		item.SHA256 = r.asText(r.get(o, "sha256"), "sha256", termsItemFields)
-		isDigest := len(item.SHA256) == 64 && strings.Trim(item.SHA256, "0123456789abcdef") == ""
+		isDigest := len(item.SHA256) == 64 && isLowerHex(item.SHA256)
 		r.require(isDigest, termsItemFields, "sha256", protocol.MalformedChoice)
 	}
 	return item
@@ -96,8 +95,10 @@ func (r *reader) consideration(o protocol.Object, t *protocol.Terms) {
 	}
 	r.agree(r.dialect.Graduated, termsLumpOnly, "mode")
 	var sum int64
-	var named []string
-	for _, v := range r.sized(r.asList(stages, "stages", termsStages), 2, maxStages, termsStages, "stages") {
+	values := r.sized(r.asList(stages, "stages", termsStages), 2, MaxStages, termsStages, "stages")
+	named := make([]string, 0, len(t.Checklist))
+	t.Stages = slices.Grow(t.Stages, len(values))
+	for _, v := range values {
 		stage := r.stage(r.open(v, "stages", termsStages))
 		t.Stages = append(t.Stages, stage)
 		sum += stage.Cash
@@ -110,7 +111,9 @@ func (r *reader) consideration(o protocol.Object, t *protocol.Terms) {
 
 func (r *reader) stage(o protocol.Object) protocol.Stage {
 	stage := protocol.Stage{Cash: r.amount(o, "cash_sim", termsStages)}
-	for _, id := range r.asList(r.get(o, "items"), "items", termsStages) {
+	ids := r.asList(r.get(o, "items"), "items", termsStages)
+	stage.Items = slices.Grow(stage.Items, len(ids))
+	for _, id := range ids {
 		stage.Items = append(stage.Items, r.asName(id, "items", termsStages))
 	}
 	r.require(len(stage.Items) > 0, termsStages, "items", protocol.MalformedEmpty)
@@ -119,6 +122,7 @@ func (r *reader) stage(o protocol.Object) protocol.Stage {
 
 func (r *reader) pool(o protocol.Object, from string, t *protocol.Terms) {
 	parties := r.asList(r.get(o, "parties"), "parties", termsPoolParties)
+	t.Pool = slices.Grow(t.Pool, min(len(parties), MaxParties))
 	for _, party := range r.sized(parties, 2, maxParties, termsPoolParties, "parties") {
 		t.Pool = append(t.Pool, r.asName(party, "parties", termsPoolParties))
 	}
@@ -127,6 +131,15 @@ func (r *reader) pool(o protocol.Object, from string, t *protocol.Terms) {
 	r.agree(t.Quorum <= len(t.Pool), termsPoolQuorum, "quorum")
 	r.agree(slices.Contains(t.Pool, from), termsPoolSender, "parties")
 	r.agree(len(t.Stages) == 0, termsPoolLump, "mode")
+}
+
+func isLowerHex(text string) bool {
+	for _, c := range []byte(text) {
+		if (c < '0' || c > '9') && (c < 'a' || c > 'f') {
+			return false
+		}
+	}
+	return true
 }
 
 func distinct(names []string) bool {

@@ -12,7 +12,9 @@ func (s *step) word() {
 	if len(s.dialect.States) > 0 {
 		reply.State = s.dialect.Spell(reply.State)
 		for i := range reply.Events {
-			reply.Events[i].State = s.dialect.Spell(reply.Events[i].State)
+			if e := &reply.Events[i]; e.State != "" {
+				e.State = s.dialect.Spell(e.State)
+			}
 		}
 	}
 	switch {

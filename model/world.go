@@ -56,7 +56,9 @@ func emptied[V any](m map[string]V) map[string]V {
 	if len(m) > small {
 		return map[string]V{}
 	}
-	clear(m)
+	if len(m) > 0 { // even an empty map takes time to clear
+		clear(m)
+	}
 	return m
 }
 

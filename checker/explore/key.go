@@ -11,20 +11,19 @@ import (
 // equal, an empty list or map being the same as none. It goes by reflection so that a field that
 // is added to the model or to the monitors becomes part of the state by itself.
 func appendKey(key []byte, v reflect.Value) []byte {
-	switch {
-	case v.CanInt():
-		return binary.AppendVarint(key, v.Int())
-	case v.CanUint():
-		return binary.AppendUvarint(key, v.Uint())
-	}
 	switch v.Kind() {
+	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
+		return binary.AppendVarint(key, v.Int())
+	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
+		return binary.AppendUvarint(key, v.Uint())
 	case reflect.Bool:
 		if v.Bool() {
 			return append(key, 1)
 		}
 		return append(key, 0)
 	case reflect.String:
-		return append(binary.AppendUvarint(key, uint64(v.Len())), v.String()...)
+		text := v.String()
+		return append(binary.AppendUvarint(key, uint64(len(text))), text...)
 	case reflect.Pointer:
 		if v.IsNil() {
 			return append(key, 0)

@@ -3,8 +3,6 @@
 package generators
 
 import (
-	"slices"
-
 	"github.com/dealverify/dealverify/model"
 )
 
@@ -38,8 +36,10 @@ func (g *generator) planOf(id string) *plan {
 	if g.focus < len(g.plans) && g.plans[g.focus].deal.ID == id {
 		return &g.plans[g.focus]
 	}
-	if i := slices.IndexFunc(g.plans, func(p plan) bool { return p.deal.ID == id }); i >= 0 {
-		return &g.plans[i]
+	for i := range g.plans {
+		if g.plans[i].deal.ID == id {
+			return &g.plans[i]
+		}
 	}
 	return nil
 }

@@ -72,5 +72,5 @@ func (g *generator) takesCloser(d *model.Deal) bool {
 }
 
 func (g *generator) takesSupersede(d *model.Deal) bool {
-	return slices.Contains(model.TypeNamed(g.dialect, protocol.TypeOfferSupersede).Needs, d.State)
+	return slices.Contains(g.dialect.Needs[protocol.TypeOfferSupersede], d.State)
 }
