@@ -62,7 +62,53 @@ linters:
           files: ["${base-path}/checker/*.go", "!$test"]
           deny:
             - {pkg: github.com/dealverify/dealverify/checker/, desc: *why}
+        below-checker:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/**"
+            - "!${base-path}/internal/loop/*"
+            - "!${base-path}/internal/render/**"
+            - "!${base-path}/internal/testkit/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/dealverify/dealverify/checker, desc: *why}
+        loop:
+          list-mode: lax
+          files:
+            - "${base-path}/internal/loop/*"
+            - "!$test"
+          deny:
+            - {pkg: github.com/dealverify/dealverify/checker/, desc: *why}
+        below-render:
+          list-mode: lax
+          files:
+            - "${base-path}/checker/**"
+            - "${base-path}/internal/**"
+            - "!${base-path}/internal/render/**"
+            - "!${base-path}/internal/testkit/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/dealverify/dealverify/internal/render, desc: *why}
+        adapter-and-shrink:
+          list-mode: lax
+          files:
+            - "${base-path}/checker/adapter/*"
+            - "${base-path}/checker/shrink/*"
+            - "!$test"
+          deny:
+            - {pkg: github.com/dealverify/dealverify/checker/, desc: *why}
         finders:
+          list-mode: lax
+          files:
+            - "${base-path}/checker/{conformance,explore,linearize,search}/*"
+            - "!$test"
+          deny:
+            - {pkg: github.com/dealverify/dealverify/checker/, desc: *why}
+          allow:
+            - github.com/dealverify/dealverify/checker/adapter
+            - github.com/dealverify/dealverify/checker/shrink
+            - github.com/dealverify/dealverify/checker/conformance/internal
+        no-engine:
           list-mode: lax
           files: ["${base-path}/checker/**", "${base-path}/props/*", "${base-path}/internal/**", "!$test"]
           deny:
@@ -81,13 +127,66 @@ linters:
             - github.com/dealverify/dealverify/internal/child
             - github.com/dealverify/dealverify/internal/describe
             - github.com/dealverify/dealverify/internal/textfile
-        test-support:
+        command-parts:
           list-mode: lax
-          files: ["!$test", "!${base-path}/internal/testkit/crosscheck/*", "!${base-path}/internal/testkit/mutant/bench/*"]
+          files:
+            - "${base-path}/cmd/verify/internal/**"
+            - "!$test"
           deny:
-            - {pkg: github.com/dealverify/dealverify/internal/testkit/crosscheck, desc: *why}
-            - {pkg: github.com/dealverify/dealverify/internal/testkit/sample, desc: *why}
-            - {pkg: github.com/dealverify/dealverify/internal/testkit/testenv, desc: *why}
+            - {pkg: github.com/dealverify/dealverify/cmd/verify/internal/, desc: *why}
+          allow:
+            - github.com/dealverify/dealverify/cmd/verify/internal/memory
+            - github.com/dealverify/dealverify/cmd/verify/internal/ruleset
+            - github.com/dealverify/dealverify/cmd/verify/internal/save
+            - github.com/dealverify/dealverify/cmd/verify/internal/targets
+            - github.com/dealverify/dealverify/cmd/verify/internal/terminal
+        command-basics:
+          list-mode: lax
+          files:
+            - "${base-path}/cmd/verify/internal/{guard,memory,ruleset,targets,terminal,usage}/*"
+            - "!$test"
+          deny:
+            - {pkg: github.com/dealverify/dealverify/cmd/verify/internal/, desc: *why}
+        flags:
+          list-mode: lax
+          files:
+            - "$all"
+            - "!${base-path}/cmd/verify/*.go"
+            - "!${base-path}/cmd/verify/internal/{guard,usage}/*"
+            - "!$test"
+          deny:
+            - {pkg: github.com/spf13, desc: *why}
+        testkit:
+          list-mode: lax
+          files:
+            - "$all"
+            - "!${base-path}/internal/testkit/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/dealverify/dealverify/internal/testkit, desc: *why}
+        rapid:
+          list-mode: lax
+          files:
+            - "$all"
+            - "!${base-path}/{generators,props}/*"
+            - "!${base-path}/internal/testkit/**"
+            - "!${base-path}/checker/conformance/internal/generate/*"
+            - "!$test"
+          deny:
+            - {pkg: pgregory.net/rapid, desc: *why}
+            - {pkg: github.com/dealverify/dealverify/generators, desc: *why}
+            - {pkg: github.com/dealverify/dealverify/props, desc: *why}
+        testing:
+          list-mode: lax
+          files:
+            - "$all"
+            - "!${base-path}/props/*"
+            - "!${base-path}/internal/testkit/**"
+            - "!${base-path}/checker/conformance/gotest.go"
+            - "!$test"
+          deny:
+            - {pkg: testing, desc: *why}
+            - {pkg: github.com/stretchr/testify, desc: *why}
   exclusions:
     presets:
       - std-error-handling

@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dealverify/dealverify/cmd/verify/internal/guard"
+	"github.com/dealverify/dealverify/cmd/verify/internal/present"
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/simulation/batch"
 )
 
@@ -59,22 +58,22 @@ func (c *batchCommand) run(cmd *cobra.Command, file string) error {
 	if err != nil {
 		return err
 	}
-	if err := c.protect(inputs(cmd, []string{file})); err != nil {
+	if err := guard.Batch(cmd.Flags(), file, c.config); err != nil {
 		return err
 	}
 	status := newProgress(cmd)
 	c.config.Warn = func(warning string) { fmt.Fprintln(cmd.ErrOrStderr(), "verify: warning:", describe.Printable(warning)) }
 	c.config.Progress = func(sofar *batch.Output, next batch.Question) {
 		s := sofar.Summary
-		status.show("question %d of %d, %s; so far %s", len(sofar.Results)+1, s.Total, describe.Name(next.ID), batchCounts(s))
+		status.Show("question %d of %d, %s; so far %s", len(sofar.Results)+1, s.Total, describe.Name(next.ID), present.BatchCounts(s))
 	}
 	output, err := batch.Run(cmd.Context(), b, c.config)
-	status.done()
+	status.Done()
 	if err != nil {
 		return err
 	}
-	r := newBatchReport(output, c.config.Output)
-	return cmp.Or(c.output.print(cmd, r, r.write), exitFor(r.Status))
+	r := present.NewBatch(output, c.config.Output)
+	return cmp.Or(c.output.print(cmd, r, r.Write), exitFor(r.Status))
 }
 
 // load reads every file, so that a bad one is refused before the agent runs.
@@ -101,36 +100,11 @@ func (c *batchCommand) load(file string) (*batch.Batch, error) {
 	}
 	if c.config.Output == "" && b.OutputFile != "" {
 		b.OutputFile = filepath.Clean(b.OutputFile)
-		if err := checkOutputFile(b.OutputFile); err != nil {
+		if err := guard.BatchOutputFile(b.OutputFile); err != nil {
 			return nil, fmt.Errorf("%s: output_file: %w; use --output to write there", file, err)
 		}
 	}
 	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 	c.config.Output = cmp.Or(c.config.Output, b.OutputFile, filepath.Join("results", "batches", name+".json"))
 	return b, nil
-}
-
-// protect covers what a batch writes and [protectFiles] can't see: an output that no flag names, and the state.
-func (c *batchCommand) protect(read []usedFile) error {
-	if err := spare(read, "the output", c.config.Output); err != nil {
-		return fmt.Errorf("%w; give another --output", err)
-	}
-	// A command may well be told where the state is.
-	read = slices.DeleteFunc(read, func(f usedFile) bool { return f.flag == "state" || slices.Contains(commandFlags, f.flag) })
-	return spare(read, "--state", c.config.StateFile)
-}
-
-// checkOutputFile keeps a batch, which may come from anyone, from writing where it likes.
-func checkOutputFile(path string) error {
-	inside, err := filepath.Rel(textfile.Destination("."), textfile.Destination(path))
-	climbs := !filepath.IsAbs(path) && !filepath.IsLocal(path)
-	if err != nil || climbs || !filepath.IsLocal(inside) {
-		return fmt.Errorf("%s is outside the working directory", path)
-	}
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		if _, err := batch.LoadOutput(path); err != nil {
-			return fmt.Errorf("%s exists, and is not the output of a batch", path)
-		}
-	}
-	return nil
 }

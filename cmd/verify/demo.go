@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
 	"github.com/dealverify/dealverify/impl"
 	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/protocol"
@@ -15,7 +16,7 @@ import (
 func newDemoCommand() *cobra.Command {
 	c := fuzzCommand{jobs: runtime.GOMAXPROCS(0)}
 	c.version.Version = protocol.V03
-	c.target = targetFlags{timeout: defaultReplyTimeout, engine: func(world protocol.Init) protocol.Engine { return stingyEngine{impl.New(world)} }}
+	c.target = targetFlags{targets.Choice{Timeout: targets.DefaultReplyTimeout, Engine: func(world protocol.Init) protocol.Engine { return stingyEngine{impl.New(world)} }}}
 	cmd := &cobra.Command{
 		Use:     "demo",
 		Short:   "Find and shrink a bug that is planted in the built-in engine",
@@ -28,7 +29,8 @@ func newDemoCommand() *cobra.Command {
 				return err
 			}
 			r.Notes = append(r.Notes, "This is the demo: the bug was planted. To test your own engine: verify fuzz --target 'COMMAND'")
-			if err = c.output.conclude(cmd, r); r.Status == report.Fail {
+			err = c.conclude(cmd, r)
+			if r.Status == report.Fail {
 				return nil
 			} else if r.Status == report.Pass {
 				return errors.New("the demo did not find its bug: give it more --checks")
@@ -36,7 +38,7 @@ func newDemoCommand() *cobra.Command {
 			return err
 		},
 	}
-	c.output.add(cmd)
+	c.addOutputs(cmd)
 	c.budget.add(cmd, "transcripts")
 	return cmd
 }

@@ -23,7 +23,7 @@ func newDiagramCommand() *cobra.Command {
 			if write == nil {
 				return fmt.Errorf("--format: use mermaid or dot, not %q", format)
 			}
-			diagram, err := explore.DrawDialect(cmd.Context(), version.rules())
+			diagram, err := explore.DrawDialect(cmd.Context(), version.Rules())
 			if err != nil {
 				return err
 			}

@@ -11,6 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker/explore"
+	"github.com/dealverify/dealverify/cmd/verify/internal/memory"
+	"github.com/dealverify/dealverify/cmd/verify/internal/present"
+	"github.com/dealverify/dealverify/cmd/verify/internal/refine"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/protocol"
@@ -68,7 +71,7 @@ target, no oracle). If you give some of --deals, --parties and --stages, the oth
 
 func (c *exploreCommand) config(cmd *cobra.Command) (config explore.Config, err error) {
 	given := cmd.Flags().Changed
-	config = explore.Config{Versions: c.version.list(), Dialect: c.version.Dialect, NoSymmetry: !c.symmetry, Workers: c.jobs, MaxMemory: int64(c.maxMemory) - codeSize}
+	config = explore.Config{Versions: c.version.Versions(), Dialect: c.version.Dialect, NoSymmetry: !c.symmetry, Workers: c.jobs, MaxMemory: int64(c.maxMemory) - codeSize}
 	if config.Options, err = c.prepare(cmd); err != nil {
 		return config, err
 	}
@@ -79,8 +82,8 @@ func (c *exploreCommand) config(cmd *cobra.Command) (config explore.Config, err 
 		return config, errors.New("--duration must be positive")
 	case given("funds") && c.bounds.Funds < 1:
 		return config, errors.New("--funds must be at least 1; --omit funds lifts the limit")
-	case c.target.given():
-		config.Targets = c.target.workers(cmd.Context(), c.jobs)
+	case c.target.Given():
+		config.Targets = c.target.Workers(cmd.Context(), c.jobs)
 	}
 	if config.Bounds = config.DefaultBounds(); given("deals") || given("parties") || given("stages") {
 		for name, bound := range map[string]*int{"deals": &c.bounds.Deals, "parties": &c.bounds.Parties, "stages": &c.bounds.Stages} {
@@ -104,7 +107,7 @@ func (c *exploreCommand) config(cmd *cobra.Command) (config explore.Config, err 
 }
 
 func (c *exploreCommand) run(cmd *cobra.Command) error {
-	defer c.target.close()
+	defer c.target.Close()
 	config, err := c.config(cmd)
 	if err != nil {
 		return err
@@ -115,17 +118,17 @@ func (c *exploreCommand) run(cmd *cobra.Command) error {
 		ctx, cancel = context.WithTimeoutCause(ctx, c.duration, fmt.Errorf("--duration %s ran out", c.duration))
 		defer cancel()
 	}
-	collectBefore(config.MaxMemory)
+	memory.CollectBefore(config.MaxMemory)
 	config.Progress = func(g *explore.Graph) {
 		if g.Walk != nil {
-			status.show("%s: %s of %s, %s of %s", g.Version, describe.Number(g.Walk.Agreed), describe.Count(g.Transitions, "transition"),
+			status.Show("%s: %s of %s, %s of %s", g.Version, describe.Number(g.Walk.Agreed), describe.Count(g.Transitions, "transition"),
 				describe.Number(g.Walk.FollowUpsAgreed), describe.Count(g.Walk.FollowUps, "follow-up"))
 		} else {
-			status.show("%s: depth %d, %s", g.Version, g.Depth, describe.Count(g.States, "state"))
+			status.Show("%s: depth %d, %s", g.Version, g.Depth, describe.Count(g.States, "state"))
 		}
 	}
-	found, err := explore.Run(c.savingDrafts(ctx), config)
-	status.done()
+	found, err := explore.Run(c.saver.Drafting(ctx), config)
+	status.Done()
 	if found == nil || err != nil && found.Tally.Messages == 0 {
 		if ctx.Err() == nil {
 			return err
@@ -133,7 +136,8 @@ func (c *exploreCommand) run(cmd *cobra.Command) error {
 		found, err = &explore.Report{CutShort: context.Cause(ctx)}, nil
 	}
 	r := c.report(cmd, found, config)
-	if r.Seconds = time.Since(start).Seconds(); err != nil {
+	r.Seconds = time.Since(start).Seconds()
+	if err != nil {
 		r.Incomplete = err.Error()
 	}
 	if c.alphabet && !c.output.json {
@@ -141,13 +145,13 @@ func (c *exploreCommand) run(cmd *cobra.Command) error {
 			return err
 		}
 	}
-	return c.output.conclude(cmd, r)
+	return c.conclude(cmd, r)
 }
 
 func (c *exploreCommand) report(cmd *cobra.Command, found *explore.Report, config explore.Config) *report.Report {
 	judged := "the model"
-	if c.target.given() {
-		judged = c.target.judged()
+	if c.target.Given() {
+		judged = c.target.Judged()
 	}
 	r := report.Explored(judged, found, config.Options.Known)
 	failures := r.Failures
@@ -156,20 +160,20 @@ func (c *exploreCommand) report(cmd *cobra.Command, found *explore.Report, confi
 	slices.SortStableFunc(failures, func(a, b report.Failure) int { return min(b.Messages, 1) - min(a.Messages, 1) })
 	for _, f := range failures {
 		if f.Messages > 0 {
-			c.save(r, &f, f.Transcript)
+			c.saver.Save(r, &f, f.Transcript)
 		}
 		r.Failures = append(r.Failures, f)
 	}
 	if found.Failure != nil {
-		c.addShrunk(r, found.Failure, "Found by walking the graph")
+		c.saver.AddShrunk(r, found.Failure, "Found by walking the graph")
 	}
-	if c.target.given() {
-		c.shrinkExamples(cmd, r, config.Options)
+	if c.target.Given() {
+		refine.ShrinkExamples(cmd.Context(), &c.target.Choice, r, config.Options)
 	}
-	c.examples.save(r, &c.judging)
+	c.saver.Examples(r, c.examples.dir)
 	r.NoteLacks(found.Lacks)
-	if c.target.given() && len(r.Failures) == 0 && found.CutShort == nil {
-		r.Notes = append(r.Notes, walkNotes(r.Graphs)...)
+	if c.target.Given() && len(r.Failures) == 0 && found.CutShort == nil {
+		r.Notes = append(r.Notes, present.WalkNotes(r.Graphs)...)
 	}
 	switch {
 	case found.CutShort == nil:
@@ -181,15 +185,4 @@ func (c *exploreCommand) report(cmd *cobra.Command, found *explore.Report, confi
 		r.Incomplete = found.CutShort.Error()
 	}
 	return r
-}
-
-// walkNotes say what a walk without a failure has left unchecked.
-func walkNotes(graphs []explore.Graph) (notes []string) {
-	if slices.ContainsFunc(graphs, func(g explore.Graph) bool {
-		return g.Walk != nil && (g.Walk.Agreed < g.Transitions || g.Walk.FollowUpsAgreed < g.Walk.FollowUps)
-	}) {
-		notes = append(notes, "the other transitions and follow-ups differ in a way that is waived, or were to be reached through one that does")
-	}
-	return append(notes, "a walk is a test, not a proof: it reaches each state by only some of its routes, "+
-		"and sends only the alphabet, which has no claims, one predicate and few names and amounts; verify fuzz tries others")
 }

@@ -9,12 +9,14 @@ import (
 
 	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/checker/conformance"
+	"github.com/dealverify/dealverify/cmd/verify/internal/replay"
+	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/traces"
 )
 
 type exportCommand struct {
-	trace                           traceCommand
+	trace                           replay.File
+	version                         versionFlag
 	number                          int
 	id, description, category, path string
 }
@@ -32,9 +34,9 @@ The case expects what the rules give, so it fails until the implementation is fi
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
-	c.trace.version.add(cmd, "v0.3, for a trace without an Init")
+	c.version.add(cmd, "v0.3, for a trace without an Init")
 	flags := cmd.Flags()
-	flags.StringVar(&c.trace.path, "trace", "", "the trace `file`, or - for standard input")
+	flags.StringVar(&c.trace.Path, "trace", "", "the trace `file`, or - for standard input")
 	flags.IntVar(&c.number, "transcript", 0, "which transcript, by its `number` from 1, if the trace has several")
 	flags.StringVar(&c.id, "id", "", "the case's `test_id` (default: the rule or the property that failed)")
 	flags.StringVar(&c.description, "description", "", "the case's `text` (default: the rule's or the property's)")
@@ -45,19 +47,20 @@ The case expects what the rules give, so it fails until the implementation is fi
 }
 
 func (c *exportCommand) run(cmd *cobra.Command) error {
-	t, err := c.transcript(cmd)
+	c.trace.Stdin, c.trace.Rules = cmd.InOrStdin(), c.version.Choice
+	t, err := c.trace.Transcript(cmd.Context(), c.number)
 	if err != nil {
 		return err
 	}
-	for _, note := range c.trace.overrides {
+	for _, note := range c.trace.Overrides {
 		fmt.Fprintln(cmd.ErrOrStderr(), "note:", describe.Printable(note))
 	}
 	exported, err := conformance.Export(t)
 	if err != nil {
-		return fmt.Errorf("%s: %w", c.trace.path, err)
+		return fmt.Errorf("%s: %w", c.trace.Path, err)
 	}
 	exported.ID, exported.Description, exported.Category = cmp.Or(c.id, exported.ID), cmp.Or(c.description, exported.Description), c.category
-	own, err := conformance.Run(cmd.Context(), &adapter.InProcess{New: builtIn}, []conformance.Case{exported}, nil)
+	own, err := conformance.Run(cmd.Context(), &adapter.InProcess{New: targets.BuiltIn}, []conformance.Case{exported}, nil)
 	switch {
 	case err != nil:
 		return err
@@ -69,23 +72,4 @@ func (c *exportCommand) run(cmd *cobra.Command) error {
 		fmt.Fprintf(cmd.ErrOrStderr(), "note: the case expects the rules' replies, and does not check the property %s\n", describe.Name(t.Meta.Property))
 	}
 	return writeOrPrint(cmd, c.path, exported.File())
-}
-
-func (c *exportCommand) transcript(cmd *cobra.Command) (chosen traces.Transcript, err error) {
-	count := 0
-	for t, err := range c.trace.read(cmd) {
-		if err != nil {
-			return chosen, err
-		}
-		if count++; count == max(1, c.number) {
-			chosen = t
-		}
-	}
-	switch {
-	case count > 1 && c.number == 0:
-		return chosen, fmt.Errorf("%s has %d transcripts, and a case is one: choose it with --transcript N", c.trace.path, count)
-	case c.number < 0 || c.number > count:
-		return chosen, fmt.Errorf("--transcript %d: %s has %s", c.number, c.trace.path, describe.Count(count, "transcript"))
-	}
-	return chosen, nil
 }

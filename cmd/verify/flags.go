@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,19 +9,22 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/cmd/verify/internal/ruleset"
+	"github.com/dealverify/dealverify/cmd/verify/internal/save"
 	"github.com/dealverify/dealverify/custom/lang"
+	"github.com/dealverify/dealverify/internal/render/page"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/protocol"
 )
 
 // versionFlag is --protocol-version and --dialect, which both choose the rules.
-type versionFlag struct {
-	protocol.Version                   // of either flag, or "" if neither is given
-	Dialect          *protocol.Dialect // nil unless --dialect names one that is no preset
-	source           string            // what --dialect was given
-}
+type versionFlag struct{ ruleset.Choice }
 
 func (f *versionFlag) add(cmd *cobra.Command, fallback string) {
-	presets := []string{string(protocol.V02), string(protocol.V03)}
+	var presets []string
+	for _, version := range slices.Backward(protocol.Versions()) {
+		presets = append(presets, string(version))
+	}
 	cmd.Flags().Var(f, "protocol-version", "v0.2 or v0.3 (default: "+fallback+")")
 	cmd.Flags().Var(dialectFlag{f}, "dialect", "follow the dialect in this JSON or YAML `file`, or v0.2 or v0.3")
 	// The flags exist.
@@ -36,41 +40,17 @@ func (f *versionFlag) Set(text string) error {
 	if !slices.Contains(protocol.Versions(), version) {
 		return fmt.Errorf("use %s or %s", protocol.V02, protocol.V03)
 	}
-	if f.source != "" && version != f.Version {
-		return fmt.Errorf("the base of --dialect %s is %s", f.source, f.Version)
+	if f.Source != "" && version != f.Version {
+		return fmt.Errorf("the base of --dialect %s is %s", f.Source, f.Version)
 	}
 	f.Version = version
-	return nil
-}
-
-// list is the version that was given, or nil.
-func (f *versionFlag) list() []protocol.Version {
-	if f.Version == "" {
-		return nil
-	}
-	return []protocol.Version{f.Version}
-}
-
-// rules are the chosen ones, or else v0.3.
-func (f *versionFlag) rules() *protocol.Dialect {
-	return protocol.Init{Version: f.Version, Dialect: f.Dialect}.Rules()
-}
-
-// args are the flags that choose the same rules again.
-func (f *versionFlag) args() []string {
-	switch {
-	case f.source != "":
-		return []string{"--dialect", f.source}
-	case f.Version != "":
-		return []string{"--protocol-version", f.String()}
-	}
 	return nil
 }
 
 // dialectFlag is the --dialect of a [versionFlag].
 type dialectFlag struct{ chosen *versionFlag }
 
-func (f dialectFlag) String() string { return f.chosen.source }
+func (f dialectFlag) String() string { return f.chosen.Source }
 func (f dialectFlag) Type() string   { return "file" }
 
 func (f dialectFlag) Set(source string) error {
@@ -84,7 +64,7 @@ func (f dialectFlag) Set(source string) error {
 	if version := f.chosen.Version; version != "" && version != dialect.Base {
 		return fmt.Errorf("its base is %s, and --protocol-version is %s", dialect.Base, version)
 	}
-	*f.chosen = versionFlag{dialect.Base, dialect.Init().Dialect, source}
+	f.chosen.Choice = ruleset.Choice{Version: dialect.Base, Dialect: dialect.Init().Dialect, Source: source}
 	return nil
 }
 
@@ -155,15 +135,24 @@ type judging struct {
 	version versionFlag
 	check   checkFlags
 	output  outputFlags
-
-	reference referenceFlags
+	saver   save.Saver
 }
 
 func (j *judging) add(cmd *cobra.Command, defaultVersion string) {
 	j.target.add(cmd)
 	j.version.add(cmd, defaultVersion)
 	j.check.add(cmd)
-	j.output.add(cmd)
+	j.addOutputs(cmd)
+}
+
+func (j *judging) addOutputs(cmd *cobra.Command) {
+	j.output.addJSON(cmd)
+	j.output.addHTML(cmd)
+	j.addOut(cmd)
+}
+
+func (j *judging) addOut(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&j.saver.Out, "out", "failing.jsonl", "the `file` for a failing transcript, written only on a failure")
 }
 
 // prepare validates the flags, and reads the files that they name.
@@ -174,9 +163,17 @@ func (j *judging) prepare(cmd *cobra.Command) (checker.Options, error) {
 	if cmd.Flags().Changed("properties") && j.check.properties == "" {
 		return checker.Options{}, errors.New("--properties is empty") // as from an unset variable; they must not pass unchecked
 	}
+	j.saver.Target, j.saver.CheckArgs = &j.target.Choice, j.check.args()
 	options, err := j.check.options()
 	if err == nil {
-		options.Reference, err = j.reference.open(cmd, &j.target)
+		options.Reference, err = j.target.reference(cmd)
 	}
 	return options, err
+}
+
+// conclude prints a report, and returns the error that gives its exit code.
+func (j *judging) conclude(cmd *cobra.Command, r *report.Report) error {
+	j.saver.NoteLeftovers(r)
+	verdict := j.output.finish(cmd, r.Conclude(), func() *page.Page { return page.New(r) })
+	return cmp.Or(j.output.print(cmd, r, func(text *report.Text) { text.Report(r) }), verdict)
 }

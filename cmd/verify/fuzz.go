@@ -8,6 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker/search"
+	"github.com/dealverify/dealverify/cmd/verify/internal/memory"
+	"github.com/dealverify/dealverify/cmd/verify/internal/present"
+	"github.com/dealverify/dealverify/cmd/verify/internal/refine"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
 )
@@ -36,12 +39,12 @@ func newFuzzCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.output.conclude(cmd, r)
+			return c.conclude(cmd, r)
 		},
 	}
 	c.add(cmd, "both")
 	c.check.addOwn(cmd)
-	c.reference.add(cmd)
+	c.target.addReference(cmd)
 	c.examples.add(cmd)
 	c.budget.add(cmd, "transcripts")
 	cmd.Flags().IntVar(&c.jobs, "jobs", runtime.GOMAXPROCS(0), "how many cores, and processes of the target, to use")
@@ -58,41 +61,41 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	if c.jobs < 1 {
 		return nil, errors.New("--jobs must be at least 1")
 	}
-	c.output.series = c.keepGoing
-	collectLessOften()
-	defer c.target.close()
+	c.saver.Series = c.keepGoing
+	memory.CollectLessOften()
+	defer c.target.Close()
 	status := newProgress(cmd)
-	found, err := search.Run(c.savingDrafts(cmd.Context()), search.Config{
-		Targets: c.target.workers(cmd.Context(), c.jobs), Versions: c.version.list(), Dialect: c.version.Dialect, Options: options,
+	found, err := search.Run(c.saver.Drafting(cmd.Context()), search.Config{
+		Targets: c.target.Workers(cmd.Context(), c.jobs), Versions: c.version.Versions(), Dialect: c.version.Dialect, Options: options,
 		Seed: c.budget.seed, Shard: c.shard.index, Checks: c.budget.checks, Duration: c.budget.duration, KeepGoing: c.keepGoing,
 		Progress: func(r *search.Report, shrinking bool) {
-			c.output.found = len(r.Findings)
+			c.saver.Found = len(r.Findings)
 			if shrinking {
-				status.show("found a failure; shrinking it")
+				status.Show("found a failure; shrinking it")
 			} else {
-				status.show("%s, %s", describe.Count(r.Transcripts, "transcript"), describe.Count(r.Messages, "message"))
+				status.Show("%s, %s", describe.Count(r.Transcripts, "transcript"), describe.Count(r.Messages, "message"))
 			}
 		},
 	})
-	status.done()
+	status.Done()
 	if err != nil && len(found.Findings) == 0 {
 		return nil, err
 	}
-	r := report.New(c.target.judged(), &found.Tally, options.Known)
+	r := report.New(c.target.Judged(), &found.Tally, options.Known)
 	r.Seed, r.Seconds, r.Moves = c.budget.seed, found.Elapsed.Seconds(), found.Moves
 	for _, finding := range found.Findings {
-		c.addShrunk(r, finding.Counterexample, fmt.Sprintf("Found in %s (seed %d%s)", report.Seconds(finding.Elapsed.Seconds()), r.Seed, c.shard.suffix()))
-		c.suggestOption(cmd.Context(), &r.Failures[len(r.Failures)-1], finding.Counterexample)
+		c.saver.AddShrunk(r, finding.Counterexample, fmt.Sprintf("Found in %s (seed %d%s)", report.Seconds(finding.Elapsed.Seconds()), r.Seed, c.shard.suffix()))
+		refine.SuggestOption(cmd.Context(), &c.target.Choice, &r.Failures[len(r.Failures)-1], finding.Counterexample)
 	}
-	c.shrinkExamples(cmd, r, options)
-	c.examples.save(r, &c.judging)
+	refine.ShrinkExamples(cmd.Context(), &c.target.Choice, r, options)
+	c.saver.Examples(r, c.examples.dir)
 	r.NoteLacks(found.Lacks)
 	if err != nil {
 		r.Incomplete = err.Error()
 	} else if found.Interrupted {
 		r.Incomplete = "interrupted"
 	}
-	c.budget.noteThin(r, c.target.server != nil)
+	present.NoteThin(r, c.budget.checks, c.budget.duration, c.target.IsURL())
 	return r, nil
 }
 

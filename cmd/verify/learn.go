@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"path/filepath"
 	"runtime"
@@ -13,10 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker/learn"
-	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/cmd/verify/internal/save"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
-	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -47,7 +44,7 @@ Otherwise it exits 1, and the file is still written.`,
 	c.version.add(cmd, "the newest that the target has")
 	c.check.addKnown(cmd)
 	c.output.addJSON(cmd)
-	c.output.addOut(cmd)
+	c.addOut(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.dialectFile, "output", "dialect.yaml", "the `file` for the dialect, as YAML unless it ends in .json")
 	flags.StringVar(&c.knownFile, "write-known", "", "write the --known entries that would cover the failures to this `file`")
@@ -66,20 +63,20 @@ func (c *learnCommand) run(cmd *cobra.Command) error {
 	case c.dialectFile == "":
 		return errors.New("--output is empty")
 	}
-	defer c.target.close()
+	defer c.target.Close()
 	start, status := time.Now(), newProgress(cmd)
-	status.show("learning")
+	status.Show("learning")
 	found, err := learn.Run(cmd.Context(), learn.Config{
-		Targets: c.target.workers(cmd.Context(), runtime.GOMAXPROCS(0)), Start: c.start(), Options: options, Seed: c.seed, Checks: c.checks,
+		Targets: c.target.Workers(cmd.Context(), runtime.GOMAXPROCS(0)), Start: c.start(), Options: options, Seed: c.seed, Checks: c.checks,
 		Progress: func(r *learn.Report) {
-			status.show("%s so far, and %s unexplained", describe.Count(len(r.Dialect.Changes()), "option"), describe.Number(len(r.Unexplained)))
+			status.Show("%s so far, and %s unexplained", describe.Count(len(r.Dialect.Changes()), "option"), describe.Number(len(r.Unexplained)))
 		},
 	})
-	status.done()
+	status.Done()
 	if found == nil {
 		return err
 	}
-	r := report.NewLearned(c.target.judged(), found, options.Known)
+	r := report.NewLearned(c.target.Judged(), found, options.Known)
 	r.Seed, r.Seconds = c.seed, time.Since(start).Seconds()
 	if err != nil {
 		r.Incomplete = err.Error()
@@ -87,7 +84,7 @@ func (c *learnCommand) run(cmd *cobra.Command) error {
 	c.saveFailures(r)
 	unwritten := errors.Join(c.writeDialect(r, found), c.writeKnown(r, slices.Concat(options.Known, found.Known())))
 	c.check.known = cmp.Or(r.KnownFile, c.check.known)
-	r.Next = report.Command(slices.Concat([]string{"verify", "fuzz"}, c.target.args(), []string{"--dialect", c.dialectFile}, c.check.args())...)
+	r.Next = report.Command(slices.Concat([]string{"verify", "fuzz"}, c.target.Args(), []string{"--dialect", c.dialectFile}, c.check.args())...)
 	verdict := exitFor(r.Conclude())
 	return cmp.Or(c.output.print(cmd, r, func(text *report.Text) { text.Learned(r) }), unwritten, verdict)
 }
@@ -97,26 +94,26 @@ func (c *learnCommand) start() *protocol.Dialect {
 	if c.version.Version == "" {
 		return nil
 	}
-	return c.version.rules()
+	return c.version.Rules()
 }
 
 func (c *learnCommand) saveFailures(r *report.Learned) {
 	failures := r.Failures
 	r.Failures = nil
 	for _, f := range failures {
-		f.Transcript.Meta.Target = c.target.name()
-		c.save(r.Report, &f, f.Transcript)
+		f.Transcript.Meta.Target = c.target.Name()
+		c.saver.Save(r.Report, &f, f.Transcript)
 		r.Failures = append(r.Failures, f)
 	}
-	c.output.noteLeftovers(r.Report)
+	c.saver.NoteLeftovers(r.Report)
 }
 
 func (c *learnCommand) writeDialect(r *report.Learned, found *learn.Report) error {
 	r.File = c.dialectFile
 	if filepath.Ext(c.dialectFile) != ".json" {
-		return replaceEdited(r.Report, c.dialectFile, found.YAML())
+		return save.Editable(r.Report, c.dialectFile, found.YAML())
 	}
-	return replaceWithJSON(r.Report, c.dialectFile, found.Dialect)
+	return save.EditableJSON(r.Report, c.dialectFile, found.Dialect)
 }
 
 func (c *learnCommand) writeKnown(r *report.Learned, entries any) error {
@@ -124,38 +121,5 @@ func (c *learnCommand) writeKnown(r *report.Learned, entries any) error {
 	if c.knownFile == "" {
 		return nil
 	}
-	return replaceWithJSON(r.Report, c.knownFile, entries)
-}
-
-func replaceWithJSON(r *report.Report, path string, value any) error {
-	var text bytes.Buffer
-	if err := report.WriteJSON(&text, value); err != nil {
-		return err
-	}
-	return replaceEdited(r, path, text.Bytes())
-}
-
-// replaceEdited writes a file that people edit, and so keeps what it held if that was something else.
-func replaceEdited(r *report.Report, path string, text []byte) error {
-	if !textfile.IsStream(path) {
-		if old, err := textfile.Read(path); err == nil && len(old) > 0 && !bytes.Equal(old, text) {
-			backup, err := textfile.BackUp(path, path+".orig", "")
-			if err != nil {
-				return err
-			}
-			r.Notes = append(r.Notes, path+" is replaced; the file as it was is in "+backup)
-		}
-	}
-	return textfile.Write(path, text)
-}
-
-// suggestOption says so if an option of a dialect explains a target's failure.
-func (j *judging) suggestOption(ctx context.Context, failure *report.Failure, found *shrink.Counterexample) {
-	if !j.target.given() || found.Flaky || found.Earlier != nil {
-		return
-	}
-	if settings := learn.Explain(ctx, j.target.open(ctx), found.Result); settings != nil {
-		failure.Option = settings
-		failure.Learn = report.Command(append([]string{"verify", "learn"}, j.target.args()...)...)
-	}
+	return save.EditableJSON(r.Report, c.knownFile, entries)
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/cmd/verify/internal/memory"
+	"github.com/dealverify/dealverify/cmd/verify/internal/present"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
 )
@@ -40,13 +42,13 @@ Init, which wipes the target.`,
 			if err != nil {
 				return err
 			}
-			return c.output.conclude(cmd, r)
+			return c.conclude(cmd, r)
 		},
 	}
 	c.add(cmd, "both")
 	_ = cmd.Flags().MarkHidden("properties-only") // the flag exists
 	c.budget.add(cmd, "histories")
-	c.history.add(cmd)
+	c.history.add(cmd, &c.target)
 	cmd.Flags().IntVar(&c.clients, "clients", 4, "the most calls that are open at once")
 	cmd.Flags().BoolVar(&c.crash, "crash", false, "kill --server with SIGKILL at random points under load, and restart it")
 	return cmd
@@ -54,21 +56,21 @@ Init, which wipes the target.`,
 
 func (c *linearizeCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	options, err := c.prepare(cmd)
-	switch err = errors.Join(err, c.budget.prepare(cmd), c.history.validate()); {
+	switch err = errors.Join(err, c.budget.prepare(cmd), c.history.validate(&c.target)); {
 	case err != nil:
 		return nil, err
 	case c.clients < 2 || c.clients > mostClients:
 		return nil, fmt.Errorf("--clients must be from 2 to %d", mostClients)
-	case c.crash && c.history.server == "":
+	case c.crash && c.target.ServerCommand == "":
 		return nil, errors.New("--crash needs --server, the command to kill and restart, and --target, its URL")
 	}
-	collectLessOften()
-	defer c.target.close()
-	ctx, cancel := c.history.limitMemory(c.savingDrafts(cmd.Context()))
+	memory.CollectLessOften()
+	defer c.target.Close()
+	ctx, cancel := memory.Limit(c.saver.Drafting(cmd.Context()), int64(c.history.memoryLimit))
 	defer cancel()
-	target, err := c.history.open(ctx, &c.target)
+	target, err := c.target.OpenConcurrent(ctx)
 	if cmd.Context().Err() != nil { // while --server was starting
-		r := report.New(c.target.judged(), new(checker.Tally), options.Known)
+		r := report.New(c.target.Judged(), new(checker.Tally), options.Known)
 		r.Incomplete = "interrupted"
 		return r, nil
 	}
@@ -77,49 +79,31 @@ func (c *linearizeCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	}
 	status := newProgress(cmd)
 	found, err := linearize.Search(ctx, linearize.Config{
-		Target: target, Versions: c.version.list(), Dialect: c.version.Dialect, Options: options, Clients: c.clients, Crash: c.crash,
+		Target: target, Versions: c.version.Versions(), Dialect: c.version.Dialect, Options: options, Clients: c.clients, Crash: c.crash,
 		Seed: c.budget.seed, Checks: c.budget.checks, Duration: c.budget.duration, TimeLimit: c.history.timeLimit,
 		Progress: func(r *linearize.Report, shrinking bool) {
 			if shrinking {
-				status.show("found a failure; shrinking it")
+				status.Show("found a failure; shrinking it")
 			} else if r.Histories%16 == 0 {
-				status.show("%s, %s overlapped", describe.Count(r.Calls, "call"), describe.Number(r.Overlapped))
+				status.Show("%s, %s overlapped", describe.Count(r.Calls, "call"), describe.Number(r.Overlapped))
 			}
 		},
 	})
-	status.done()
+	status.Done()
 	if err != nil && found.Histories == 0 {
 		return nil, err
 	}
-	r := report.New(c.target.judged(), &found.Tally, options.Known)
+	r := report.New(c.target.Judged(), &found.Tally, options.Known)
 	r.Seed, r.Seconds, r.Moves, r.Incomplete, r.Concurrency = c.budget.seed, found.Elapsed.Seconds(), found.Scenes, found.Incomplete, &found.Counts
 	if found.Found != nil {
-		c.addShrunkHistory(r, &c.history, found.Found, fmt.Sprintf("Found in %s (seed %d)", report.Seconds(r.Seconds), r.Seed))
+		c.saver.AddShrunkHistory(r, found.Found, fmt.Sprintf("Found in %s (seed %d)", report.Seconds(r.Seconds), r.Seed))
 	}
 	r.NoteLacks(found.Lacks)
 	if err != nil {
 		r.Incomplete = err.Error()
 	}
 	if !c.crash { // restarts take most of that time
-		c.budget.noteThin(r, c.target.server != nil)
+		present.NoteThin(r, c.budget.checks, c.budget.duration, c.target.IsURL())
 	}
 	return r, nil
-}
-
-// addShrunkHistory saves a counterexample and adds it to the report, as a plain transcript if it needs no race.
-func (j *judging) addShrunkHistory(r *report.Report, flags *historyFlags, c *linearize.Counterexample, found string) {
-	if c.Sequential != nil {
-		j.addShrunk(r, c.Sequential, found)
-		failure := &r.Failures[len(r.Failures)-1]
-		failure.Story = append(failure.Story, "This is no race: it also fails when the calls come one at a time.")
-		failure.Reproduce[0] = j.reproduce(failure.Trace, flags.args()...)
-		return
-	}
-	failure := report.ShrunkHistory(c, found)
-	failure.Transcript.Meta.Target = j.target.name()
-	j.save(r, &failure, failure.Transcript)
-	if j.target.given() { // as it happened, and afresh
-		failure.Reproduce = []string{report.Command(append([]string{"verify", "--trace", failure.Trace}, j.check.args()...)...), j.reproduce(failure.Trace, flags.args()...)}
-	}
-	r.Failures = append(r.Failures, failure)
 }

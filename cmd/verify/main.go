@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/dealverify/dealverify/cmd/verify/internal/guard"
+	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
+	"github.com/dealverify/dealverify/cmd/verify/internal/usage"
 	"github.com/dealverify/dealverify/internal/child"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
@@ -55,7 +57,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	var status exitStatus
-	err := refuseRepeats(root, args)
+	err := usage.RefuseRepeats(root, args)
 	if err == nil {
 		err = root.ExecuteContext(ctx)
 	}
@@ -80,8 +82,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 func newRoot() *cobra.Command {
 	root := newTraceCommand()
-	root.Version, root.SilenceErrors, root.SilenceUsage = version(), true, true
-	root.PersistentPreRunE = protectFiles
+	root.Version, root.SilenceErrors, root.SilenceUsage = targets.Version(), true, true
+	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error { return guard.Outputs(cmd.Flags(), args) }
 	root.AddCommand(
 		newDemoCommand(),
 		newLearnCommand(),
@@ -101,14 +103,7 @@ func newRoot() *cobra.Command {
 		newValidateResultsCommand(),
 		newServeCommand(),
 	)
-	addSuggestions(root)
+	usage.AddSuggestions(root)
 	addCompletion(root)
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

@@ -7,14 +7,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/cmd/verify/internal/present"
+	"github.com/dealverify/dealverify/cmd/verify/internal/scenarios"
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/render/page"
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/simulation"
 )
@@ -32,7 +34,6 @@ type simulator struct {
 	runs         int
 	seed         int64
 	strategies   map[string]string
-	skipped      []simulation.Skip // by the plan
 }
 
 func (c *simulator) add(cmd *cobra.Command, defaultVersion string) {
@@ -81,7 +82,8 @@ func newSimulateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return c.run(cmd, plan[:1], false)
+			plan.Scenarios = plan.Scenarios[:1]
+			return c.run(cmd, plan, false)
 		},
 	}
 	c.add(cmd, "the scenario's, else v0.3")
@@ -115,14 +117,44 @@ func newBatteryCommand() *cobra.Command {
 	return cmd
 }
 
-func (c *simulator) run(cmd *cobra.Command, plan []simulation.Scenario, analyse bool) (err error) {
-	config := simulation.Config{Target: c.target.open(cmd.Context()), TargetName: c.target.name(), AgentName: c.agent}
-	defer c.target.close()
+func (c *simulator) validate(cmd *cobra.Command) error {
+	for _, name := range []string{"agent", "results", "csv"} {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return fmt.Errorf("--%s is empty", name) // as from an unset variable
+		}
+	}
+	switch _, swapsAgent := c.strategies["agent"]; {
+	case c.runs < 1:
+		return errors.New("--runs must be at least 1")
+	case c.agentTimeout <= 0:
+		return errors.New("--agent-timeout must be positive")
+	case swapsAgent && c.agent != "":
+		return errors.New("--agent and --strategy agent=… both choose the agent")
+	}
+	return c.target.validate(cmd)
+}
+
+func (c *simulator) plan(cmd *cobra.Command, sources []string, named bool) (*scenarios.Plan, error) {
+	if err := c.validate(cmd); err != nil {
+		return nil, err
+	}
+	request := scenarios.Request{Sources: sources, Named: named, Rules: c.version.Choice, Runs: c.runs, Strategies: c.strategies}
+	request.Note = func(note string) { fmt.Fprintln(cmd.ErrOrStderr(), "note:", describe.Printable(note)) }
+	if cmd.Flags().Changed("seed") {
+		request.Seed = &c.seed
+	}
+	return scenarios.NewPlan(request)
+}
+
+func (c *simulator) run(cmd *cobra.Command, plan *scenarios.Plan, analyse bool) (err error) {
+	config := simulation.Config{Target: c.target.Open(cmd.Context()), TargetName: c.target.Name(), AgentName: c.agent}
+	defer c.target.Close()
 	var options checker.Options
 	if options, err = c.check.options(); err != nil {
 		return err
 	}
-	if config.Known = options.Known; c.agent != "" {
+	config.Known = options.Known
+	if c.agent != "" {
 		config.Agent = simulation.Command(c.agent, c.agentTimeout)
 	}
 	// An agent's runs may cost money, so find out first whether they can be kept.
@@ -130,7 +162,7 @@ func (c *simulator) run(cmd *cobra.Command, plan []simulation.Scenario, analyse 
 		return fmt.Errorf("--results: %w", err)
 	}
 	start := time.Now()
-	battery, err := c.play(cmd, plan, config)
+	battery, err := plan.Play(cmd.Context(), config, c.results, newProgress(cmd))
 	switch {
 	case len(battery.Results) > 0, cmd.Context().Err() != nil:
 	case err != nil:
@@ -143,39 +175,15 @@ func (c *simulator) run(cmd *cobra.Command, plan []simulation.Scenario, analyse 
 	} else if err != nil {
 		battery.Incomplete = err.Error()
 	}
-	summary := c.summarise(battery, config.Known, time.Since(start))
+	setting := present.Setting{Results: c.results, Agent: c.agent, Judged: c.target.Judged(), Known: config.Known, Args: slices.Concat(c.target.Args(), c.check.args())}
+	summary := present.NewSimulation(battery, setting, time.Since(start))
 	err = errors.Join(err, c.save(summary, analyse, start))
-	verdict := c.output.finish(cmd, summary.Status, func() *page.Page { return c.page(summary) })
-	return cmp.Or(c.output.print(cmd, summary, summary.write), err, verdict)
-}
-
-// play saves each result as it comes. With an error, it returns the results from before.
-func (c *simulator) play(cmd *cobra.Command, plan []simulation.Scenario, config simulation.Config) (*simulation.Battery, error) {
-	battery, status := &simulation.Battery{Skipped: c.skipped}, newProgress(cmd)
-	defer status.done()
-	for _, s := range plan {
-		for n := range c.runs {
-			status.show("%s (%s), run %d of %d", describe.Name(s.Name), s.Version, n+1, c.runs)
-			result, err := simulation.Run(cmd.Context(), s, config)
-			if errors.Is(err, simulation.ErrUnsupported) {
-				battery.Skipped = append(battery.Skipped, simulation.Skip{Name: s.Name, Version: s.Version, Reason: err.Error()})
-				break
-			}
-			if err == nil {
-				err = result.Save(c.results)
-			}
-			if err != nil {
-				return battery, err
-			}
-			battery.Results = append(battery.Results, result)
-			s.Seed++
-		}
-	}
-	return battery, nil
+	verdict := c.output.finish(cmd, summary.Status, summary.Page)
+	return cmp.Or(c.output.print(cmd, summary, summary.Write), err, verdict)
 }
 
 // save writes the battery's report and the CSV file.
-func (c *simulator) save(summary *simulationReport, analyse bool, start time.Time) (err error) {
+func (c *simulator) save(summary *present.Simulation, analyse bool, start time.Time) (err error) {
 	if analyse {
 		summary.Analysis, err = summary.SaveAnalysis(c.results, start)
 	}

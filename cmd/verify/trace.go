@@ -1,32 +1,24 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
-	"iter"
-	"os"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/dealverify/dealverify/checker"
-	"github.com/dealverify/dealverify/protocol"
-	"github.com/dealverify/dealverify/traces"
+	"github.com/dealverify/dealverify/cmd/verify/internal/memory"
+	"github.com/dealverify/dealverify/cmd/verify/internal/replay"
+	"github.com/dealverify/dealverify/internal/limit"
 )
 
 type traceCommand struct {
 	judging
-	path   string
-	format formatFlag
-	rerun  rerunFlags
-
-	messages, typed bool // some were read, and one of them has a type
-	fromCase        bool // a transcript was saved for what only its conformance case checks
-
-	overrides []string // notes on the carried dialects that --dialect replaced
+	path    string
+	format  formatFlag
+	history historyFlags
+	limits  replay.Limits
 }
 
 func newTraceCommand() *cobra.Command {
@@ -65,132 +57,103 @@ Exit codes: 0 all that was checked holds, 1 a failure, 2 bad usage or input, 3 c
 func (c *traceCommand) addTrace(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&c.path, "trace", "", "the trace `file`, or - for standard input")
 	c.add(cmd, "v0.3, for a trace without an Init")
-	c.rerun.add(cmd)
+	c.history.add(cmd, &c.target)
+	cmd.Flags().IntVar(&c.limits.Checks, "checks", 20_000, "run each transcript up to this often, until it fails; without it, a plain one runs once")
+	cmd.Flags().DurationVar(&c.limits.Duration, "duration", 5*time.Second, "run each transcript on --target for up to this long; without it, a plain one runs once")
 	c.check.addOwn(cmd)
-	c.reference.add(cmd)
+	c.target.addReference(cmd)
+}
+
+func (c *traceCommand) run(cmd *cobra.Command) error {
+	job, release, err := c.begin(cmd)
+	if err != nil {
+		return err
+	}
+	defer release()
+	copies := c.path == "-" || cmd.Flags().Changed("out") // standard input can't be read again
+	outcome, err := replay.Judge(cmd.Context(), job, copies)
+	if err != nil {
+		return err
+	}
+	verdict := c.output.finish(cmd, outcome.Report.Status, outcome.Page)
+	if c.format.draws() {
+		return cmp.Or(c.format.draw(cmd.OutOrStdout(), outcome), verdict)
+	}
+	return cmp.Or(c.output.print(cmd, outcome.Report, outcome.Write), verdict)
 }
 
 // begin validates the flags, and applies their limits. Call release when done.
-func (c *traceCommand) begin(cmd *cobra.Command) (options checker.Options, release func(), err error) {
-	if options, err = c.prepare(cmd); err != nil {
-		return options, nil, err
+func (c *traceCommand) begin(cmd *cobra.Command) (job *replay.Job, release func(), err error) {
+	options, err := c.prepare(cmd)
+	if err != nil {
+		return nil, nil, err
 	}
-	cancel, err := c.rerun.limit(cmd, &c.target)
+	cancel, err := c.limit(cmd)
+	if err != nil {
+		return nil, nil, err
+	}
 	options.Stop = cmd.Context().Done()
-	return options, func() { cancel(); c.target.close() }, err
+	job = &replay.Job{
+		File:   &replay.File{Path: c.path, Stdin: cmd.InOrStdin(), Rules: c.version.Choice},
+		Target: &c.target.Choice, Options: options, Limits: c.limits, Saver: &c.saver, ModelFlag: modelFlagGiven(cmd),
+	}
+	return job, func() { cancel(); c.target.Close() }, nil
 }
 
-// name is what output calls the trace.
-func (c *traceCommand) name() string {
-	if c.path == "-" {
-		return "standard input"
+// limit completes c.limits, and applies those that were given to the whole command, the reading of the trace included.
+func (c *traceCommand) limit(cmd *cobra.Command) (release func(), err error) {
+	if err := c.history.validate(&c.target); err != nil {
+		return nil, err
 	}
-	return c.path
+	limits, given := &c.limits, cmd.Flags().Changed
+	if limits.Checks < 1 || limits.Duration <= 0 {
+		return nil, errors.New("--checks and --duration must be positive")
+	}
+	limits.Counted, limits.Timed = given("checks"), given("duration") && c.target.Given()
+	limits.Time, limits.Memory = c.history.timeLimit, int64(c.history.memoryLimit)
+	var whole time.Duration
+	if given("time-limit") {
+		whole = limits.Time
+	} else if given("duration") && !c.target.Given() { // with nothing to run, it can only mean that
+		whole, limits.Time = limits.Duration, limits.Duration
+	}
+	ctx, release := limit.Time(cmd.Context(), whole)
+	if given("max-memory") {
+		ctx, _ = memory.Limit(ctx, limits.Memory) // it ends with its parent
+	}
+	cmd.SetContext(ctx)
+	return release, nil
 }
 
-// read yields the trace's transcripts.
-func (c *traceCommand) read(cmd *cobra.Command) iter.Seq2[traces.Transcript, error] {
-	return func(yield func(traces.Transcript, error) bool) {
-		in := cmd.InOrStdin()
-		if c.path != "-" {
-			f, err := os.Open(c.path)
-			if err != nil {
-				yield(traces.Transcript{}, err)
-				return
-			}
-			defer f.Close()
-			in = f
-		}
-		for t, err := range traces.Read(c.name(), interruptible(cmd.Context(), in), c.version.Version) {
-			if err == nil {
-				err = c.applyDialect(&t.Init)
-			}
-			if err == nil {
-				err = c.refuseMisjudging(cmd, t)
-			}
-			if c.observe(t); !yield(t, err) {
-				return
-			}
-		}
-	}
+// formatFlag is --format.
+type formatFlag string
+
+func (f *formatFlag) add(cmd *cobra.Command) {
+	cmd.Flags().Var(f, "format", "text, or mermaid or svg to print the message diagram alone")
+	_ = cmd.RegisterFlagCompletionFunc("format", // the flag exists
+		cobra.FixedCompletions([]string{"text", "mermaid", "svg"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
-// applyDialect puts a transcript under --dialect, if that is given. Its messages name their version, so the base must stay.
-func (c *traceCommand) applyDialect(world *protocol.Init) error {
-	chosen := c.version
-	switch {
-	case chosen.source == "":
-		return nil
-	case world.Version != chosen.Version:
-		return fmt.Errorf("%s has a transcript of %s, and the base of --dialect %s is %s", c.name(), world.Version, chosen.source, chosen.Version)
-	case world.Dialect != nil && !world.Dialect.Equal(chosen.rules()):
-		note := fmt.Sprintf("--dialect %s overrides the dialect that the trace carries (%s)", chosen.source, world.Dialect)
-		if !slices.Contains(c.overrides, note) {
-			c.overrides = append(c.overrides, note)
-		}
+func (f *formatFlag) String() string { return string(*f) }
+func (f *formatFlag) Type() string   { return "format" }
+
+func (f *formatFlag) Set(text string) error {
+	if *f = formatFlag(text); text != "text" && !f.draws() {
+		return errors.New("use text, mermaid or svg")
 	}
-	world.Dialect = chosen.Dialect
 	return nil
 }
 
-func (c *traceCommand) observe(t traces.Transcript) {
-	c.fromCase = c.fromCase || t.Meta.Rule == caseExpectation
-	c.messages = c.messages || len(t.Steps) > 0
-	c.typed = c.typed || slices.ContainsFunc(t.Steps, func(s traces.Step) bool { return s.Message.Has("type") })
-}
+func (f *formatFlag) draws() bool { return *f == "mermaid" || *f == "svg" }
 
-// caveats say why a pass of the trace that was read means less than it seems to.
-func (c *traceCommand) caveats() (notes []string) {
-	if c.messages && !c.typed {
-		notes = append(notes, fmt.Sprintf(`no message in %s has a "type", so all that was checked is that each is rejected as malformed; is it a trace?`, c.name()))
+func (f *formatFlag) draw(w io.Writer, outcome *replay.Outcome) error {
+	d, err := outcome.Diagram()
+	if d == nil {
+		return err
 	}
-	if c.fromCase {
-		notes = append(notes, "this trace was saved for a conformance case that fails on what a replay does not check, such as an error's words; only verify run-test-suite shows whether that is fixed")
+	if *f == "svg" {
+		return d.SVG(w)
 	}
-	return notes
-}
-
-// checkFresh runs a plain transcript as often as the flags ask, until it fails. It returns the last result, and tallies the others.
-func (c *traceCommand) checkFresh(ctx context.Context, target protocol.Target, t traces.Transcript, options checker.Options, tally *checker.Tally) (*checker.Result, error) {
-	for runs, began := 1, time.Now(); ; runs++ {
-		result, err := checker.Check(target, t, options)
-		if err != nil || result.Failure != nil || ctx.Err() != nil || !c.rerun.again(runs, began) {
-			return result, err
-		}
-		tally.Add(result)
-	}
-}
-
-// strayReply says where a transcript without records seems to hold an implementation's reply, or is "".
-func strayReply(t traces.Transcript) string {
-	isReply := func(v protocol.Value) bool { _, ok := v.Get("ok").AsBool(); return ok }
-	for _, step := range t.Steps {
-		m := step.Message
-		if !m.Has("type") && isReply(m.Value()) || slices.ContainsFunc(m, func(f protocol.Field) bool { return isReply(f.Value) }) {
-			return fmt.Sprintf(`line %d seems to hold a reply, which was not judged: write it as {"message":…,"reply":…}`, step.Line)
-		}
-	}
-	return ""
-}
-
-// interruptible lets Ctrl-C end a read that is waiting for input.
-func interruptible(ctx context.Context, r io.Reader) io.Reader {
-	reader, writer := io.Pipe()
-	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
-	go func() {
-		_, err := io.Copy(writer, r)
-		writer.CloseWithError(err)
-	}()
-	return reader
-}
-
-// unchecked says why a transcript is no pass even if nothing in it fails, or is "".
-func unchecked(t traces.Transcript, result *checker.Result, options checker.Options) string {
-	switch name := t.Meta.Property; {
-	case name != "" && checker.ValidateProperty(name, options.Properties...) != nil:
-		return fmt.Sprintf("the trace was saved for the property %q; give its file with --properties", name)
-	case result.Omitted != "":
-		return fmt.Sprintf("a transcript needs the feature %s, which the target omits", result.Omitted)
-	}
-	return ""
+	_, err = io.WriteString(w, d.Mermaid())
+	return err
 }

@@ -1,4 +1,5 @@
-package main
+// Package usage catches slips on the command line, and says what may have been meant.
+package usage
 
 import (
 	"errors"
@@ -12,8 +13,8 @@ import (
 	"github.com/dealverify/dealverify/internal/render/report"
 )
 
-// addSuggestions makes every command answer a slip with what may have been meant.
-func addSuggestions(root *cobra.Command) {
+// AddSuggestions makes every command answer a slip with what may have been meant.
+func AddSuggestions(root *cobra.Command) {
 	root.SetFlagErrorFunc(suggestFlag)
 	root.Args, root.SuggestionsMinimumDistance = cobra.NoArgs, 2
 	for _, cmd := range append(root.Commands(), root) {

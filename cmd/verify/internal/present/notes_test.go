@@ -1,4 +1,4 @@
-package main
+package present
 
 import (
 	"strings"
@@ -13,7 +13,7 @@ import (
 func TestAThinCheckIsNoted(t *testing.T) {
 	note := func(checks, messages int, overHTTP bool) string {
 		r := report.Report{Transcripts: 2, Messages: messages, Seconds: 3}
-		(&budgetFlags{checks: checks, duration: 3 * time.Second}).noteThin(&r, overHTTP)
+		NoteThin(&r, checks, 3*time.Second, overHTTP)
 		return strings.Join(r.Notes, "\n")
 	}
 	assert.Regexp(t, "only 72 messages, at 24 a second.*Nagle", note(0, 72, true))

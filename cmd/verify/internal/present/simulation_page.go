@@ -1,4 +1,4 @@
-package main
+package present
 
 import (
 	"cmp"
@@ -11,11 +11,11 @@ import (
 	"github.com/dealverify/dealverify/simulation"
 )
 
-// page shows, of each scenario's runs, the first with each outcome.
-func (c *simulator) page(r *simulationReport) *page.Page {
+// Page shows, of each scenario's runs, the first with each outcome.
+func (r *Simulation) Page() *page.Page {
 	p := &page.Page{Status: r.Status, Summary: r.summary()}
-	p.Add("judged", c.target.judged())
-	p.Add("agent", c.agent)
+	p.Add("judged", r.setting.Judged)
+	p.Add("agent", r.setting.Agent)
 	for _, item := range r.items() {
 		p.Add(item[0], item[1])
 	}
@@ -27,7 +27,7 @@ func (c *simulator) page(r *simulationReport) *page.Page {
 				continue
 			}
 			shown[outcome] = true
-			p.Cases = append(p.Cases, c.pageCase(result, tally))
+			p.Cases = append(p.Cases, r.pageCase(result, tally))
 		}
 	}
 	p.Afterword.Add("gaps", strings.Join(describe.BatteryGaps(), " "))
@@ -35,29 +35,29 @@ func (c *simulator) page(r *simulationReport) *page.Page {
 	return p
 }
 
-func (c *simulator) pageCase(r *simulation.Result, tally simulation.Tally) page.Case {
+func (r *Simulation) pageCase(result *simulation.Result, tally simulation.Tally) page.Case {
 	shown := page.Case{
-		Name: fmt.Sprintf("%s (%s)", r.Name, r.Version), Remark: r.Observed(), Description: r.Scenario.Description,
-		Status: report.Pass, Verdict: strings.ToUpper(string(r.Status)), Transcript: r.Transcript,
-		Expected: cmp.Or(r.Expected.String(), "anything"), Got: r.Observed(),
+		Name: fmt.Sprintf("%s (%s)", result.Name, result.Version), Remark: result.Observed(), Description: result.Scenario.Description,
+		Status: report.Pass, Verdict: strings.ToUpper(string(result.Status)), Transcript: result.Transcript,
+		Expected: cmp.Or(result.Expected.String(), "anything"), Got: result.Observed(),
 	}
-	switch r.Status {
+	switch result.Status {
 	case simulation.Fail:
 		shown.Status = report.Fail
 	case simulation.Errored:
 		shown.Status = report.Unknown
 	}
-	if r.Changed != nil && r.Status != simulation.Fail {
+	if result.Changed != nil && result.Status != simulation.Fail {
 		shown.Status = report.Unknown
-		shown.Add("the dialect changes", strings.Join(r.Changed, "; "))
+		shown.Add("the dialect changes", strings.Join(result.Changed, "; "))
 	}
-	if r.Broken != nil {
-		shown.Failure = new(c.failure(r))
+	if result.Broken != nil {
+		shown.Failure = new(r.failure(result))
 	}
-	for _, problem := range r.Problems {
+	for _, problem := range result.Problems {
 		shown.Add("problem", problem)
 	}
-	for _, item := range evidenceOf(r) {
+	for _, item := range evidenceOf(result) {
 		shown.Add(item[0], item[1])
 	}
 	if tally.Runs > 1 {
@@ -66,6 +66,6 @@ func (c *simulator) pageCase(r *simulation.Result, tally simulation.Tally) page.
 			shown.Add(rate.Label, rate.String())
 		}
 	}
-	shown.Add("receipt", r.Receipt)
+	shown.Add("receipt", result.Receipt)
 	return shown
 }

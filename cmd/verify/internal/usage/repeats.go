@@ -1,4 +1,4 @@
-package main
+package usage
 
 import (
 	"fmt"
@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// refuseRepeats reports a flag that takes one value and is given two, since the last would win without a word.
-func refuseRepeats(root *cobra.Command, args []string) (repeated error) {
+// RefuseRepeats reports a flag that takes one value and is given two, since the last would win without a word.
+func RefuseRepeats(root *cobra.Command, args []string) (repeated error) {
 	cmd, args, err := root.Find(args)
 	if err != nil {
 		return nil // the run reports it

@@ -1,4 +1,6 @@
-package main
+// Package present words the results that only the command has, as text, JSON and pages.
+// Those that it shares with props are in internal/render.
+package present
 
 import (
 	"cmp"
@@ -12,8 +14,8 @@ import (
 	"github.com/dealverify/dealverify/simulation/batch"
 )
 
-// batchReport is the output file, with the fields that every command's --json has.
-type batchReport struct {
+// Batch is the output file, with the fields that every command's --json has.
+type Batch struct {
 	Status      report.Status  `json:"status"`
 	Failures    []batchFailure `json:"failures"`
 	Transcripts int            `json:"transcripts"` // one a question
@@ -30,8 +32,9 @@ type batchFailure struct {
 	Trace      string `json:"trace"`
 }
 
-func newBatchReport(o *batch.Output, file string) *batchReport {
-	r := &batchReport{Status: report.Pass, Transcripts: len(o.Results), Messages: len(o.Results), File: file, Output: o}
+// NewBatch reports on the output that was written to the file.
+func NewBatch(o *batch.Output, file string) *Batch {
+	r := &Batch{Status: report.Pass, Transcripts: len(o.Results), Messages: len(o.Results), File: file, Output: o}
 	for _, result := range o.Results {
 		if result.Status == batch.Error {
 			r.Failures = append(r.Failures, batchFailure{result.ID, "error", result.Error, file})
@@ -57,7 +60,8 @@ func errAlike(results []batch.Result) bool {
 	return len(results) > 1 && !slices.ContainsFunc(results, func(r batch.Result) bool { return r.Status != batch.Error || r.Error != results[0].Error })
 }
 
-func (r *batchReport) write(t *report.Text) {
+// Write adds the report to the text.
+func (r *Batch) Write(t *report.Text) {
 	r.writeTable(t)
 	for _, f := range r.Failures {
 		t.Item(describe.Name(f.QuestionID)+" ", describe.Printable(f.Property+": "+f.Reason))
@@ -65,7 +69,7 @@ func (r *batchReport) write(t *report.Text) {
 	if len(r.Failures) > 0 {
 		t.Linef("")
 	}
-	t.Linef("%s  batch %s, %s: %s", t.Badge(r.Status), describe.Name(r.BatchID), describe.Count(r.Summary.Total, "question"), batchCounts(r.Summary))
+	t.Linef("%s  batch %s, %s: %s", t.Badge(r.Status), describe.Name(r.BatchID), describe.Count(r.Summary.Total, "question"), BatchCounts(r.Summary))
 	if !r.Complete {
 		t.Item("cut short", fmt.Sprintf("interrupted after %s; add --resume to go on", describe.Count(len(r.Results), "question")))
 	}
@@ -86,7 +90,7 @@ func (r *batchReport) write(t *report.Text) {
 	t.Item("output", describe.Printable(r.File))
 }
 
-func (r *batchReport) writeTable(t *report.Text) {
+func (r *Batch) writeTable(t *report.Text) {
 	table := tabwriter.NewWriter(t, 0, 0, 2, ' ', 0)
 	row := func(first string, cell func(metric string) string, last string) {
 		for _, name := range batch.MetricNames() {
@@ -120,6 +124,7 @@ func (r *batchReport) writeTable(t *report.Text) {
 	t.Linef("* rests on the agent's own word: its state file and its task log\n")
 }
 
-func batchCounts(s batch.Summary) string {
+// BatchCounts says how the questions have ended so far.
+func BatchCounts(s batch.Summary) string {
 	return fmt.Sprintf("%d passed, %d failed, %s", s.Passed, s.Failed, describe.Count(s.Errors, "error"))
 }

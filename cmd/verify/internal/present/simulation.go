@@ -1,4 +1,4 @@
-package main
+package present
 
 import (
 	"cmp"
@@ -16,8 +16,8 @@ import (
 	"github.com/dealverify/dealverify/simulation"
 )
 
-// simulationReport is the answer of simulate and battery.
-type simulationReport struct {
+// Simulation is the answer of simulate and battery.
+type Simulation struct {
 	Status      report.Status    `json:"status"`
 	Transcripts int              `json:"transcripts"`
 	Messages    int              `json:"messages"`
@@ -30,13 +30,22 @@ type simulationReport struct {
 	Analysis   string             `json:"analysis,omitempty"`
 	Shortfall  string             `json:"shortfall,omitempty"`
 
-	results string
-	outside bool             // an outside agent played
+	setting Setting
 	broken  []report.Failure // the first for each rule that the target breaks
 }
 
-func (c *simulator) summarise(battery *simulation.Battery, known checker.Known, elapsed time.Duration) *simulationReport {
-	r := &simulationReport{Status: report.Pass, Seconds: elapsed.Seconds(), Battery: battery, Rates: battery.Tallies(), NotChecked: battery.Unchecked(), results: c.results, outside: c.agent != ""}
+// Setting is how a battery was played.
+type Setting struct {
+	Results string // the folder of bundles
+	Agent   string // the command of an outside agent, if one played
+	Judged  string // whose replies
+	Known   checker.Known
+	Args    []string // the flags that choose the same target and known differences again
+}
+
+// NewSimulation reports on a battery.
+func NewSimulation(battery *simulation.Battery, setting Setting, elapsed time.Duration) *Simulation {
+	r := &Simulation{Status: report.Pass, Seconds: elapsed.Seconds(), Battery: battery, Rates: battery.Tallies(), NotChecked: battery.Unchecked(), setting: setting}
 	for _, result := range battery.Results {
 		r.Dialect = cmp.Or(r.Dialect, result.Dialect)
 		for _, t := range result.Transcripts() {
@@ -45,7 +54,7 @@ func (c *simulator) summarise(battery *simulation.Battery, known checker.Known, 
 		if result.Status != simulation.Fail {
 			continue
 		}
-		failure := c.failure(result)
+		failure := r.failure(result)
 		r.Failures = append(r.Failures, failure)
 		if result.Broken != nil && !slices.ContainsFunc(r.broken, func(f report.Failure) bool { return f.Text == failure.Text }) {
 			r.broken = append(r.broken, failure)
@@ -55,7 +64,7 @@ func (c *simulator) summarise(battery *simulation.Battery, known checker.Known, 
 		r.Status = report.Fail
 	} else if r.count(simulation.Errored) > 0 || battery.Incomplete != "" {
 		r.Status = report.Unknown
-	} else if r.Shortfall = shortfall(battery, known); r.Shortfall != "" {
+	} else if r.Shortfall = shortfall(battery, setting.Known); r.Shortfall != "" {
 		r.Status = report.Unknown
 	}
 	return r
@@ -75,8 +84,8 @@ func shortfall(battery *simulation.Battery, known checker.Known) string {
 	return tally.Evidence(known).Shortfall
 }
 
-func (c *simulator) failure(result *simulation.Result) report.Failure {
-	again := slices.Concat(c.target.args(), c.check.args())
+func (r *Simulation) failure(result *simulation.Result) report.Failure {
+	again := r.setting.Args
 	if result.Broken == nil {
 		return report.Failure{
 			Rule: "simulation.outcome", Text: result.Name + ": " + strings.Join(result.Problems, "; "), Version: result.Version, Dialect: result.Dialect,
@@ -90,7 +99,7 @@ func (c *simulator) failure(result *simulation.Result) report.Failure {
 	return failure
 }
 
-func (r *simulationReport) count(status simulation.Status) (n int) {
+func (r *Simulation) count(status simulation.Status) (n int) {
 	for _, result := range r.Results {
 		if result.Status == status {
 			n++
@@ -99,7 +108,8 @@ func (r *simulationReport) count(status simulation.Status) (n int) {
 	return n
 }
 
-func (r *simulationReport) write(t *report.Text) {
+// Write adds the report to the text.
+func (r *Simulation) Write(t *report.Text) {
 	switch {
 	case len(r.Results) == 0:
 	case len(r.Results) == 1:
@@ -111,7 +121,7 @@ func (r *simulationReport) write(t *report.Text) {
 	}
 	r.writeProblems(t)
 	badge := t.Badge(r.Status)
-	if (r.outside || r.Changes() != nil) && r.Status == report.Pass {
+	if (r.setting.Agent != "" || r.Changes() != nil) && r.Status == report.Pass {
 		badge = "MEASURED"
 	}
 	t.Linef("\n%s  %s", badge, r.summary())
@@ -122,7 +132,7 @@ func (r *simulationReport) write(t *report.Text) {
 	}
 }
 
-func (r *simulationReport) summary() string {
+func (r *Simulation) summary() string {
 	var counts []string
 	for _, kind := range [][2]string{{string(simulation.Pass), "as expected"}, {string(simulation.Measured), "measured"},
 		{string(simulation.Fail), "failed"}, {string(simulation.Errored), "ended by an error of the agent"}} {
@@ -134,13 +144,13 @@ func (r *simulationReport) summary() string {
 }
 
 // items are the labelled lines under the summary.
-func (r *simulationReport) items() [][2]string {
-	receipts := filepath.Join(r.results, "runs")
+func (r *Simulation) items() [][2]string {
+	receipts := filepath.Join(r.setting.Results, "runs")
 	if len(r.Results) == 1 {
 		receipts = r.Results[0].Receipt
 	}
 	items := [][2]string{{"cut short", r.Incomplete}, {report.TooWeak, r.Shortfall}, {"receipts", receipts}, {"report", r.Analysis}}
-	if r.outside && r.count(simulation.Measured) > 0 {
+	if r.setting.Agent != "" && r.count(simulation.Measured) > 0 {
 		items = append(items, [2]string{"note", "this is a measurement: what --agent chooses fails nothing, even where the outcome is not the one expected of the scenario's own agent"})
 	}
 	for _, dialect := range r.Dialects() {
@@ -193,7 +203,7 @@ func divergence(c simulation.Comparison) string {
 	return "no divergence"
 }
 
-func (r *simulationReport) writeRuns(t *report.Text) {
+func (r *Simulation) writeRuns(t *report.Text) {
 	table := tabwriter.NewWriter(t, 0, 0, 2, ' ', 0)
 	for _, result := range r.Results {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", result.Status, result.Version, describe.Name(result.Name), describe.Printable(result.Observed()))
@@ -201,7 +211,7 @@ func (r *simulationReport) writeRuns(t *report.Text) {
 	_ = table.Flush() // t takes everything
 }
 
-func (r *simulationReport) writeRates(t *report.Text) {
+func (r *Simulation) writeRates(t *report.Text) {
 	t.Linef("Rates, with 95%% Wilson intervals")
 	table := tabwriter.NewWriter(t, 0, 0, 2, ' ', 0)
 	for _, tally := range r.Rates {
@@ -216,7 +226,7 @@ func (r *simulationReport) writeRates(t *report.Text) {
 	_ = table.Flush() // t takes everything
 }
 
-func (r *simulationReport) writeProblems(t *report.Text) {
+func (r *Simulation) writeProblems(t *report.Text) {
 	const mostShown = 10
 	troubled := slices.DeleteFunc(slices.Clone(r.Results), func(result *simulation.Result) bool { return result.Problems == nil })
 	for _, result := range troubled[:min(len(troubled), mostShown)] {

@@ -1,15 +1,18 @@
-package main
+// Package guard refuses an output file that would destroy something, before the run starts.
+package guard
 
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
-	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/dealverify/dealverify/checker/conformance"
 	"github.com/dealverify/dealverify/internal/child"
 	"github.com/dealverify/dealverify/internal/textfile"
+	"github.com/dealverify/dealverify/simulation/batch"
 )
 
 // The flags that name a file. --baseline is none of them, since a batch may replace its own.
@@ -26,19 +29,19 @@ type usedFile struct {
 	role string // as an error puts it
 }
 
-func flagFile(cmd *cobra.Command, name string) usedFile {
+func flagFile(flags *pflag.FlagSet, name string) usedFile {
 	file := usedFile{flag: name, role: "the file of --" + name}
-	if flag := cmd.Flags().Lookup(name); flag != nil {
+	if flag := flags.Lookup(name); flag != nil {
 		file.path = flag.Value.String()
 	}
 	return file
 }
 
-// protectFiles refuses, before a long run, an output that would replace an input or another output.
-func protectFiles(cmd *cobra.Command, args []string) error {
-	used := inputs(cmd, args)
+// Outputs refuses, before a long run, an output that would replace an input or another output.
+func Outputs(flags *pflag.FlagSet, args []string) error {
+	used := inputs(flags, args)
 	for _, name := range writtenFlags {
-		output := flagFile(cmd, name)
+		output := flagFile(flags, name)
 		paths, others := []string{output.path}, used
 		if name == "out" { // it starts a series, and a trace that it replaces is backed up
 			paths = append(paths, textfile.NumberedAfter(output.path)...)
@@ -68,20 +71,20 @@ func spare(files []usedFile, writer, path string) error {
 }
 
 // inputs lists the files that the command line shows a run to read.
-func inputs(cmd *cobra.Command, args []string) (files []usedFile) {
+func inputs(flags *pflag.FlagSet, args []string) (files []usedFile) {
 	for _, name := range readFlags {
-		file := flagFile(cmd, name)
+		file := flagFile(flags, name)
 		if name == "trace" && file.path == "-" {
 			file.path = "/dev/stdin"
 		}
 		files = append(files, file)
 	}
 	for _, name := range commandFlags {
-		for _, path := range child.Files(flagFile(cmd, name).path) {
+		for _, path := range child.Files(flagFile(flags, name).path) {
 			files = append(files, usedFile{path, name, "which the command of --" + name + " uses"})
 		}
 	}
-	if dir := flagFile(cmd, "dir").path; dir != "" {
+	if dir := flagFile(flags, "dir").path; dir != "" {
 		cases, _ := conformance.Load(dir) // the run reports it
 		for _, c := range cases {
 			files = append(files, usedFile{c.Path(), "dir", "a case of --dir"})
@@ -108,11 +111,43 @@ func replaces(output, other string) bool {
 	return err == nil && written.Mode().IsRegular() && os.SameFile(written, existing)
 }
 
-// writeOrPrint writes a document to the file or, given "", to standard output.
-func writeOrPrint(cmd *cobra.Command, path string, text []byte) error {
-	if path != "" {
-		return textfile.Write(path, text)
+// Batch covers what a batch writes and [Outputs] can't see: an output that no flag names, and the state.
+func Batch(flags *pflag.FlagSet, questions string, config batch.Config) error {
+	read := inputs(flags, []string{questions})
+	if err := spare(read, "the output", config.Output); err != nil {
+		return fmt.Errorf("%w; give another --output", err)
 	}
-	_, err := cmd.OutOrStdout().Write(text)
-	return err
+	// A command may well be told where the state is.
+	read = slices.DeleteFunc(read, func(f usedFile) bool { return f.flag == "state" || slices.Contains(commandFlags, f.flag) })
+	return spare(read, "--state", config.StateFile)
+}
+
+// BatchOutputFile keeps a batch, which may come from anyone, from writing where it likes.
+func BatchOutputFile(path string) error {
+	inside, err := filepath.Rel(textfile.Destination("."), textfile.Destination(path))
+	climbs := !filepath.IsAbs(path) && !filepath.IsLocal(path)
+	if err != nil || climbs || !filepath.IsLocal(inside) {
+		return fmt.Errorf("%s is outside the working directory", path)
+	}
+	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
+		if _, err := batch.LoadOutput(path); err != nil {
+			return fmt.Errorf("%s exists, and is not the output of a batch", path)
+		}
+	}
+	return nil
+}
+
+// Page refuses a hopeless or harmful path for --html before a long run, not after it.
+func Page(path string) error {
+	if path == "" {
+		return nil
+	}
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		return fmt.Errorf("--html: %s is a folder; give a file's name", path)
+	}
+	if err == nil && slices.Contains([]string{".json", ".jsonl", ".yaml", ".yml"}, filepath.Ext(path)) { // as in: battery --html a.yaml b.yaml
+		return fmt.Errorf("--html would overwrite %s, which looks like an input; give a name such as report.html", path)
+	}
+	return nil
 }

@@ -1,0 +1,220 @@
+package replay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/limit"
+	"github.com/dealverify/dealverify/internal/render/report"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Outcome is the judging of one trace file.
+type Outcome struct {
+	Report *report.Report
+
+	*Job
+	copies bool
+	engine protocol.Target
+
+	tally      checker.Tally
+	judged     []string
+	last       *checker.Result
+	failures   []*checker.Result // the first of each name
+	failing    int
+	skipped    int // messages after a known difference
+	incomplete string
+
+	counts        linearize.Counts
+	history, race *linearize.Result // the last transcript if it was concurrent, and the first such that failed
+}
+
+// Judge judges every transcript of the trace. With copies, it saves those that fail, as a search would.
+func Judge(ctx context.Context, j *Job, copies bool) (*Outcome, error) {
+	start := time.Now()
+	engine, err := j.openSequential(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r := &Outcome{Job: j, copies: copies, engine: engine, tally: checker.Tally{Given: true}}
+	if err := r.judgeAll(ctx); err != nil {
+		return nil, err
+	}
+	if r.tally.Messages == 0 && r.incomplete == "" && r.race == nil {
+		return nil, fmt.Errorf("%s: no messages to judge", r.File.name())
+	}
+	r.Report = r.summarise(time.Since(start))
+	return r, nil
+}
+
+func (r *Outcome) judgeAll(ctx context.Context) error {
+	for t, err := range r.read(ctx, false) {
+		if err == nil {
+			err = r.judge(ctx, t)
+		}
+		tornLate := errors.Is(err, traces.ErrTorn) && r.tally.Messages+r.counts.Calls > 0
+		switch {
+		case ctx.Err() != nil:
+			r.incomplete = limit.WhyEnded(ctx)
+			return nil
+		case tornLate, errors.Is(err, errHangs):
+			r.incomplete = err.Error() + "; what comes before was judged"
+			return nil
+		case err != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+var errHangs = errors.New("the target hangs")
+
+func (r *Outcome) judge(ctx context.Context, t traces.Transcript) error {
+	if r.last != nil && r.last.Failure != nil && r.last.Failure.Fault != nil && r.last.Failure.Fault.Kind == protocol.Hang && r.Target.Given() {
+		return errHangs // each further transcript might cost a whole time-out
+	}
+	if t.Concurrent() {
+		return r.judgeConcurrent(ctx, t)
+	}
+	result, judged, err := r.result(ctx, t)
+	if err != nil {
+		return err
+	}
+	r.last, r.history = result, nil
+	r.tally.Add(result)
+	r.noteJudged(judged + r.recordedReference(t))
+	if result.EndedBy() != nil {
+		r.skipped += len(t.Steps) - result.Judged
+	}
+	r.incomplete = cmp.Or(unchecked(t, result, r.Options), r.incomplete)
+	if result.Failure != nil {
+		r.failing++
+		r.tally.Fail(result.Failure)
+		if !slices.ContainsFunc(r.failures, func(f *checker.Result) bool { return f.Failure.Name() == result.Failure.Name() }) {
+			r.failures = append(r.failures, result)
+		}
+	}
+	return nil
+}
+
+func (r *Outcome) noteJudged(whose string) {
+	if !slices.Contains(r.judged, whose) {
+		r.judged = append(r.judged, whose)
+	}
+}
+
+func (r *Outcome) result(ctx context.Context, t traces.Transcript) (result *checker.Result, judged string, err error) {
+	if !r.Target.Given() && t.Recorded() && t.Meta.Target != traces.BuiltIn {
+		return checker.Judge(t, r.Options), "the recorded replies", r.Limits.refuseRecorded()
+	}
+	if !r.Target.Given() && !t.Recorded() {
+		r.incomplete = cmp.Or(r.incomplete, strayReply(t))
+	}
+	result, err = r.checkFresh(ctx, r.engine, t, &r.tally)
+	// Writing ahead can blame the wrong message for a crash or a stray line, so the first failure is run again alone.
+	if isolator, ok := r.engine.(protocol.Isolator); ok && err == nil && result.Failure != nil && r.failing == 0 {
+		if alone, err := checker.Check(isolator.Isolated(0), t, r.Options); err == nil && alone.Failure != nil {
+			result = alone
+		}
+	}
+	if err == nil {
+		result.Transcript.Meta.Target = r.Target.Name()
+	}
+	return result, r.Target.Judged(), err
+}
+
+func (r *Outcome) summarise(elapsed time.Duration) *report.Report {
+	summary := report.New(strings.Join(r.judged, ", and "), &r.tally, r.Options.Known)
+	summary.Seconds, summary.Incomplete = elapsed.Seconds(), r.incomplete
+	for _, result := range r.failures {
+		summary.Failures = append(summary.Failures, r.present(summary, result))
+	}
+	r.concludeConcurrent(summary)
+	summary.Notes = slices.Concat(summary.Notes, r.File.Overrides, r.File.caveats())
+	if r.failing > 1 {
+		summary.Notes = append(summary.Notes, fmt.Sprintf("%d transcripts fail; the first for each rule is shown", r.failing))
+	}
+	if n := r.tally.Unanswered; n > 0 && r.counts.Unknown == 0 {
+		summary.Notes = append(summary.Notes, describe.Count(n, "message")+" had no recorded reply to check")
+	}
+	if r.skipped > 0 && summary.SharedFaults == 0 {
+		summary.Notes = append(summary.Notes, describe.Count(r.skipped, "message")+" came after a known difference, and went unjudged")
+	}
+	if r.copies {
+		r.Saver.NoteLeftovers(summary)
+	}
+	summary.Conclude()
+	return summary
+}
+
+func (r *Outcome) present(summary *report.Report, result *checker.Result) report.Failure {
+	failure := report.NewFailure(result)
+	failure.Story = []string{fmt.Sprintf("The last message is on line %d of %s.", failure.Line, r.File.name())}
+	return r.locate(summary, failure)
+}
+
+// locate points to the trace itself, and saves a copy only if asked to or if it can't be read again.
+func (r *Outcome) locate(summary *report.Report, failure report.Failure) report.Failure {
+	if r.copies {
+		r.Saver.Save(summary, &failure, failure.Transcript)
+		failure.Reproduce = []string{r.Saver.Reproduce(failure.Trace, r.Target.ServerArgs()...)}
+		return failure
+	}
+	more := slices.Concat(r.Target.ServerArgs(), r.File.Rules.Args())
+	for _, name := range r.Options.Demand {
+		more = append(more, "--property", name)
+	}
+	failure.Trace, failure.Reproduce = r.File.Path, []string{r.Saver.Reproduce(r.File.Path, more...)}
+	return failure
+}
+
+// judgeConcurrent is [Outcome.judge] for a concurrent history.
+func (r *Outcome) judgeConcurrent(ctx context.Context, t traces.Transcript) error {
+	result, err := r.judgeHistory(ctx, t, func(result *linearize.Result) {
+		countHistory(&r.tally, &r.counts, result)
+	})
+	if err != nil {
+		return err
+	}
+	r.last, r.history = nil, result
+	if r.Target.Given() {
+		r.noteJudged(r.Target.Judged())
+	} else {
+		r.noteJudged("the recorded replies")
+	}
+	r.incomplete = cmp.Or(result.Incomplete, r.incomplete)
+	if result.Failed() {
+		r.failing++
+		if r.race == nil {
+			r.race = result
+		}
+	}
+	return nil
+}
+
+// concludeConcurrent adds the first concurrent history that failed, and the counts.
+func (r *Outcome) concludeConcurrent(summary *report.Report) {
+	if r.counts.Histories > 0 {
+		summary.Concurrency = &r.counts
+	}
+	if r.race == nil {
+		return
+	}
+	failure := report.HistoryFailure(r.race)
+	failure.Story = []string{fmt.Sprintf("The reply that no order explains is on line %d of %s.", failure.Line, r.File.name())}
+	if r.Target.Given() {
+		failure.Story = []string{fmt.Sprintf("It failed in run %d, at the message on line %d of %s. --out saves that run.", r.counts.Histories, failure.Line, r.File.name())}
+	} else if failure.Race == nil {
+		failure.Story = []string{fmt.Sprintf("This is no race. The message is on line %d of %s.", failure.Line, r.File.name())}
+	}
+	summary.Failures = append(summary.Failures, r.locate(summary, failure))
+}

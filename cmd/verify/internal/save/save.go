@@ -1,0 +1,123 @@
+// Package save writes what a run found to files, and gives the commands that show it again.
+package save
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/checker/shrink"
+	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
+	"github.com/dealverify/dealverify/internal/finding"
+	"github.com/dealverify/dealverify/internal/render/report"
+	"github.com/dealverify/dealverify/internal/textfile"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Saver writes the traces of one run.
+type Saver struct {
+	Out       string // the file of the first failure; the others are numbered after it
+	Target    *targets.Choice
+	CheckArgs []string // the flags that judge a trace in the same way again
+
+	Series bool // the run is to collect its failures in the numbered files of Out
+	Found  int  // how many it has collected, before the one that is being shrunk
+
+	files []*finding.File
+}
+
+// file is that of the run's n-th failure, from 1.
+func (s *Saver) file(n int) *finding.File {
+	for len(s.files) < n {
+		s.files = append(s.files, &finding.File{Path: textfile.Numbered(s.Out, len(s.files)+1)})
+	}
+	return s.files[n-1]
+}
+
+// Drafting returns a context under which a failure is saved as soon as it is found, and again as it gets shorter.
+func (s *Saver) Drafting(ctx context.Context) context.Context {
+	return finding.Observe(ctx, func(failing traces.Transcript) {
+		if s.Target.Given() || failing.Meta.Target == "" {
+			failing.Meta.Target = s.Target.Name()
+		}
+		s.file(s.Found + 1).Draft(failing)
+	})
+}
+
+// NoteLeftovers names the files of --out's series that this run did not write, and that would pass for its findings.
+func (s *Saver) NoteLeftovers(r *report.Report) {
+	written := func(path string) bool {
+		return slices.ContainsFunc(r.Failures, func(failure report.Failure) bool { return failure.Trace == path })
+	}
+	if !written(s.Out) && !s.Series {
+		return
+	}
+	left := textfile.NumberedAfter(s.Out)
+	if info, err := os.Stat(s.Out); err == nil && info.Mode().IsRegular() {
+		left = slices.Insert(left, 0, s.Out)
+	}
+	if left = slices.DeleteFunc(left, written); len(left) > 0 {
+		r.Notes = append(r.Notes, "left from an earlier run, and not written by this one: "+strings.Join(left, ", "))
+	}
+}
+
+// AddShrunk saves a counterexample and adds it to the report. found says how it was found.
+func (s *Saver) AddShrunk(r *report.Report, c *shrink.Counterexample, found string) {
+	c.Transcript.Meta.Target = s.Target.Name()
+	failure := report.Shrunk(c, found)
+	s.Save(r, &failure, c.Transcripts()...)
+	if c.Flaky && s.Target.Given() {
+		failure.Reproduce = append(failure.Reproduce, report.Command(slices.Concat([]string{"verify", "--trace", failure.Trace}, s.CheckArgs)...))
+	}
+	r.Failures = append(r.Failures, failure)
+}
+
+// Save writes the trace of the report's next failure.
+func (s *Saver) Save(r *report.Report, failure *report.Failure, transcripts ...traces.Transcript) {
+	path, notes := s.saveFailure(len(r.Failures)+1, transcripts...)
+	r.Notes = append(r.Notes, notes...)
+	failure.Trace, failure.Reproduce = path, []string{s.Reproduce(path)}
+}
+
+// saveFailure writes the run's n-th trace. If its file can't be written, it goes to a temporary one: a finding is never lost.
+func (s *Saver) saveFailure(n int, transcripts ...traces.Transcript) (path string, notes []string) {
+	file := s.file(n)
+	err := file.Save(transcripts...)
+	if err == nil {
+		return file.Path, file.Notes()
+	}
+	notes = append(file.Notes(), err.Error())
+	path = filepath.Join(os.TempDir(), fmt.Sprintf("failing-%d.jsonl", time.Now().UnixNano()))
+	if err := traces.Save(path, transcripts...); err != nil {
+		notes = append(notes, err.Error())
+	}
+	return path, notes
+}
+
+// Reproduce is the command that judges a trace as this run did.
+func (s *Saver) Reproduce(path string, more ...string) string {
+	return report.Command(slices.Concat([]string{"verify", "--trace", path}, s.Target.Args(), s.Target.ReferenceArgs(), s.CheckArgs, more)...)
+}
+
+// AddShrunkHistory saves a counterexample and adds it to the report, as a plain transcript if it needs no race.
+func (s *Saver) AddShrunkHistory(r *report.Report, c *linearize.Counterexample, found string) {
+	if c.Sequential != nil {
+		s.AddShrunk(r, c.Sequential, found)
+		failure := &r.Failures[len(r.Failures)-1]
+		failure.Story = append(failure.Story, "This is no race: it also fails when the calls come one at a time.")
+		failure.Reproduce[0] = s.Reproduce(failure.Trace, s.Target.ServerArgs()...)
+		return
+	}
+	failure := report.ShrunkHistory(c, found)
+	failure.Transcript.Meta.Target = s.Target.Name()
+	s.Save(r, &failure, failure.Transcript)
+	if s.Target.Given() { // as it happened, and afresh
+		failure.Reproduce = []string{report.Command(append([]string{"verify", "--trace", failure.Trace}, s.CheckArgs...)...), s.Reproduce(failure.Trace, s.Target.ServerArgs()...)}
+	}
+	r.Failures = append(r.Failures, failure)
+}
