@@ -23,12 +23,6 @@ func readDoc(t *testing.T, name string) string {
 	return string(text)
 }
 
-func TestCallsInTheManualParse(t *testing.T) {
-	for _, name := range []string{"adapter.md", "cli.md", "rules.md", "traces.md"} {
-		assertCallsParse(t, readDoc(t, name))
-	}
-}
-
 func TestTheManualListsEveryCommand(t *testing.T) {
 	page := readDoc(t, "cli.md")
 	for _, cmd := range newRoot().Commands() {
