@@ -30,9 +30,10 @@ func newDemoCommand() *cobra.Command {
 			}
 			r.Notes = append(r.Notes, "This is the demo: the bug was planted. To test your own engine: verify fuzz --target 'COMMAND'")
 			err = c.conclude(cmd, r)
-			if r.Status == report.Fail {
+			switch r.Status {
+			case report.Fail:
 				return nil
-			} else if r.Status == report.Pass {
+			case report.Pass:
 				return errors.New("the demo did not find its bug: give it more --checks")
 			}
 			return err
