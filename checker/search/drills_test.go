@@ -36,7 +36,7 @@ func TestAPageOfBalancesIsFoundEarly(t *testing.T) {
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
-	r, err := search.Run(ctx, search.Config{Targets: workers(1, paged), Seed: 1, Checks: 120, Progress: func(_ *search.Report, shrinking bool) {
+	r, err := search.Run(ctx, search.Config{Targets: workers(1, paged), Seed: 1, Checks: 60, Progress: func(_ *search.Report, shrinking bool) {
 		if shrinking {
 			stop()
 		}

@@ -33,7 +33,6 @@ func (s *searcher) playRound(first int) []loop.Trial {
 	for _, lane := range s.lanes {
 		lane.Publish()
 	}
-	s.timePerMessage = time.Since(s.start) * time.Duration(len(s.Targets)) / time.Duration(max(1, s.Messages))
 	r := &round{searcher: s, first: first}
 	var workers sync.WaitGroup
 	for _, target := range s.Targets[1:] {
@@ -54,6 +53,7 @@ func (r *round) work(target protocol.Target) {
 		if trial.Err != nil || trial.Failed() && !r.KeepGoing {
 			r.stopped.Store(true)
 		}
+		r.sent.Add(int64(len(trial.Run.Messages)))
 		r.record(place, trial)
 	}
 }
@@ -83,9 +83,11 @@ func (s *searcher) play(target protocol.Target, index int) loop.Trial {
 	return s.lanes[lane].Try(target, choices, loop.WithSecondRun(s.Options, secondRun))
 }
 
-// hasTimeFor reports whether the drill would end within the Duration, at the pace of the rounds so far.
+// hasTimeFor reports whether the drill would end within the Duration, at a worker's pace so far.
 func (s *searcher) hasTimeFor(drill generators.Drill) bool {
-	return s.Duration == 0 || time.Since(s.start)+time.Duration(drill.Cost())*s.timePerMessage <= s.Duration
+	elapsed := time.Since(s.start)
+	perMessage := elapsed * time.Duration(len(s.Targets)) / time.Duration(max(1, s.sent.Load()))
+	return s.Duration == 0 || elapsed+time.Duration(drill.Cost())*perMessage <= s.Duration
 }
 
 // schedule says which lane writes a transcript, and whether it gets a second run. In a cycle each lane has

@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -42,4 +43,13 @@ func TestAnInterruptedWorkerHidesNoOthersFailure(t *testing.T) {
 	require.NoError(t, s.greet())
 	assert.ErrorIs(t, s.conclude([]loop.Trial{{Err: ctx.Err()}, s.play(target, 1)}), context.Canceled)
 	assert.Len(t, s.Findings, 1)
+}
+
+func TestADrillIsLeftOutIfItWouldOutlastTheDuration(t *testing.T) {
+	drill := generators.Drills()[0]
+	s := &searcher{Config: Config{Targets: make([]protocol.Target, 1), Duration: 2 * time.Hour}, start: time.Now().Add(-time.Hour)}
+	s.sent.Store(int64(drill.Cost() / 2))
+	assert.False(t, s.hasTimeFor(drill))
+	s.sent.Store(int64(drill.Cost() * 2))
+	assert.True(t, s.hasTimeFor(drill))
 }

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/dealverify/dealverify/checker"
@@ -89,8 +90,7 @@ type searcher struct {
 	lanes  []*loop.Lane // one for each version, and against a reference some more
 	moves  []int
 	recent []traces.Transcript
-
-	timePerMessage time.Duration // of one worker, before this round
+	sent   atomic.Int64 // how many messages the workers have played
 }
 
 // greet finds out which versions the target has, and what it omits.

@@ -139,11 +139,10 @@ const (
 const (
 	chanceOfNearOffer      percent = 20 // a deal ends in an offer of a near amount
 	chanceOfNearSettle     percent = 25
-	chanceOfExponents      percent = 20 // for each message
+	chanceOfExponents      percent = 50 // for each message
 	chanceOfOddSpelling    percent = 50 // likewise
 	chanceOfFundingOddName percent = 50
 	chanceOfOddSuccessor   percent = 35
-	chanceOfTwinPool       percent = 70
 )
 
 // The sizes of a deal, as {weight, value}.

@@ -212,6 +212,8 @@ func stages(n int, how ending) func(*script) {
 		s.changeLastStages(terms)
 		id := s.newID()
 		s.send(s.deceptive(protocol.Offer(id, payer, terms)))
+		s.send(protocol.Offer(id+"1", payer, s.terms(1))) // its id and stage 1, joined, read as this id and stage 11
+		s.settle(id + "1")
 		for stage := 1; stage <= n; stage++ {
 			if how == settledByAll && stage < n {
 				s.wasteTries(id)

@@ -117,9 +117,11 @@ func (s *script) sometimesWithExponents(m protocol.Message) protocol.Message {
 		digits := strconv.FormatInt(n, 10)
 		short := strings.TrimRight(digits, "0")
 		e := func(exponent int) string { return pick(s.dice, "e", "E", "e+", "E+", "e0") + strconv.Itoa(exponent) }
+		point := s.between(1, len(short))
 		return literal(pick(s.dice,
 			short+e(len(digits)-len(short)),
 			strings.TrimSuffix(short[:1]+"."+short[1:], ".")+e(len(digits)-1),
+			strings.TrimSuffix(short[:point]+"."+short[point:], ".")+e(len(digits)-point),
 			"0."+digits+e(len(digits)),
 			digits+"000e-3",
 			digits+".0",

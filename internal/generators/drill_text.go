@@ -45,6 +45,23 @@ func (s *script) confusedEvidence() {
 			s.auditNearMisses(predicate, batch)
 		}
 	}
+	s.auditNearDigests()
+}
+
+// auditNearDigests asks for hashes that each differ from the content's in one digit, from the first to the last.
+func (s *script) auditNearDigests() {
+	var checklist []protocol.Item
+	for i, id := range numbered("i", batchSize) {
+		doc := ownDocument(id)
+		at := i * (len(doc.sha256) - 1) / (batchSize - 1)
+		other := "0"
+		if doc.sha256[at] == '0' {
+			other = "1"
+		}
+		doc.sha256 = doc.sha256[:at] + other + doc.sha256[at+1:]
+		checklist = append(checklist, itemFor(id, &doc, protocol.ArtifactSHA256))
+	}
+	s.disclose(s.open(payer, s.terms(1, checklist...)), evidenceFor(checklist))
 }
 
 // batches keeps apart the pairs of which one's evidence would meet the other's item.
@@ -174,6 +191,24 @@ func (s *script) confusedTerms() {
 	}
 }
 
+// confusedJoins has a pool's second member bring an item with the near miss of the first's content, and then of its id.
+func (s *script) confusedJoins() {
+	if !s.has(pool) || s.dialect.PoolOffers != protocol.PoolOffersEach {
+		return
+	}
+	members := plainNames.payers[:2]
+	for _, pair := range s.nameMisses() {
+		bringing := func(id string, n nearMiss) protocol.Terms {
+			terms := s.terms(1, n.item(id, s.predicates[0]))
+			terms.Pool = members
+			return terms
+		}
+		id := s.open(members[0], bringing(pair.wanted, pair))
+		s.poke(protocol.Offer(id, members[1], bringing(pair.wanted, pair.reversed())))
+		s.send(protocol.Offer(id, members[1], bringing(pair.given, pair.reversed())))
+	}
+}
+
 // confusedMembers has both strings of each pair in one pool, which needs every vote.
 func (s *script) confusedMembers() {
 	for _, family := range shuffled(s.dice, confusions) {
@@ -187,8 +222,10 @@ func (s *script) confusedMembers() {
 // joinedKeys makes different lists that read the same once their parts are joined, for each separator.
 func (s *script) joinedKeys() {
 	for i, sep := range shuffled(s.dice, separators) {
-		left, middle, right := "p"+strconv.Itoa(i), "q", "r"
-		s.twinDeals([2]string{left, left + sep + middle}, [2]string{middle + sep + right, right})
+		left, middle, right := "p"+strconv.Itoa(i), "q", "r"+strconv.Itoa(i)
+		heads, tails := [2]string{left, left + sep + middle}, [2]string{middle + sep + right, right}
+		s.twinDeals(heads, tails)
+		s.twinDeals(tails, heads)
 		if slices.Contains(s.predicates, protocol.ClaimContains) {
 			item := nearMiss{wanted: middle + sep + right}.item("i1", protocol.ClaimContains)
 			s.disclose(s.open(payer, s.terms(1, item)), disclosure{claims: []string{middle, right}})
@@ -213,7 +250,7 @@ func (s *script) twinDeals(ids, names [2]string) {
 		doc := documents[0]
 		doc.name = names[i]
 		terms := s.terms(int64(batchSize+i), itemFor(names[i], &doc, s.predicates[0]))
-		if s.has(pool) && s.chance(chanceOfTwinPool) {
+		if s.has(pool) {
 			terms.Pool = []string{names[i], payer}
 		}
 		s.send(protocol.Offer(id, names[i], terms))

@@ -49,7 +49,7 @@ var drills = slices.Concat([]drill{
 	{ofNumbers, 600, protocol.FeatureTick, (*script).stepCounts},
 	{ofNumbers, 500, protocol.FeatureFunds, (*script).exactFunds},
 	{ofNumbers, 200, protocol.FeatureMalformed, (*script).wrappedNumbers},
-	{ofText, 700, "", (*script).joinedKeys},
+	{ofText, 1000, "", (*script).joinedKeys},
 	{ofScale, 300, largeValues, votes(poolPlan{quorum: mostMembers, ending: timedOut, itemsEach: 20})},
 	{ofScale, 300, largeValues, votes(poolPlan{ending: settledByAll, lastFirst: true, rich: true})},
 	{ofScale, 200, largeValues, votes(poolPlan{ending: neverHeld})},
@@ -64,11 +64,12 @@ var drills = slices.Concat([]drill{
 	{ofScale, 5500, "", openDeals(5100)},
 	{ofNumbers, 5000, largeValues, (*script).lateClock},
 	{ofNumbers, 7000, "", sums(1100)},
+	{ofScale, 7000, "", balances(2100)},
 	{ofText, 1800, protocol.FeaturePool, (*script).confusedMembers},
+	{ofText, 650, protocol.FeaturePool, (*script).confusedJoins},
 	{ofScale, 2200, "", repeats(270, everyRepeat...)},
 	{ofNumbers, 800, largeValues, (*script).shares},
 	{ofScale, 1200, protocol.FeatureSupersede, supersedes(1100)},
-	{ofScale, 7000, "", balances(2100)},
 	{ofScale, 1200, "", closings(270)},
 	{ofScale, 2200, "", retries(1100)},
 	{ofScale, 3200, "", repeats(1050, commonRepeats...)},
@@ -76,13 +77,13 @@ var drills = slices.Concat([]drill{
 
 // The pace of the drills.
 const (
-	firstDrillAt   = 96 // most faults are found before this transcript, and no drill delays those
-	messagesPerRun = 45 // about, in an ordinary run
+	firstDrillAt   = 48 // most faults are found before this transcript, and no drill delays those
+	messagesPerRun = 75 // about, in an ordinary run
 
 	// How many ordinary messages go with each 100 of the drills: in the first pass, the second, and each later one.
-	firstPace  = 40
-	secondPace = 150
-	laterPace  = 1000
+	firstPace  = 25
+	secondPace = 200
+	laterPace  = 2000
 )
 
 // timetables have, for each pace, the place of each drill in a pass, and then the length of the pass.

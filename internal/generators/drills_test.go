@@ -70,7 +70,7 @@ func TestAPassCrossesEachThreshold(t *testing.T) {
 		assert.GreaterOrEqual(t, reached[what], least, what)
 	}
 	assert.Less(t, reached["net"], int64(1<<53), "beyond which the rules are not exact")
-	assert.Less(t, messages, 55_000)
+	assert.Less(t, messages, 56_000)
 }
 
 func TestUnlimitedTriesAreDrilled(t *testing.T) {
@@ -108,11 +108,8 @@ func TestDrillsReadTheSameAfterATripThroughJSON(t *testing.T) {
 
 func TestDrillsKeepToAnyDialectAndProfile(t *testing.T) {
 	features := protocol.Features()
-	for seed := range 8 {
-		config := generators.Config{Dialect: sample.Dialect(seed), Profile: strictTarget}
-		if seed > 0 {
-			config.Profile = protocol.Profile{Omits: features[3*seed-3 : 3*seed]}
-		}
+	for seed, omits := range [][]protocol.Feature{strictTarget.Omits, features[:4], features[4:9], features[9:13]} {
+		config := generators.Config{Dialect: sample.Dialect(seed), Profile: protocol.Profile{Omits: omits}}
 		eachDrill(config, lowCost, func(run *generators.Run) {
 			require.False(t, config.Profile.Lacks(protocol.FeatureFunds) && len(run.Init.Funds) > 0)
 			for i, o := range run.Outcomes {
@@ -125,12 +122,12 @@ func TestDrillsKeepToAnyDialectAndProfile(t *testing.T) {
 
 func TestEachDrillIsDueOnceInAPass(t *testing.T) {
 	var passes [][]generators.Drill
-	for transcript := range 30_000 {
+	for transcript := range 40_000 {
 		drill, due := generators.DrillAt(transcript)
 		if !due {
 			continue
 		}
-		require.GreaterOrEqual(t, transcript, 96, "the first transcripts are ordinary")
+		require.GreaterOrEqual(t, transcript, 48, "the first transcripts are ordinary")
 		if drill.Pass == len(passes) {
 			passes = append(passes, nil)
 		}

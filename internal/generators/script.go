@@ -5,6 +5,7 @@ package generators
 
 import (
 	"cmp"
+	"maps"
 	"math/bits"
 	"slices"
 	"strconv"
@@ -42,8 +43,9 @@ func (s *script) has(shape shape) bool {
 	return s.honest.allows(shape) && !s.omits(shapeFeatures[shape])
 }
 
-// fund limits the parties' funds. It comes before any message.
+// fund limits the parties' funds, if the target takes such limits. It comes before any message.
 func (s *script) fund(funds map[string]int64) {
+	maps.DeleteFunc(funds, func(_ string, cash int64) bool { return cash > s.largest(mostExact) })
 	if !s.omits(protocol.FeatureFunds) {
 		s.run.Init.Funds = funds
 		s.world = model.New(s.run.Init)
@@ -92,8 +94,12 @@ func (s *script) terms(cash int64, checklist ...protocol.Item) protocol.Terms {
 }
 
 func (s *script) newID() string {
-	s.ids++
-	return "d" + strconv.Itoa(s.ids)
+	for {
+		s.ids++
+		if id := "d" + strconv.Itoa(s.ids); s.world.Deal(id) == nil {
+			return id
+		}
+	}
 }
 
 // open offers a new deal, and returns its id.
