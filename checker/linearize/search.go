@@ -128,6 +128,9 @@ func Rerun(ctx context.Context, config Config, history traces.Transcript, each f
 
 // check runs a plan and judges its history.
 func check(ctx context.Context, target protocol.Target, plan traces.Transcript, options checker.Options, timeLimit time.Duration) (*Result, error) {
+	if scheduler, ok := target.(Scheduler); ok {
+		return scheduler.Interleave(ctx, plan, func(history traces.Transcript) (*Result, error) { return Judge(ctx, history, options) })
+	}
 	history, err := Run(target, plan)
 	if err != nil {
 		return nil, err
