@@ -23,8 +23,20 @@ type Rule struct {
 	index   int
 	lenient bool        // it says that something unusual is well-formed
 	closes  bool        // a dialect's closes_as may name it
-	needs   []condition // that a dialect must meet to have it
-	varies  []string    // the options that change what Text says
+	depends *dependence // a pointer, so that rules compare with ==; nil if it is the same in every dialect
+}
+
+// dependence is how a rule depends on the dialect.
+type dependence struct {
+	needs  []condition // that a dialect must meet to have it
+	varies []string    // the options that change what Text says
+}
+
+func (r *Rule) dependence() dependence {
+	if r.depends == nil {
+		return dependence{}
+	}
+	return *r.depends
 }
 
 var (
@@ -48,14 +60,14 @@ func (r *Rule) In(version protocol.Version) bool {
 
 // InDialect reports whether the dialect has the rule. Some rules are in neither version.
 func (r *Rule) InDialect(dialect *protocol.Dialect) bool {
-	return !slices.ContainsFunc(r.needs, func(met condition) bool { return !met(dialect) })
+	return !slices.ContainsFunc(r.dependence().needs, func(met condition) bool { return !met(dialect) })
 }
 
 // TextIn is the rule's text, followed by the dialect's options that change it.
 func (r *Rule) TextIn(dialect *protocol.Dialect) string {
 	var changed []string
 	for _, change := range dialect.Changes() {
-		if slices.Contains(r.varies, change.Key) {
+		if slices.Contains(r.dependence().varies, change.Key) {
 			changed = append(changed, change.Key+" is "+strings.ReplaceAll(change.Value.String(), `"`, ""))
 		}
 	}
@@ -93,12 +105,16 @@ func (r *Rule) rejects(kind, code string) *Rule {
 }
 
 func (r *Rule) closing() *Rule                          { r.closes = true; return r }
-func (r *Rule) variesWith(options ...string) *Rule      { r.varies = options; return r }
 func (r *Rule) showsIn(field protocol.ReplyField) *Rule { r.ShowsIn = field; return r }
+
+func (r *Rule) variesWith(options ...string) *Rule {
+	r.depends = &dependence{r.dependence().needs, options}
+	return r
+}
 
 // when limits the rule to the dialects that meet every condition.
 func (r *Rule) when(conditions ...condition) *Rule {
-	r.needs = conditions
+	r.depends = &dependence{conditions, r.dependence().varies}
 	if versions := slices.DeleteFunc(protocol.Versions(), func(v protocol.Version) bool { return !r.In(v) }); len(versions) == 1 {
 		r.Only = versions[0]
 	}

@@ -31,7 +31,7 @@ func (c *corpus) add(t traces.Transcript) {
 
 // under returns a transcript as if it had been made under a dialect.
 func under(d *protocol.Dialect, t traces.Transcript) traces.Transcript {
-	t.Init = protocol.Init{Version: d.Base, Funds: t.Init.Funds, Dialect: d}
+	t.Init.Version, t.Init.Dialect = d.Base, d
 	return t
 }
 

@@ -19,10 +19,13 @@ var verifyCall = regexp.MustCompile(`(?m)(?:^\s*|[|&:$] |\x60|go run \S+/)verify
 // continuation matches the break in a command of several lines.
 var continuation = regexp.MustCompile(`\\\n\s*`)
 
+// variable matches a variable of the shell. A number stands in for it.
+var variable = regexp.MustCompile(`\$\w+`)
+
 // callsIn returns the arguments of each call in the text.
 func callsIn(text string) (calls []string) {
 	for _, match := range verifyCall.FindAllStringSubmatch(continuation.ReplaceAllString(text, " "), -1) {
-		calls = append(calls, match[1])
+		calls = append(calls, variable.ReplaceAllString(match[1], "1"))
 	}
 	return calls
 }

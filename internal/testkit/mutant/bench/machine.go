@@ -129,7 +129,7 @@ func (m *machine) terms(t *rapid.T) protocol.Terms {
 		terms.Checklist = append(terms.Checklist, item)
 	}
 	switch {
-	case m.version == protocol.V02 || coin.Draw(t, "lump"):
+	case !m.world.Dialect().Pools || coin.Draw(t, "lump"):
 	case coin.Draw(t, "graduated"):
 		terms.Stages = []protocol.Stage{{Cash: terms.Cash, Items: []string{"i1"}}, {Cash: anyNumber.Draw(t, "cash"), Items: []string{"i2"}}}
 		terms.Cash += terms.Stages[1].Cash
