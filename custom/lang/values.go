@@ -1,10 +1,15 @@
 package lang
 
-import "github.com/dealverify/dealverify/protocol"
+import (
+	"slices"
+
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+)
 
 var (
 	verdicts = []string{protocol.Pass, protocol.Fail, protocol.Inconclusive}
-	states   = texts(
+	states   = withClosers(
 		protocol.Proposed, protocol.Offered, protocol.Accepted, protocol.AcceptedPendingHold, protocol.Held, protocol.Adjudicating,
 		protocol.Settling, protocol.ClosedSettled, protocol.ClosedExpired, protocol.ClosedRefused, protocol.ClosedSuperseded,
 		protocol.ClosedBreach, protocol.ClosedProtocolError,
@@ -15,12 +20,8 @@ var (
 
 // values lists, for the fields that have few, all the values but "".
 var values = map[string][]string{
-	"Message.type": {
-		protocol.TypeOffer, protocol.TypeOfferSupersede, protocol.TypeAccept, protocol.TypeRefuse, protocol.TypeEscrowHold,
-		protocol.TypeDisclosure, protocol.TypeVerdict, protocol.TypeSettle, protocol.TypeOracleReveal,
-		protocol.TypeOutOfHonestyChannel, protocol.TypeTick, protocol.TypeQuery,
-	},
-	"Error.kind": {protocol.ValidationError, protocol.StateError, protocol.BreachDetected, protocol.ChecklistFailure},
+	"Message.type": messageTypes(),
+	"Error.kind":   {protocol.ValidationError, protocol.StateError, protocol.BreachDetected, protocol.ChecklistFailure},
 	"Error.code": {
 		protocol.CodeUnsupportedVersion, protocol.CodeMalformed, protocol.CodeUnauthorized, protocol.CodeConflictingTerms,
 		protocol.CodeEscrowMismatch, protocol.CodeUnknownDeal, protocol.CodeDealClosed, protocol.CodeWrongState, protocol.CodeWrongStage,
@@ -40,6 +41,26 @@ var values = map[string][]string{
 
 	"Reply.state": states, "Event.state": states, "Deal.state": states,
 	"Message.result": verdicts, "Event.result": verdicts, "Event.verdict": verdicts, "Event.audit": verdicts, "Deal.audit": verdicts,
+}
+
+// builtInTypes are the same in both presets.
+var builtInTypes = model.MessageTypes(protocol.Init{}.Rules())
+
+func messageTypes() (names []string) {
+	for _, t := range builtInTypes {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+// withClosers adds the states in which a built-in type of message closes a deal.
+func withClosers(states ...protocol.State) []string {
+	for _, t := range builtInTypes {
+		if t.IsCloser() && !slices.Contains(states, t.Closes) {
+			states = append(states, t.Closes)
+		}
+	}
+	return texts(states...)
 }
 
 func texts[T ~string](items ...T) []string {
