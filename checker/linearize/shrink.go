@@ -8,6 +8,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/finding"
+	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -22,6 +23,8 @@ type Counterexample struct {
 	Runs    int  // how often the target was run to shrink it
 	Tries   int  // how often a candidate had to pass before it was given up; 0 if the failure never came again
 	Minimal bool // shrinking ran to its end
+	// TimedOut says that it is not Minimal because time ran out.
+	TimedOut bool
 }
 
 const (
@@ -46,17 +49,18 @@ func Shrink(ctx context.Context, target protocol.Target, found *Result, options 
 	defer allowSecondThread()()
 	s := &shrinker{Counterexample: Counterexample{Result: found, From: len(found.History.Steps)}, target: target, options: options}
 	finding.Seen(ctx, found.History)
-	var cancel context.CancelFunc
-	s.ctx, cancel = context.WithTimeout(ctx, shrinkTime)
-	defer cancel()
-	if s.failsSequentially(ctx, observed(found)) {
+	var done func()
+	s.ctx, done = finding.Shrinking(ctx, shrinkTime)
+	defer done()
+	if s.failsSequentially(observed(found)) {
 		return &s.Counterexample
 	}
 	if s.reproduce() {
 		s.minimize()
 		s.Minimal = s.keepGoing()
-		s.failsSequentially(ctx, s.best)
+		s.failsSequentially(s.best)
 	}
+	s.TimedOut = !s.Minimal && limit.TimedOut(s.ctx)
 	return &s.Counterexample
 }
 
@@ -75,10 +79,13 @@ type shrinker struct {
 func (s *shrinker) keepGoing() bool { return s.err == nil && s.ctx.Err() == nil }
 
 // failsSequentially sends the messages one at a time: in the order of their starts, and with each race reversed.
-func (s *shrinker) failsSequentially(ctx context.Context, c script) bool {
+func (s *shrinker) failsSequentially(c script) bool {
 	options := s.options
 	options.SingleRun = true
 	for _, reversed := range []bool{false, true} {
+		if s.ctx.Err() != nil {
+			return false
+		}
 		t := traces.New(c.init, c.messages(reversed))
 		t.Meta = s.History.Meta
 		// A target that races with itself may fail now and then even so. It takes two failures in a row.
@@ -91,7 +98,7 @@ func (s *shrinker) failsSequentially(ctx context.Context, c script) bool {
 			return false
 		}
 		if result.Failure != nil {
-			s.Sequential = shrink.Failure(ctx, shrink.Job{Target: s.target, Found: result, Options: options})
+			s.Sequential = shrink.Failure(s.ctx, shrink.Job{Target: s.target, Found: result, Options: options})
 			return true
 		}
 	}

@@ -19,6 +19,9 @@ const itemsTriedAlone = 4
 // usePlainItems asks for the same plain thing in every item or, failing that, for some plain thing in one.
 func (s *shrinker) usePlainItems() bool {
 	unusual := func(item protocol.Item) bool { return item.Predicate != s.plainItem.Predicate }
+	if s.isLong() {
+		return s.tryIfChanged(s.candidateOf(s.editTerms(s.steps, everyDeal, s.makeItemsPlain)))
+	}
 	for id, terms := range s.offers {
 		try := func(edit termsEdit) bool {
 			return s.tryIgnoringCost(refit(s.best.init, s.editTerms(s.steps, id, edit)))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/finding"
+	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -25,6 +26,8 @@ type Counterexample struct {
 	Minimal bool // shrinking ran to its end; see [Minimize]
 	Flaky   bool // the same messages failed in some runs and passed in others
 	Once    bool // it never failed again, so it is as it was found
+	// TimedOut says that it is not Minimal because the context's deadline came first.
+	TimedOut bool
 }
 
 // Transcripts is what to save, so that replaying it shows the failure.
@@ -59,12 +62,15 @@ const (
 // Failure shrinks a failure against its target, and replays the result on a
 // fresh one. If ctx ends or the target stops starting, it returns the best so far.
 func Failure(ctx context.Context, job Job) *Counterexample {
-	job.Options.Expected = nil
+	finding.Seen(ctx, job.Found.Counterexample())
+	ctx, done := finding.Shrinking(ctx, 0)
+	defer done()
+	job.Options.Expected, job.Options.Stop = nil, ctx.Done()
 	needsSecondRun := job.Found.Counterexample().Steps[job.Found.Failure.Step].Twin != nil
 	job.Options.SingleRun = !needsSecondRun
 	r := &reducer{ctx: ctx, Job: job, Counterexample: Counterexample{Result: job.Found, From: job.Found.Failure.Step + 1}}
-	finding.Seen(ctx, job.Found.Counterexample())
 	r.reduce()
+	r.TimedOut = !r.Minimal && !r.Once && limit.TimedOut(ctx)
 	return &r.Counterexample
 }
 
@@ -110,6 +116,9 @@ func (r *reducer) reduce() {
 	r.minimize(quick, 1)
 	if !hangs {
 		r.tryOtherVersions(quick)
+	}
+	if r.Failure.Step >= longTranscript {
+		runs = 1
 	}
 	failed := r.countFailures(fresh, runs)
 	switch {

@@ -38,9 +38,18 @@ func (s *shrinker) mergeDeals() bool {
 	return false
 }
 
+const mergesTriedIfLong = 2
+
 // mergeNeighbours joins a Tick with the next Tick, or a disclosure with its deal's next.
 func (s *shrinker) mergeNeighbours() bool {
+	tries := 0
 	for i, first := range s.steps {
+		if !mergeable(first, first) {
+			continue
+		}
+		if tries++; s.isLong() && tries > mergesTriedIfLong {
+			break
+		}
 		distance := slices.IndexFunc(s.steps[i+1:], func(next step) bool { return mergeable(first, next) })
 		if distance < 0 {
 			continue

@@ -22,11 +22,12 @@ type Predicate func(traces.Transcript) (failsAfter int, err error)
 // feature that its profile omits. It keeps its dialect. With an error, it returns the best so far.
 //
 // In the result no message can be removed, nor any two if there are at most [PairLimit].
+// Of more than [SingleLimit], only a sample is tried.
 func Minimize(failing traces.Transcript, fails Predicate) (traces.Transcript, error) {
 	s := &shrinker{fails: fails, profile: failing.Profile, plainItem: generators.PlainItem(failing.Profile), tried: map[[sha256.Size]byte]bool{}}
 	s.adopt(candidate{failing.Init, failing.Messages()})
 	s.runPasses()
-	for s.err == nil && s.makeCanonical() {
+	for s.err == nil && (s.makeCanonical() || s.dropSingles()) {
 		s.runPasses()
 	}
 	s.tidy()
@@ -37,6 +38,9 @@ func Minimize(failing traces.Transcript, fails Predicate) (traces.Transcript, er
 
 // PairLimit is the length up to which every pair of messages is tried for removal.
 const PairLimit = 16
+
+// SingleLimit is the length up to which every message is tried for removal.
+const SingleLimit = 200
 
 // shortTranscript is the length up to which a pass may try a candidate for every range of messages.
 const shortTranscript = 2 * PairLimit
@@ -57,7 +61,31 @@ var passes = []func(*shrinker) bool{
 	(*shrinker).closeSooner,
 	(*shrinker).endSooner,
 	(*shrinker).takeDirectRoute,
+	(*shrinker).expireTogether,
 	(*shrinker).dropPairs,
+	(*shrinker).cutLongTexts,
+	(*shrinker).dropFields,
+	(*shrinker).lowerNumbers,
+	(*shrinker).shortenTexts,
+	(*shrinker).repeatIdle,
+	(*shrinker).staggerDeadlines,
+	(*shrinker).takeShortestRoute,
+}
+
+// longPasses stand in for them while the transcript is long. Names are made canonical early, since time may run out.
+var longPasses = []func(*shrinker) bool{
+	(*shrinker).dropUnrelated,
+	(*shrinker).probeEarly,
+	(*shrinker).keepFewerDeals,
+	(*shrinker).keepFewerMessages,
+	(*shrinker).keepFewerRounds,
+	(*shrinker).expireTogether,
+	(*shrinker).simplifyShapes,
+	(*shrinker).dropChunks,
+	(*shrinker).simplifyTerms,
+	(*shrinker).mergeNeighbours,
+	(*shrinker).makeCanonical,
+	(*shrinker).cutLongTexts,
 	(*shrinker).dropFields,
 	(*shrinker).lowerNumbers,
 	(*shrinker).shortenTexts,
@@ -67,9 +95,13 @@ var passes = []func(*shrinker) bool{
 func (s *shrinker) runPasses() {
 	for progress := true; progress && s.err == nil; {
 		progress = false
-		for _, pass := range passes {
+		long, suited := s.isLong(), passes
+		if long {
+			suited = longPasses
+		}
+		for _, pass := range suited {
 			length := len(s.steps)
-			for s.err == nil && pass(s) {
+			for s.err == nil && s.isLong() == long && pass(s) {
 				progress = true
 			}
 			if len(s.steps) < length {
@@ -81,5 +113,5 @@ func (s *shrinker) runPasses() {
 
 // makeCanonical makes one change that may be no simpler, but after which like failures read alike.
 func (s *shrinker) makeCanonical() bool {
-	return s.usePlainItems() || s.usePlainTexts() || s.rename()
+	return s.usePlainItems() || s.usePlainTexts() || s.reorder() || s.rename() || s.usePlainLongTexts()
 }

@@ -39,12 +39,15 @@ func (s *shrinker) termsIn(m protocol.Message) *protocol.Terms {
 	return nil
 }
 
+// everyDeal stands for the id of each deal. No deal has it.
+const everyDeal = ""
+
 // editTerms applies an edit to every offer for a deal. It rewrites only the
 // fields that change, since the way the others are spelled may be what fails.
 func (s *shrinker) editTerms(steps []step, id string, edit termsEdit) []step {
 	steps = slices.Clone(steps)
 	for i, st := range steps {
-		if dealOffered(st.message) != id {
+		if id != everyDeal && dealOffered(st.message) != id {
 			continue
 		}
 		terms := s.termsIn(st.message)
@@ -64,11 +67,13 @@ func (s *shrinker) editTerms(steps []step, id string, edit termsEdit) []step {
 }
 
 // offers yields each deal id that has a well-formed offer, with the terms of the first.
+// Of a long transcript it yields only the deals of the last message and of the first few offers.
 func (s *shrinker) offers(yield func(string, *protocol.Terms) bool) {
+	const firstFew = 2
 	seen := map[string]bool{}
 	for _, st := range s.steps {
 		id := dealOffered(st.message)
-		if seen[id] {
+		if seen[id] || s.isLong() && len(seen) >= firstFew && id != s.last().message.OfferID() {
 			continue
 		}
 		terms := s.termsIn(st.message)

@@ -10,14 +10,14 @@ import (
 
 // dropUnrelated guesses that only the last message's deals matter, and only what changed them.
 func (s *shrinker) dropUnrelated() bool {
-	related := s.last().deals()
+	related := setOf(s.last().deals())
 	for _, st := range slices.Backward(s.steps) {
-		if st.is(protocol.TypeOfferSupersede) && slices.Contains(related, st.message.Get("new_offer_id").Text()) {
-			related = append(related, st.message.OfferID())
+		if st.is(protocol.TypeOfferSupersede) && related[st.message.Get("new_offer_id").Text()] {
+			related[st.message.OfferID()] = true
 		}
 	}
 	unrelated := func(st step) bool {
-		return !st.is(protocol.TypeTick) && !slices.Contains(related, st.message.OfferID())
+		return !st.is(protocol.TypeTick) && !related[st.message.OfferID()]
 	}
 	return s.tryExactly(s.steps[len(s.steps)-1:]) ||
 		s.tryExactly(s.without(func(st step) bool { return unrelated(st) || st.idle() })) ||
@@ -42,14 +42,24 @@ func (s *shrinker) dropDeals() (progress bool) {
 // Up to this length, dropRanges does better than chunks of several messages do.
 const tooShortForChunks = 8
 
+// A long transcript is cut into no more chunks than this, unless a sample shows that single messages can go.
+const mostChunks = 4
+
 // dropChunks removes halves, quarters and so on, down to each single message.
-func (s *shrinker) dropChunks() (progress bool) {
-	for size := len(s.steps) / 2; size >= 1 && s.err == nil; size /= 2 {
+func (s *shrinker) dropChunks() bool {
+	if s.isLong() {
+		return s.dropChunksDownTo(len(s.steps) / mostChunks)
+	}
+	return s.dropChunksDownTo(1)
+}
+
+func (s *shrinker) dropChunksDownTo(least int) (progress bool) {
+	for size := len(s.steps) / 2; size >= least && s.err == nil; size /= 2 {
 		if size > 1 && len(s.steps) <= tooShortForChunks {
 			continue
 		}
 		// Each success shortens the transcript, perhaps to before the next chunk.
-		for end := len(s.steps) - 1; end > 0; end = min(end-size, len(s.steps)-1) {
+		for end := len(s.steps) - 1; end > 0 && s.err == nil; end = min(end-size, len(s.steps)-1) {
 			if s.tryExactly(s.withoutRange(max(0, end-size), end)) {
 				progress = true
 			}
@@ -58,18 +68,15 @@ func (s *shrinker) dropChunks() (progress bool) {
 	return progress
 }
 
-// In a long transcript only short ranges are tried, and only so many in all.
-const (
-	longestRange = 3
-	mostRanges   = 1000
-)
+// longestRange bounds the ranges that are tried in a transcript that is not short.
+const longestRange = 3
 
 // dropRanges removes any range of messages, and refits the rest. A retry, or a whole stage, goes only so.
 func (s *shrinker) dropRanges() bool {
 	n := len(s.steps)
 	longest := n - 1
 	if n > shortTranscript {
-		longest = min(longestRange, mostRanges/n)
+		longest = longestRange
 	}
 	for size := longest; size >= 1; size-- {
 		for start := n - 1 - size; start >= 0; start-- {

@@ -124,7 +124,7 @@ func (s *shrinker) prefixOfOutsider(st step, n tree.Node) string {
 // namesTriedAlone bounds the runs that a transcript with very many names takes.
 const namesTriedAlone = 60
 
-// rename gives every name its canonical form: all at once or, failing that, each that may.
+// rename gives every name its canonical form: all at once or, failing that, each kind or each name that may.
 func (s *shrinker) rename() (progress bool) {
 	r := s.canonicalNames()
 	maps.DeleteFunc(r.to, func(n name, canonical string) bool { return n.text == canonical })
@@ -133,6 +133,16 @@ func (s *shrinker) rename() (progress bool) {
 	}
 	if s.tryIgnoringCost(s.renamed(r.to)) {
 		return true
+	}
+	for kind := partyName; kind <= artifactName; kind++ {
+		ofKind := maps.Clone(r.to)
+		maps.DeleteFunc(ofKind, func(n name, _ string) bool { return n.kind != kind })
+		if s.tryIfChanged(s.renamed(ofKind)) {
+			return true
+		}
+	}
+	if s.isLong() {
+		return false
 	}
 	inUse := map[name]bool{}
 	for _, n := range r.order {
@@ -154,9 +164,14 @@ func (s *shrinker) renamed(to map[name]string) candidate {
 		canonical, renamed := to[name{kindOfName(n.Key), n.Value.Text()}]
 		return protocol.String(canonical), renamed
 	})
-	c.init.Funds = map[string]int64{}
-	for _, party := range s.best.limitedParties() {
-		c.init.Funds[cmp.Or(to[name{partyName, party}], party)] = s.best.init.Funds[party]
-	}
+	c.init.Funds = s.best.renamedFunds(func(party string) string { return cmp.Or(to[name{partyName, party}], party) })
 	return c
+}
+
+func (c candidate) renamedFunds(rename func(party string) string) map[string]int64 {
+	funds := map[string]int64{}
+	for _, party := range c.limitedParties() {
+		funds[rename(party)] = c.init.Funds[party]
+	}
+	return funds
 }

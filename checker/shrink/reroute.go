@@ -10,8 +10,11 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// longestToProbe bounds a run that is several times as long as the transcript.
-const longestToProbe = 200
+// These bound a run that is several times as long as the transcript.
+const (
+	longestToProbe = 200
+	mostProbed     = 4 // of the deals that one message changes
+)
 
 // probeEarly looks for silent damage after every message, all in one run, and ends where it first shows.
 func (s *shrinker) probeEarly() bool {
@@ -24,7 +27,7 @@ func (s *shrinker) probeEarly() bool {
 	var stepsSent []int // for each of probed's messages, how many steps it takes to get there
 	for i, st := range s.steps[:worthProbing] {
 		probed.messages = append(probed.messages, st.message, protocol.Query(""))
-		for _, id := range slices.Concat(st.deals(), s.last().deals()) {
+		for _, id := range slices.Concat(firstOf(st.deals(), mostProbed), firstOf(s.last().deals(), mostProbed)) {
 			probed.messages = append(probed.messages, protocol.Query(id))
 		}
 		for len(stepsSent) < len(probed.messages) {
@@ -155,6 +158,39 @@ func (s *shrinker) followRoute(offer protocol.Message) bool {
 			break
 		}
 		next = generators.NextIn(world.Dialect(), d)
+	}
+	return false
+}
+
+// repeatIdle sends a message that should change nothing twice, in place of those that follow it. If it does damage, that may add up.
+func (s *shrinker) repeatIdle() bool {
+	if len(s.steps) > PairLimit {
+		return false
+	}
+	for i, st := range s.steps {
+		for next := i + 3; st.idle() && next < len(s.steps); next++ {
+			if s.tryRefitted(slices.Concat(s.steps[:i+1], []step{st}, s.steps[next:])) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// staggerDeadlines keeps only the offers before a last Tick, and has their deals come due one after another.
+func (s *shrinker) staggerDeadlines() bool {
+	if len(s.steps) > PairLimit || !s.last().is(protocol.TypeTick) {
+		return false
+	}
+	offers := s.without(func(st step) bool { return !st.is(protocol.TypeOffer) || st.before != nil || st.idle() })
+	offers = offers[:len(offers)-1]
+	for i, offer := range offers {
+		offers = s.editTerms(offers, dealOffered(offer.message), func(t *protocol.Terms) { t.Expires = int64(i + 1) })
+	}
+	for i := range offers {
+		if s.tryExactly(slices.Concat(offers, newSteps(protocol.Tick(int64(i+1))))) {
+			return true
+		}
 	}
 	return false
 }

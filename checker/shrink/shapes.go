@@ -9,6 +9,9 @@ import (
 )
 
 func (s *shrinker) simplifyShapes() bool {
+	if s.isLong() && s.tryRefitted(s.editTerms(s.steps, everyDeal, func(t *protocol.Terms) { t.Stages, t.Pool = nil, nil })) {
+		return true
+	}
 	for id, terms := range s.offers {
 		if s.dissolvePool(id, terms) || s.dropMembers(id, terms) || s.lowerQuorum(id, terms) || s.dropStages(id, terms) {
 			return true
@@ -88,6 +91,9 @@ func (s *shrinker) lowerQuorum(id string, terms *protocol.Terms) bool {
 		if settlesDeal && s.tryRefitted(s.editTerms(s.withoutRange(i, i+1), id, lower)) {
 			return true
 		}
+		if settlesDeal && s.isLong() {
+			break // the others are like it
+		}
 	}
 	return false
 }
@@ -136,6 +142,9 @@ func (s *shrinker) dropSuperseded() bool {
 		toOldDeal := func(other step) bool { return other.message.OfferID() == st.message.OfferID() }
 		if s.tryExactly(slices.DeleteFunc(steps, toOldDeal)) {
 			return true
+		}
+		if s.isLong() {
+			break // the others are like it
 		}
 	}
 	return false

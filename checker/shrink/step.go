@@ -48,11 +48,12 @@ func (st step) idle() bool {
 // deals lists the deals that the message names or changes.
 func (st step) deals() []string {
 	var ids []string
-	if id := st.message.OfferID(); id != "" {
-		ids = append(ids, id)
+	named := st.message.OfferID()
+	if named != "" {
+		ids = append(ids, named)
 	}
 	for _, d := range st.outcome.Deals {
-		if !slices.Contains(ids, d.ID) {
+		if d.ID != named {
 			ids = append(ids, d.ID)
 		}
 	}
@@ -78,8 +79,7 @@ func (s *shrinker) dealIDs() []string {
 
 // without leaves out the steps that match, but never the last.
 func (s *shrinker) without(match func(step) bool) []step {
-	earlier := slices.Clone(s.steps[:len(s.steps)-1])
-	return append(slices.DeleteFunc(earlier, match), s.last())
+	return withoutMatching(s.steps, func(_ int, st step) bool { return match(st) })
 }
 
 func (s *shrinker) withoutRange(start, end int) []step {

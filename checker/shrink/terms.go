@@ -49,6 +49,11 @@ func (s *shrinker) simplifyTerms() (progress bool) {
 			edit(t)
 		}
 	}
+	if s.isLong() {
+		for _, edit := range slices.Concat([]termsEdit{all}, plain, []termsEdit{keepOneItem}) {
+			progress = s.tryRefitted(s.editTerms(s.steps, everyDeal, edit)) || progress
+		}
+	}
 	for id, terms := range s.offers {
 		edits := slices.Concat([]termsEdit{all}, plain, nearlyPlainTerms)
 		for _, gone := range spansToDrop(len(terms.Checklist)) {
@@ -60,11 +65,13 @@ func (s *shrinker) simplifyTerms() (progress bool) {
 			}
 		}
 	}
-	if s.copyPlainFields() {
+	if !s.isLong() && s.copyPlainFields() {
 		progress = true
 	}
 	return progress
 }
+
+func keepOneItem(t *protocol.Terms) { dropItems(t, t.Checklist[1:]) }
 
 // dropItems changes nothing if a stage or the checklist would be left empty.
 func dropItems(t *protocol.Terms, items []protocol.Item) {

@@ -20,10 +20,7 @@ var fieldOrder = []string{
 // tidy gives the fields their usual order, and Disclosure its usual spelling, unless the failure needs otherwise.
 func (s *shrinker) tidy() {
 	for _, rewrite := range []func(protocol.Message) protocol.Message{inOrder, usualType} {
-		c := s.best.mapMessages(rewrite)
-		if !slices.EqualFunc(c.messages, s.best.messages, protocol.Message.Equal) {
-			s.tryIgnoringCost(c)
-		}
+		s.tryIfChanged(s.best.mapMessages(rewrite))
 	}
 }
 

@@ -36,7 +36,15 @@ func (s *shrinker) adopt(c candidate) {
 }
 
 // try adopts the candidate if it is simpler and still fails.
-func (s *shrinker) try(c candidate) bool { return costOf(c).less(s.cost) && s.tryIgnoringCost(c) }
+func (s *shrinker) try(c candidate) bool {
+	simpler := len(c.messages) < len(s.steps) || s.err == nil && costOf(c).less(s.cost)
+	return simpler && s.tryIgnoringCost(c)
+}
+
+// tryIfChanged is for a rewriting that is no simpler, and may have changed nothing.
+func (s *shrinker) tryIfChanged(c candidate) bool {
+	return !slices.EqualFunc(c.messages, s.best.messages, protocol.Message.Equal) && s.tryIgnoringCost(c)
+}
 
 // tryIgnoringCost adopts the candidate, up to its failure, if that has no more messages than the best.
 func (s *shrinker) tryIgnoringCost(c candidate) bool {
@@ -52,7 +60,9 @@ func (s *shrinker) tryIgnoringCost(c candidate) bool {
 func (s *shrinker) tryExactly(steps []step) bool { return s.try(s.candidateOf(steps)) }
 
 // tryRefitted tries the steps with each message adjusted to play the part that it played before.
-func (s *shrinker) tryRefitted(steps []step) bool { return s.try(refit(s.best.init, steps)) }
+func (s *shrinker) tryRefitted(steps []step) bool {
+	return s.err == nil && s.try(refit(s.best.init, steps))
+}
 
 // run asks the predicate, unless it has been asked this before or the candidate is out of bounds.
 func (s *shrinker) run(c candidate) (failsAfter int) {

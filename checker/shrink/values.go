@@ -14,7 +14,7 @@ import (
 // well-formed message, which would waste a run or muddy the counterexample.
 func (s *shrinker) tryValues(steps []step) bool {
 	c := s.candidateOf(steps)
-	if !costOf(c).less(s.cost) {
+	if s.err != nil || len(steps) != len(s.steps) || !costOf(c).less(s.cost) {
 		return false
 	}
 	for i, st := range stepsOf(c) {
@@ -31,15 +31,6 @@ func (s *shrinker) tryReplacing(i int, m protocol.Message) bool {
 	return s.tryValues(steps)
 }
 
-// tryEverywhere rewrites every message, so that values that must match still do.
-func (s *shrinker) tryEverywhere(rewrite tree.Rewrite) bool {
-	steps := slices.Clone(s.steps)
-	for i := range steps {
-		steps[i].message = tree.Map(steps[i].message, rewrite)
-	}
-	return s.tryValues(steps)
-}
-
 // location is a node of one message.
 type location struct {
 	tree.Node
@@ -47,15 +38,22 @@ type location struct {
 	index int // of the node, as [tree.MapNth] counts
 }
 
-// Only the end of a long transcript is simplified node by node. Of a large message, only the start and the outer levels are.
+// Of a large message, only the start and the outer levels are simplified node by node.
 const (
-	mostSteps   = 60
 	mostNodes   = 60
 	outerLevels = 2
 )
 
+// locations are in every message or, in a long transcript, in the latest of each kind.
 func (s *shrinker) locations() (all []location) {
-	for i := max(0, len(s.steps)-mostSteps); i < len(s.steps); i++ {
+	chosen := map[int]bool{len(s.steps) - 1: true}
+	for _, group := range s.likeSteps() {
+		chosen[group[len(group)-1]] = true
+	}
+	for i := range s.steps {
+		if s.isLong() && !chosen[i] {
+			continue
+		}
 		index := 0
 		tree.Walk(s.steps[i].message, func(n tree.Node) {
 			if index < mostNodes || n.Depth < outerLevels {
@@ -67,24 +65,35 @@ func (s *shrinker) locations() (all []location) {
 	return all
 }
 
-// simplifyNodes offers each node to simpler, and tries what it proposes: for all equal nodes, then for that one.
-func (s *shrinker) simplifyNodes(simpler func(tree.Node) []protocol.Value) bool {
-	for _, at := range s.locations() {
-		for _, v := range simpler(at.Node) {
-			same := func(n tree.Node) (protocol.Value, bool) {
+// replacer returns a function that tries a value in place of a node as it is now: for all equal nodes,
+// so that values that must match still do, and then for that one.
+func (s *shrinker) replacer(at location) func(protocol.Value) bool {
+	steps := s.steps
+	return func(v protocol.Value) bool {
+		everywhere, alone := slices.Clone(steps), slices.Clone(steps)
+		for i := range steps {
+			everywhere[i].message = tree.Map(steps[i].message, func(n tree.Node) (protocol.Value, bool) {
 				return v, n.Key == at.Key && n.Element == at.Element && n.Value.Equal(at.Value)
-			}
-			alone := tree.MapNth(s.steps[at.step].message, at.index, func(tree.Node) protocol.Value { return v })
-			if s.tryEverywhere(same) || s.tryReplacing(at.step, alone) {
-				return true
-			}
+			})
 		}
+		alone[at.step].message = tree.MapNth(steps[at.step].message, at.index, func(tree.Node) protocol.Value { return v })
+		standsForMany := s.isLong() && at.step < len(steps)-1
+		return s.tryValues(everywhere) || !standsForMany && s.tryValues(alone)
 	}
-	return false
+}
+
+// simplifyNodes offers each node to simpler, and tries what it proposes.
+func (s *shrinker) simplifyNodes(simpler func(tree.Node) []protocol.Value) bool {
+	return slices.ContainsFunc(s.locations(), func(at location) bool {
+		return s.err == nil && slices.ContainsFunc(simpler(at.Node), s.replacer(at))
+	})
 }
 
 func (s *shrinker) dropFields() bool {
-	for _, party := range s.best.limitedParties() {
+	if len(s.best.init.Funds) > 1 && s.try(candidate{protocol.Init{Version: s.best.init.Version, Dialect: s.best.init.Dialect}, s.best.messages}) {
+		return true
+	}
+	for _, party := range firstOf(s.best.limitedParties(), namesTriedAlone) {
 		if s.tryFunds(party, noLimit) {
 			return true
 		}
@@ -118,42 +127,46 @@ func (s *shrinker) tryFunds(party string, cash int64) bool {
 // smallestTried is how many numbers, from the least, are tried one by one.
 const smallestTried = 3
 
-// smaller lists numbers below n: the least few, and then ever closer to n, so that repeating it finds a threshold.
-func smaller(n, least int64) []int64 {
-	var numbers []int64
+// lower tries the least few numbers, and then looks for a threshold between those and n.
+func (s *shrinker) lower(least, n int64, try func(int64) bool) bool {
 	for small := least; small < min(n, least+smallestTried); small++ {
-		numbers = append(numbers, small)
-	}
-	for gap := n / 2; gap > 0 && n-gap >= least+smallestTried; gap /= 2 {
-		numbers = append(numbers, n-gap)
-	}
-	return numbers
-}
-
-func (s *shrinker) lowerNumbers() bool {
-	for _, party := range s.best.limitedParties() {
-		if slices.ContainsFunc(smaller(s.best.init.Funds[party], 0), func(cash int64) bool { return s.tryFunds(party, cash) }) {
+		if try(small) {
 			return true
 		}
 	}
-	return s.simplifyNodes(func(node tree.Node) (simpler []protocol.Value) {
-		number, isNumber := node.Value.AsNumber()
-		n, whole := node.Value.AsInt()
-		switch {
-		case !isNumber:
-			return nil
-		case !whole:
-			return []protocol.Value{protocol.Int(1), protocol.Int(0), spelled("1.5"), spelled("0.5")}
-		case !isPlainInteger(node.Value):
-			return []protocol.Value{protocol.Int(n), spelled("1.0"), spelled(protocol.Int(n).String() + ".0")}
-		case number < 0:
-			return []protocol.Value{protocol.Int(1), protocol.Int(0), protocol.Int(-1)}
+	if s.isLong() {
+		return bisectThreshold(least+smallestTried, n, try)
+	}
+	return bisect(least+smallestTried, n, try)
+}
+
+func (s *shrinker) lowerNumbers() bool {
+	for _, party := range firstOf(s.best.limitedParties(), namesTriedAlone) {
+		if s.lower(0, s.best.init.Funds[party], func(cash int64) bool { return s.tryFunds(party, cash) }) {
+			return true
 		}
-		for _, lower := range smaller(n, 1) {
-			simpler = append(simpler, protocol.Int(lower))
-		}
-		return simpler
+	}
+	return s.simplifyNodes(plainerNumbers) || slices.ContainsFunc(s.locations(), func(at location) bool {
+		replace := s.replacer(at)
+		return s.err == nil && s.lower(1, at.Value.IntOr(0), func(n int64) bool { return replace(protocol.Int(n)) })
 	})
+}
+
+// plainerNumbers are for a number that is negative, or no plain integer.
+func plainerNumbers(node tree.Node) []protocol.Value {
+	number, isNumber := node.Value.AsNumber()
+	n, whole := node.Value.AsInt()
+	switch {
+	case !isNumber:
+		return nil
+	case !whole:
+		return []protocol.Value{protocol.Int(1), protocol.Int(0), spelled("1.5"), spelled("0.5")}
+	case !isPlainInteger(node.Value):
+		return []protocol.Value{protocol.Int(n), spelled("1.0"), spelled(protocol.Int(n).String() + ".0")}
+	case number < 0:
+		return []protocol.Value{protocol.Int(1), protocol.Int(0), protocol.Int(-1)}
+	}
+	return nil
 }
 
 func spelled(number string) protocol.Value {
@@ -168,7 +181,7 @@ const longestTextTrimmed = 32
 func (s *shrinker) shortenTexts() bool {
 	return s.simplifyNodes(func(n tree.Node) []protocol.Value {
 		text := []rune(n.Value.Text())
-		if len(text) == 0 || kindOfName(n.Key) != notAName || slices.Contains(keywordFields, n.Key) {
+		if len(text) == 0 || kindOfName(n.Key) != notAName || isKeyword(n) {
 			return nil
 		}
 		shorter := []string{plainText}
@@ -181,6 +194,8 @@ func (s *shrinker) shortenTexts() bool {
 		return protocol.Strings(shorter...).Items()
 	})
 }
+
+func isKeyword(n tree.Node) bool { return slices.Contains(keywordFields, n.Key) }
 
 // keywordFields hold texts that any cut would spoil.
 var keywordFields = []string{"type", "protocol_version", "channel", "predicate", "sha256", "mode", "result"}

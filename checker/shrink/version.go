@@ -21,7 +21,7 @@ func (r *reducer) tryOtherVersions(target protocol.Target) {
 	for _, version := range r.Versions {
 		best := r.Result
 		t := best.Counterexample()
-		if version == t.Init.Version || len(t.Steps) < shortestToTranslate {
+		if version == t.Init.Version || len(t.Steps) < shortestToTranslate || len(t.Steps) > longTranscript {
 			continue
 		}
 		translated := translate(t, version)

@@ -1,5 +1,5 @@
 // Package finding keeps a failure from being lost: it is saved when it is first seen, the file
-// improves as it is shrunk, and the trace that it replaces is kept.
+// improves as it is shrunk, the trace that it replaces is kept, and shrinking ends in time.
 package finding
 
 import (

@@ -22,6 +22,11 @@ func (t timeLimit) Error() string {
 	return fmt.Sprintf("the time limit of %v ran out", time.Duration(t))
 }
 
+// TimedOut reports whether a context ended at a deadline or a limit of time.
+func TimedOut(ctx context.Context) bool {
+	return errors.Is(ctx.Err(), context.DeadlineExceeded)
+}
+
 // WhyEnded names the limit that ended a context, or else says "interrupted". It is "" for one that has not ended.
 func WhyEnded(ctx context.Context) string {
 	switch cause := context.Cause(ctx); {
