@@ -138,12 +138,13 @@ linters:
             - github.com/dealverify/dealverify/cmd/verify/internal/memory
             - github.com/dealverify/dealverify/cmd/verify/internal/ruleset
             - github.com/dealverify/dealverify/cmd/verify/internal/save
+            - github.com/dealverify/dealverify/cmd/verify/internal/stream
             - github.com/dealverify/dealverify/cmd/verify/internal/targets
             - github.com/dealverify/dealverify/cmd/verify/internal/terminal
         command-basics:
           list-mode: lax
           files:
-            - "${base-path}/cmd/verify/internal/{guard,memory,ruleset,targets,terminal,usage}/*"
+            - "${base-path}/cmd/verify/internal/{clock,guard,memory,stream,ruleset,targets,terminal,usage}/*"
             - "!$test"
           deny:
             - {pkg: github.com/dealverify/dealverify/cmd/verify/internal/, desc: *why}

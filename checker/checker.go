@@ -53,6 +53,7 @@ type Result struct {
 	resent    int           // messages of the second run
 	seen, due conduct       // by the target, and by the rules
 	whole     []traces.Step // see PartOf
+	rest      *conduct      // of a Stream: what the rules do with the messages after its end
 	exercised monitor.Set
 	closings  []protocol.State
 	own       []ownProperty

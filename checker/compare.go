@@ -144,11 +144,12 @@ func (c *comparison) view() {
 
 // viewDifference describes two views, without the parts that they share if they have the same ones.
 func viewDifference(a, b *protocol.View) (string, string) {
+	a, b, shared := describe.ViewsApart(a, b)
 	want, got := describe.View(a), describe.View(b)
 	if differing := lacking(want, got); len(want) == len(got) && len(differing) > 0 {
 		want, got = differing, lacking(got, want)
 	}
-	return strings.Join(want, ", "), strings.Join(got, ", ")
+	return strings.Join(want, ", ") + describe.Besides(shared), strings.Join(got, ", ") + describe.Besides(shared)
 }
 
 func lacking(all, present []string) []string {
@@ -159,7 +160,13 @@ func (c *comparison) recipients() {
 	if !c.profile.Compares(protocol.FieldTo) || protocol.SameNames(c.want.To, c.got.To) {
 		return
 	}
-	c.add("to", sentTo(c.want.To), sentTo(c.got.To), c.outcome.RuleForTo())
+	expected, got := recipientsDifference(c.want.To, c.got.To)
+	c.add("to", expected, got, c.outcome.RuleForTo())
+}
+
+func recipientsDifference(a, b []string) (string, string) {
+	a, b, shared := describe.NamesApart(a, b)
+	return sentTo(a) + describe.Besides(shared), sentTo(b) + describe.Besides(shared)
 }
 
 func sentTo(names []string) string {

@@ -42,6 +42,7 @@ func (c *comparison) dealEvents(id string, u *unmatched) {
 		} else {
 			rules = []*model.Rule{c.outcome.RuleForExtraEvent(got[0])}
 		}
-		c.add("events", describe.Events(want, c.offerID), describe.Events(got, c.offerID), rules...)
+		expected, shown := describe.EventsApart(want, got, c.offerID)
+		c.add("events", expected, shown, rules...)
 	}
 }

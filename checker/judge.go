@@ -15,22 +15,35 @@ import (
 // Judge judges the replies that a sequential transcript holds. A counterexample
 // that was saved for a weakness of v0.2 fails, as if [Options].Demand listed it.
 func Judge(t traces.Transcript, options Options) *Result {
-	j := judge{
+	j := newJudge(t, options)
+	if j.Omitted == "" {
+		j.steps()
+	}
+	j.exercised |= j.book.Exercised
+	return j.Result
+}
+
+func newJudge(t traces.Transcript, options Options) *judge {
+	j := &judge{
 		Result: &Result{Transcript: t, options: options, referenced: t.HasReference()},
 		world:  model.New(t.Init), book: monitor.New(t.Init, t.Profile),
 	}
 	if len(t.Init.Funds) > 0 && t.Profile.Lacks(protocol.FeatureFunds) {
 		j.Omitted = protocol.FeatureFunds
-		return j.Result
+	} else {
+		j.watchOwn()
 	}
-	j.watchOwn()
-	for i := range t.Steps {
+	return j
+}
+
+// steps judges each message, and reports whether the transcript could go on after the last.
+func (j *judge) steps() bool {
+	for i := range j.Transcript.Steps {
 		if j.stops() || !j.step(i) {
-			break
+			return false
 		}
 	}
-	j.exercised |= j.book.Exercised
-	return j.Result
+	return true
 }
 
 type judge struct {
@@ -111,7 +124,7 @@ func (j *judge) expect(i int) *model.Outcome {
 func (j *judge) view(i int) *custom.Step {
 	if j.watch == nil {
 		readers := slices.Clip(j.options.Properties)
-		if slices.ContainsFunc(j.options.Known, func(w Waiver) bool { return w.When != "" }) {
+		if j.options.Known.haveConditions() {
 			readers = append(readers, custom.Property{}) // it may read any deal
 		}
 		j.watch = watch.Start(j.Transcript.Init, readers...)
@@ -121,6 +134,10 @@ func (j *judge) view(i int) *custom.Step {
 		j.latest = j.watch.Step(step.Message, step.Reply)
 	}
 	return j.latest
+}
+
+func (k Known) haveConditions() bool {
+	return slices.ContainsFunc(k, func(w Waiver) bool { return w.When != "" })
 }
 
 // waive gives the failure the rule of its first difference that is not known, and reports whether the transcript goes on.

@@ -76,15 +76,16 @@ func differencesFromReference(step *traces.Step, profile protocol.Profile) (diff
 		add("state", describe.State(want.State), describe.State(got.State))
 	}
 	if profile.Compares(protocol.FieldEvents) && !sameEvents(want.Events, got.Events) {
-		id := step.Message.OfferID()
-		add("events", describe.Events(want.Events, id), describe.Events(got.Events, id))
+		expected, shown := describe.EventsApart(want.Events, got.Events, step.Message.OfferID())
+		add("events", expected, shown)
 	}
 	if profile.Compares(protocol.FieldView) && !want.View.Equal(got.View) {
 		expected, shown := viewDifference(want.View, got.View)
 		add("view", expected, shown)
 	}
 	if profile.Compares(protocol.FieldTo) && !protocol.SameNames(want.To, got.To) {
-		add("to", sentTo(want.To), sentTo(got.To))
+		expected, shown := recipientsDifference(want.To, got.To)
+		add("to", expected, shown)
 	}
 	for _, flaw := range slices.Concat(want.Flaws, got.Flaws) {
 		expected, shown := flawsIn(want, flaw.Field), flawsIn(got, flaw.Field)

@@ -76,6 +76,9 @@ func (r *Result) PartOf(history traces.Transcript) { r.whole = history.Steps }
 
 // unjudged is what the rules do with the messages after a known difference or a failure.
 func (r *Result) unjudged() (c conduct) {
+	if r.rest != nil {
+		return *r.rest
+	}
 	steps, first, outcomes := r.Transcript.Steps, r.Judged, r.options.Expected
 	if r.whole != nil {
 		steps, first, outcomes = r.whole, 0, nil
@@ -92,8 +95,7 @@ func (r *Result) unjudged() (c conduct) {
 			want = world.Apply(step.Message)
 		}
 		if i >= first {
-			c.rules.Merge(want.Rules)
-			c.note(step.Message.Type(), &want.Reply, hasPayment(&want.Reply))
+			c.noteOutcome(step, want)
 		}
 	}
 	return c

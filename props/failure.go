@@ -26,6 +26,8 @@ func (s *subject) shrinkAndFail(t *testing.T, test string, found *checker.Result
 	failure := report.Shrunk(shrunk, story)
 	if ctx.Err() != nil {
 		failure.Story = append(failure.Story, "Go's time limit was near. Run the test again without -fuzz, or with a longer -timeout, to shrink it further.")
+	} else if shrunk.TimedOut {
+		failure.Story = append(failure.Story, "A longer -rapid.shrinktime would shrink it further.")
 	}
 	saveAndFail(t, test, failure, shrunk.Transcripts()...)
 }

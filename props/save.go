@@ -17,9 +17,10 @@ import (
 
 var processStart = time.Now()
 
-// savingDrafts returns a context under which a failure is saved as soon as it is found, and again as it gets shorter.
+// savingDrafts returns a context under which a failure is saved as soon as it is found, and again as it gets shorter within -rapid.shrinktime.
 func (s *subject) savingDrafts(t *testing.T) context.Context {
-	return finding.Observe(t.Context(), func(failing traces.Transcript) {
+	budget := finding.Budget{Time: max(time.Nanosecond, flagValue[time.Duration]("rapid.shrinktime"))} // for rapid, 0 is no shrinking
+	return finding.Observe(finding.Allow(t.Context(), budget), func(failing traces.Transcript) {
 		failing.Meta.Target = s.name
 		outFile(t).Draft(failing)
 	})

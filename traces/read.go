@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -21,10 +22,27 @@ import (
 // formats is an error.
 func Read(name string, r io.Reader, version protocol.Version) iter.Seq2[Transcript, error] {
 	return func(yield func(Transcript, error) bool) {
+		for part, err := range ReadParts(name, r, version, math.MaxInt) {
+			if !yield(part.Transcript, err) {
+				return
+			}
+		}
+	}
+}
+
+// Part is a transcript with only some of its steps.
+type Part struct {
+	Transcript
+	More bool // the next part has the steps that follow
+}
+
+// ReadParts is [Read] for transcripts that may be too long to hold. It starts a new part after so many steps.
+func ReadParts(name string, r io.Reader, version protocol.Version, steps int) iter.Seq2[Part, error] {
+	return func(yield func(Part, error) bool) {
 		version = cmp.Or(version, protocol.V03)
 		r, err := asJSON(name, r)
 		if err != nil {
-			yield(Transcript{}, fmt.Errorf("%s: %w", name, err))
+			yield(Part{}, fmt.Errorf("%s: %w", name, err))
 			return
 		}
 		lines := newScanner(r)
@@ -35,18 +53,24 @@ func Read(name string, r io.Reader, version protocol.Version) iter.Seq2[Transcri
 			if err == nil {
 				other.see(o)
 			} else if foreign := other.err(); foreign != nil {
-				yield(Transcript{}, fmt.Errorf("%s: %w", name, foreign))
+				yield(Part{}, fmt.Errorf("%s: %w", name, foreign))
 				return
 			}
 			ends := errors.Is(err, io.EOF) || errors.Is(err, ErrTorn) || o.Type() == protocol.TypeInit || isCase(o)
-			if ends && started && !yield(current, nil) || errors.Is(err, io.EOF) {
+			if ends && started && !yield(Part{Transcript: current}, nil) || errors.Is(err, io.EOF) {
 				return
+			}
+			if err == nil && !ends && len(current.Steps) >= max(1, steps) {
+				if !yield(Part{current, true}, nil) {
+					return
+				}
+				current.Steps = nil
 			}
 			if err == nil {
 				started, err = true, current.add(o, line, version)
 			}
 			if err != nil {
-				yield(Transcript{}, fmt.Errorf("%s:%d: %w", name, line, err))
+				yield(Part{}, fmt.Errorf("%s:%d: %w", name, line, err))
 				return
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/pace"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -90,7 +91,9 @@ func (t *HTTP) greet(world protocol.Init) (protocol.Profile, error) {
 
 // Send implements [protocol.Target].
 func (t *HTTP) Send(m protocol.Message) (protocol.Reply, error) {
+	began := time.Now()
 	reply, fault := t.post(m)
+	pace.Note(t.ctx, m, began, fault == nil)
 	switch {
 	case fault == nil:
 		return reply, nil

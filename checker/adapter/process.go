@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/pace"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -56,8 +57,17 @@ func (t *Process) Send(m protocol.Message) (protocol.Reply, error) {
 	if t.running == nil {
 		return protocol.Reply{}, errors.New("the target got no Init")
 	}
-	reply, fault := t.running.ask(m, t.timeout)
+	t.running.write(appendLine(nil, m))
+	reply, fault := t.awaitReply(t.running, m)
 	return reply, t.asError(fault)
+}
+
+// awaitReply reads the reply to a message that has been written, and times it.
+func (t *Process) awaitReply(p *pipe, m protocol.Message) (protocol.Reply, *protocol.Fault) {
+	began := time.Now()
+	reply, fault := p.read(t.timeout)
+	pace.Note(t.ctx, m, began, fault == nil)
+	return reply, fault
 }
 
 // Play implements [protocol.Player]. It writes ahead of the replies, and
@@ -79,7 +89,7 @@ func (t *Process) Play(world protocol.Init, messages []protocol.Message) (protoc
 		}
 		if <-turn; !p.broken.Load() {
 			defer close(done)
-			return t.collect(p, world, len(messages))
+			return t.collect(p, world, messages)
 		}
 		close(done)
 	}
@@ -99,7 +109,8 @@ func (t *Process) enqueue(world protocol.Init, lines []byte) (p *pipe, turn, don
 	return p, turn, done, nil
 }
 
-func (t *Process) collect(p *pipe, world protocol.Init, count int) (protocol.Profile, []protocol.Reply, error) {
+func (t *Process) collect(p *pipe, world protocol.Init, messages []protocol.Message) (protocol.Profile, []protocol.Reply, error) {
+	count := len(messages)
 	greeting, fault := p.read(t.timeout)
 	if fault != nil && count > 0 {
 		return protocol.Profile{}, nil, t.asError(fault) // a target that flushes in batches loses this reply when it fails later
@@ -112,7 +123,7 @@ func (t *Process) collect(p *pipe, world protocol.Init, count int) (protocol.Pro
 	replies := make([]protocol.Reply, count)
 	for i := range replies {
 		p.letRepliesGather(count - i)
-		if replies[i], fault = p.read(t.timeout); fault != nil {
+		if replies[i], fault = t.awaitReply(p, messages[i]); fault != nil {
 			return profile, replies[:i], t.asError(fault)
 		}
 	}

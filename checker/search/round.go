@@ -1,10 +1,12 @@
 package search
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/finding"
 	"github.com/dealverify/dealverify/internal/generators"
 	"github.com/dealverify/dealverify/internal/loop"
@@ -25,6 +27,11 @@ type round struct {
 	played   int
 	absorbed int
 	failed   bool
+
+	options   checker.Options // a copy, since a worker may outlast the round
+	decided   chan struct{}   // closed once the trial that ends the search is in, and all before it
+	decide    func()
+	abandoned bool
 }
 
 // playRound absorbs the trials that pass, in order and as they come, which keeps the heap small.
@@ -33,14 +40,39 @@ func (s *searcher) playRound(first int) []loop.Trial {
 	for _, lane := range s.lanes {
 		lane.Publish()
 	}
-	r := &round{searcher: s, first: first}
+	r := &round{searcher: s, first: first, options: s.Options, decided: make(chan struct{})}
+	r.decide = sync.OnceFunc(func() { close(r.decided) })
 	var workers sync.WaitGroup
+	if _, isCommand := s.Targets[0].(protocol.Isolator); isCommand && !s.KeepGoing {
+		for _, target := range s.Targets {
+			workers.Go(func() { r.work(target) })
+		}
+		return r.awaitDecision(&workers)
+	}
 	for _, target := range s.Targets[1:] {
 		workers.Go(func() { r.work(target) })
 	}
 	r.work(s.Targets[0])
 	workers.Wait()
 	return r.trials[r.absorbed:r.played]
+}
+
+// awaitDecision does not wait long for the transcripts that are queued behind a failure: each might hang too.
+func (r *round) awaitDecision(workers *sync.WaitGroup) []loop.Trial {
+	finished := make(chan struct{})
+	go func() { workers.Wait(); close(finished) }()
+	select {
+	case <-finished:
+	case <-r.decided:
+		select {
+		case <-finished:
+		case <-time.After(finding.Grace):
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.abandoned = true
+	return slices.DeleteFunc(r.trials[r.absorbed:], func(t loop.Trial) bool { return t.Run == nil })
 }
 
 func (r *round) work(target protocol.Target) {
@@ -61,6 +93,9 @@ func (r *round) work(target protocol.Target) {
 func (r *round) record(place int, trial loop.Trial) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if r.abandoned {
+		return
+	}
 	r.trials[place] = trial
 	r.played++
 	if !r.failed && trial.Failed() && len(r.Findings) == 0 { // on a slow target, the rest of the round may take long
@@ -72,15 +107,18 @@ func (r *round) record(place int, trial loop.Trial) {
 		r.trials[r.absorbed] = loop.Trial{}
 		r.absorbed++
 	}
+	if r.absorbed < roundSize && r.trials[r.absorbed].Failed() {
+		r.decide()
+	}
 }
 
-func (s *searcher) play(target protocol.Target, index int) loop.Trial {
-	lane, secondRun := schedule(index, len(s.lanes))
-	choices := generators.Seeded(uint64(s.Seed), uint64(s.Shard), uint64(index))
-	if drill, due := generators.DrillAt(index); due && loop.Affords(s.Options, drill) && s.hasTimeFor(drill) {
-		return s.lanes[drill.Pass%len(s.lanes)].TryDrill(target, drill, choices, s.Options)
+func (r *round) play(target protocol.Target, index int) loop.Trial {
+	lane, secondRun := schedule(index, len(r.lanes))
+	choices := generators.Seeded(uint64(r.Seed), uint64(r.Shard), uint64(index))
+	if drill, due := generators.DrillAt(index); due && loop.Affords(r.options, drill) && r.hasTimeFor(drill) {
+		return r.lanes[drill.Pass%len(r.lanes)].TryDrill(target, drill, choices, r.options)
 	}
-	return s.lanes[lane].Try(target, choices, loop.WithSecondRun(s.Options, secondRun))
+	return r.lanes[lane].Try(target, choices, loop.WithSecondRun(r.options, secondRun))
 }
 
 // hasTimeFor reports whether the drill would end within the Duration, at a worker's pace so far.

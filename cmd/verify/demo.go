@@ -41,6 +41,7 @@ func newDemoCommand() *cobra.Command {
 	}
 	c.addOutputs(cmd)
 	c.budget.add(cmd, "transcripts")
+	c.addShrinkTime(cmd)
 	return cmd
 }
 

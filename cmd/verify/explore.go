@@ -54,6 +54,7 @@ target, no oracle). If you give some of --deals, --parties and --stages, the oth
 	c.add(cmd, "both")
 	c.check.addOwn(cmd)
 	c.examples.add(cmd)
+	c.addShrinkTime(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("target").Usage = "walk this `command` or URL through every transition (default: check the model alone)"
 	flags.IntVar(&c.bounds.Deals, "deals", 0, "how many deals share the clock and the funds")
@@ -112,7 +113,8 @@ func (c *exploreCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	ctx, start, status := cmd.Context(), time.Now(), newProgress(cmd)
+	ctx, start, status := cmd.Context(), time.Now(), c.saver.Status
+	c.clock.Start(c.duration)
 	if c.duration > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, c.duration, fmt.Errorf("--duration %s ran out", c.duration))
@@ -179,7 +181,7 @@ func (c *exploreCommand) report(cmd *cobra.Command, found *explore.Report, confi
 	case found.CutShort == nil:
 	case errors.Is(found.CutShort, explore.ErrMemory):
 		r.Incomplete = fmt.Sprintf("--max-memory %s was reached", &c.maxMemory)
-	case cmd.Context().Err() != nil:
+	case cmd.Context().Err() != nil && !c.clock.RanOut():
 		r.Incomplete = "interrupted"
 	default:
 		r.Incomplete = found.CutShort.Error()

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/cmd/verify/internal/clock"
 	"github.com/dealverify/dealverify/cmd/verify/internal/ruleset"
 	"github.com/dealverify/dealverify/cmd/verify/internal/save"
 	"github.com/dealverify/dealverify/custom/lang"
@@ -136,6 +138,7 @@ type judging struct {
 	check   checkFlags
 	output  outputFlags
 	saver   save.Saver
+	clock   clock.Clock
 }
 
 func (j *judging) add(cmd *cobra.Command, defaultVersion string) {
@@ -155,8 +158,19 @@ func (j *judging) addOut(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&j.saver.Out, "out", "failing.jsonl", "the `file` for a failing transcript, written only on a failure")
 }
 
+const defaultShrinkTime = 10 * time.Second
+
+func (j *judging) addShrinkTime(cmd *cobra.Command) {
+	cmd.Flags().DurationVar(&j.clock.ShrinkTime, "shrink-time", defaultShrinkTime, "how long to shrink each failure, at most")
+}
+
 // prepare validates the flags, and reads the files that they name.
 func (j *judging) prepare(cmd *cobra.Command) (checker.Options, error) {
+	if cmd.Flags().Changed("shrink-time") && j.clock.ShrinkTime <= 0 {
+		return checker.Options{}, errors.New("--shrink-time must be positive")
+	}
+	cmd.SetContext(j.clock.Attach(cmd.Context(), j.saver.Series))
+	j.saver.Status, j.saver.ShrinkTime = newProgress(cmd), j.clock.ShrinkTime
 	if err := j.target.validate(cmd); err != nil {
 		return checker.Options{}, err
 	}
@@ -173,6 +187,7 @@ func (j *judging) prepare(cmd *cobra.Command) (checker.Options, error) {
 
 // conclude prints a report, and returns the error that gives its exit code.
 func (j *judging) conclude(cmd *cobra.Command, r *report.Report) error {
+	r.NoteSlow(&j.clock.Meter)
 	j.saver.NoteLeftovers(r)
 	verdict := j.output.finish(cmd, r.Conclude(), func() *page.Page { return page.New(r) })
 	return cmp.Or(j.output.print(cmd, r, func(text *report.Text) { text.Report(r) }), verdict)

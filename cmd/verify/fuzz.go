@@ -47,6 +47,7 @@ func newFuzzCommand() *cobra.Command {
 	c.target.addReference(cmd)
 	c.examples.add(cmd)
 	c.budget.add(cmd, "transcripts")
+	c.addShrinkTime(cmd)
 	cmd.Flags().IntVar(&c.jobs, "jobs", runtime.GOMAXPROCS(0), "how many cores, and processes of the target, to use")
 	cmd.Flags().Var(&c.shard, "shard", "run only shard i of n, counting from 0; give each shard the same --seed")
 	cmd.Flags().BoolVar(&c.keepGoing, "keep-going", false, "collect one failure for each rule, instead of stopping at the first")
@@ -54,6 +55,7 @@ func newFuzzCommand() *cobra.Command {
 }
 
 func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
+	c.saver.Series = c.keepGoing
 	options, err := c.prepare(cmd)
 	if err = errors.Join(err, c.budget.prepare(cmd)); err != nil {
 		return nil, err
@@ -61,18 +63,16 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	if c.jobs < 1 {
 		return nil, errors.New("--jobs must be at least 1")
 	}
-	c.saver.Series = c.keepGoing
 	memory.CollectLessOften()
 	defer c.target.Close()
-	status := newProgress(cmd)
+	status := c.saver.Status
 	found, err := search.Run(c.saver.Drafting(cmd.Context()), search.Config{
 		Targets: c.target.Workers(cmd.Context(), c.jobs), Versions: c.version.Versions(), Dialect: c.version.Dialect, Options: options,
 		Seed: c.budget.seed, Shard: c.shard.index, Checks: c.budget.checks, Duration: c.budget.duration, KeepGoing: c.keepGoing,
 		Progress: func(r *search.Report, shrinking bool) {
 			c.saver.Found = len(r.Findings)
-			if shrinking {
-				status.Show("found a failure; shrinking it")
-			} else {
+			c.clock.Start(c.budget.duration) // once the target has started, as the search's own does
+			if !shrinking {
 				status.Show("%s, %s", describe.Count(r.Transcripts, "transcript"), describe.Count(r.Messages, "message"))
 			}
 		},
@@ -90,10 +90,13 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	refine.ShrinkExamples(cmd.Context(), &c.target.Choice, r, options)
 	c.saver.Examples(r, c.examples.dir)
 	r.NoteLacks(found.Lacks)
-	if err != nil {
+	switch {
+	case err != nil:
 		r.Incomplete = err.Error()
-	} else if found.Interrupted {
+	case found.Interrupted && !c.clock.RanOut():
 		r.Incomplete = "interrupted"
+	case found.Interrupted && len(r.Failures) == 0:
+		r.Incomplete = c.clock.Unanswered()
 	}
 	present.NoteThin(r, c.budget.checks, c.budget.duration, c.target.IsURL())
 	return r, nil

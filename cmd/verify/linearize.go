@@ -48,6 +48,7 @@ Init, which wipes the target.`,
 	c.add(cmd, "both")
 	_ = cmd.Flags().MarkHidden("properties-only") // the flag exists
 	c.budget.add(cmd, "histories")
+	c.addShrinkTime(cmd)
 	c.history.add(cmd, &c.target)
 	cmd.Flags().IntVar(&c.clients, "clients", 4, "the most calls that are open at once")
 	cmd.Flags().BoolVar(&c.crash, "crash", false, "kill --server with SIGKILL at random points under load, and restart it")
@@ -77,14 +78,13 @@ func (c *linearizeCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	status := newProgress(cmd)
+	c.clock.Start(c.budget.duration)
+	status := c.saver.Status
 	found, err := linearize.Search(ctx, linearize.Config{
 		Target: target, Versions: c.version.Versions(), Dialect: c.version.Dialect, Options: options, Clients: c.clients, Crash: c.crash,
 		Seed: c.budget.seed, Checks: c.budget.checks, Duration: c.budget.duration, TimeLimit: c.history.timeLimit,
 		Progress: func(r *linearize.Report, shrinking bool) {
-			if shrinking {
-				status.Show("found a failure; shrinking it")
-			} else if r.Histories%16 == 0 {
+			if !shrinking && r.Histories%16 == 0 {
 				status.Show("%s, %s overlapped", describe.Count(r.Calls, "call"), describe.Number(r.Overlapped))
 			}
 		},
@@ -101,6 +101,9 @@ func (c *linearizeCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	r.NoteLacks(found.Lacks)
 	if err != nil {
 		r.Incomplete = err.Error()
+	}
+	if c.clock.RanOut() && found.Found == nil {
+		r.Incomplete = c.clock.Unfinished()
 	}
 	if !c.crash { // restarts take most of that time
 		present.NoteThin(r, c.budget.checks, c.budget.duration, c.target.IsURL())

@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/cmd/verify/internal/replay"
-	"github.com/dealverify/dealverify/cmd/verify/internal/terminal"
 )
 
 func newShrinkCommand() *cobra.Command {
@@ -18,6 +17,7 @@ func newShrinkCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, _ []string) error { return c.shrink(cmd) },
 	}
 	c.addTrace(cmd)
+	c.addShrinkTime(cmd)
 	_ = cmd.MarkFlagRequired("trace") // the flag exists
 	return cmd
 }
@@ -28,7 +28,7 @@ func (c *traceCommand) shrink(cmd *cobra.Command) error {
 		return err
 	}
 	defer release()
-	r, err := replay.Shrink(cmd.Context(), job, func() terminal.Progress { return newProgress(cmd) })
+	r, err := replay.Shrink(cmd.Context(), job)
 	if err != nil {
 		return err
 	}

@@ -96,6 +96,7 @@ func (c *traceCommand) begin(cmd *cobra.Command) (job *replay.Job, release func(
 	job = &replay.Job{
 		File:   &replay.File{Path: c.path, Stdin: cmd.InOrStdin(), Rules: c.version.Choice},
 		Target: &c.target.Choice, Options: options, Limits: c.limits, Saver: &c.saver, ModelFlag: modelFlagGiven(cmd),
+		Draws: c.format.draws(), Meter: &c.clock.Meter,
 	}
 	return job, func() { cancel(); c.target.Close() }, nil
 }

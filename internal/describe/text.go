@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -30,11 +29,11 @@ func Printable(s string) string {
 	return out.String()
 }
 
-// Quoted quotes a text, and cuts a long one short. Combining marks are escaped,
-// so that texts that differ never look the same.
+// Quoted quotes a text, and cuts a long one short. That one gets a tag, and combining marks are
+// escaped, so that texts that differ never look the same.
 func Quoted(s string) string {
-	if utf8.RuneCountInString(s) > longestText {
-		return fmt.Sprintf("%s… (%d bytes)", Quoted(string([]rune(s)[:longestText/4])), len(s))
+	if start, isCut := Start(s); isCut {
+		return fmt.Sprintf("%s… (%d bytes, %s)", Quoted(start), len(s), tag(s))
 	}
 	if strings.ContainsFunc(s, unicode.IsMark) {
 		return strconv.QuoteToASCII(s)

@@ -21,16 +21,18 @@ type File struct {
 }
 
 // Draft saves a transcript that is yet to be shrunk, unless a shorter one has been. A stream gets only
-// the final one. An error is left for [File.Save] to report.
-func (f *File) Draft(failing traces.Transcript) {
+// the final one. An error is left for [File.Save] to report. It reports whether it saved.
+func (f *File) Draft(failing traces.Transcript) (saved bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.draftSteps > 0 && len(failing.Steps) >= f.draftSteps || textfile.IsStream(f.Path) {
-		return
+		return false
 	}
-	if f.write(failing) == nil {
-		f.draftSteps = len(failing.Steps)
+	if f.write(failing) != nil {
+		return false
 	}
+	f.draftSteps = len(failing.Steps)
+	return true
 }
 
 // Save writes the failure's final form.

@@ -24,7 +24,7 @@ func (t timeLimit) Error() string {
 
 // TimedOut reports whether a context ended at a deadline or a limit of time.
 func TimedOut(ctx context.Context) bool {
-	return errors.Is(ctx.Err(), context.DeadlineExceeded)
+	return errors.Is(ctx.Err(), context.DeadlineExceeded) || errors.Is(context.Cause(ctx), context.DeadlineExceeded)
 }
 
 // WhyEnded names the limit that ended a context, or else says "interrupted". It is "" for one that has not ended.

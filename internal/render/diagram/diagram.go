@@ -50,7 +50,7 @@ type Finding struct{ Label, Text string }
 
 // New lays out a transcript.
 func New(t traces.Transcript) *Diagram {
-	hidden := max(0, len(t.Steps)-mostSteps)
+	chosen, hidden := report.Fold(t, mostSteps)
 	f := follow(t.Init)
 	shown := t
 	shown.Steps = slices.Clone(t.Steps)
@@ -58,16 +58,16 @@ func New(t traces.Transcript) *Diagram {
 	d := &Diagram{}
 	for i, step := range t.Steps {
 		reply, moved := f.step(step, t.Profile)
-		if i >= hidden {
+		if next := len(d.Steps); i == chosen[next].Index {
 			shown.Steps[i].Reply = reply
 			routes = append(routes, f.route(step.Message, reply))
 			d.Steps = append(d.Steps, Step{Rejected: reply != nil && !reply.OK, Cash: f.cash(), CashMoved: moved})
 		}
 	}
 	lane := d.addLanes(f, routes)
-	for i, row := range report.Rows(shown, hidden) {
+	for i := range chosen {
 		step := &d.Steps[i]
-		step.Row, step.Sender, step.Addressee = row, lane(routes[i].from), lane(routes[i].to)
+		step.Row, step.Sender, step.Addressee = chosen[i].Row(shown), lane(routes[i].from), lane(routes[i].to)
 		if step.Addressee == step.Sender {
 			step.Addressee = None
 		}
@@ -76,7 +76,7 @@ func New(t traces.Transcript) *Diagram {
 				step.Copies = append(step.Copies, n)
 			}
 		}
-		if shown.Steps[hidden+i].Reply == nil {
+		if shown.Steps[chosen[i].Index].Reply == nil {
 			step.Outcome = "no reply"
 		}
 	}

@@ -46,6 +46,9 @@ func (d *Diagram) Mermaid() string {
 		if result := mermaidResult(s); result != "" {
 			line("Note right of p%d: %s", max(0, len(d.Lanes)-1), result)
 		}
+		if s.More != "" {
+			note(s.More)
+		}
 		if s.Failing {
 			for _, finding := range d.Findings {
 				note(finding.Label + ": " + finding.Text)

@@ -135,6 +135,9 @@ func (p *picture) step(s Step, top, lanesEnd int) (bottom int) {
 	result := p.text("strong", s.State, lanesEnd, y, resultSize-margin)
 	result = p.text("", s.Outcome, lanesEnd, result, resultSize-margin)
 	bottom = max(details, result, p.text(cashClass, s.Cash, lanesEnd+resultSize, y, cashSize)) + 6
+	if s.More != "" {
+		bottom = p.text("strong", s.More, laneX(0)+8, bottom, lanesEnd-margin-laneX(0)) + 6
+	}
 	if s.Failing {
 		p.Boxes = append(p.Boxes, box{"failing", margin, top, p.Width - 2*margin, bottom - top})
 	}

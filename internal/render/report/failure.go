@@ -121,13 +121,22 @@ func minimality(c *shrink.Counterexample, messages int) string {
 	case c.Once:
 		return "It could not be shrunk."
 	case !c.Minimal:
-		return "Shrinking was cut short, so it may not be minimal."
+		return cutShort(c.TimedOut)
 	case c.Flaky:
 		return "No message can be removed, as far as retries show."
 	case messages > 2 && messages <= shrink.PairLimit:
 		return "No message can be removed, nor any two."
+	case messages > shrink.SingleLimit:
+		return "No message can be removed, as far as a sample with each common kind shows."
 	}
 	return "No message can be removed."
+}
+
+func cutShort(timedOut bool) string {
+	if timedOut {
+		return "Shrinking was cut short by its time limit, so it may not be minimal."
+	}
+	return "Shrinking was cut short, so it may not be minimal."
 }
 
 // Row is one message of a transcript, in words.
@@ -136,25 +145,31 @@ type Row struct {
 	From, Message, Details string
 	State                  string
 	Outcome                string // the rejection, the events and the view
+	More                   string // see [Pick]
 }
 
-// Rows puts steps into words, numbering them from the first.
+// Rows puts steps into words, from the first on.
 func Rows(t traces.Transcript, first int) []Row {
 	var rows []Row
-	for i, step := range t.Steps[first:] {
-		row := Row{Number: first + i + 1}
-		if from := step.Message.From(); from != "" {
-			row.From = describe.Name(from)
-		}
-		row.Message, row.Details = describe.Message(step.Message, t.Init.Version)
-		if r := step.Reply; r != nil {
-			if row.Outcome = outcome(r, step.Message.OfferID()); r.State != "" {
-				row.State = describe.State(r.State)
-			}
-		}
-		rows = append(rows, row)
+	for i := first; i < len(t.Steps); i++ {
+		rows = append(rows, Pick{Index: i}.Row(t))
 	}
 	return rows
+}
+
+// Row puts the step into words.
+func (s Pick) Row(t traces.Transcript) Row {
+	step, row := t.Steps[s.Index], Row{Number: s.Index + 1, More: s.More}
+	if from := step.Message.From(); from != "" {
+		row.From = describe.Name(from)
+	}
+	row.Message, row.Details = describe.Message(step.Message, t.Init.Version)
+	if r := step.Reply; r != nil {
+		if row.Outcome = outcome(r, step.Message.OfferID()); r.State != "" {
+			row.State = describe.State(r.State)
+		}
+	}
+	return row
 }
 
 func outcome(r *protocol.Reply, offerID string) string {

@@ -64,12 +64,14 @@ func ShrunkHistory(c *linearize.Counterexample, found string) Failure {
 	f := HistoryFailure(c.Result)
 	f.Line, f.ShrunkFrom, f.ShrinkRuns = 0, c.From, c.Runs
 	switch {
+	case c.TimedOut:
+		f.Minimality = cutShort(true)
 	case c.Runs == 0:
 		f.Minimality = "It could not be run again, so it is as it was found."
 	case c.Tries == 0:
 		f.Flaky, f.Minimality = true, fmt.Sprintf("It did not fail again in %s, so it is as it was found.", describe.Count(c.Runs, "run"))
 	case !c.Minimal:
-		f.Minimality = "Shrinking was cut short, so it may not be minimal."
+		f.Minimality = cutShort(false)
 	default:
 		f.Minimality = fmt.Sprintf("No call can be removed or taken out of its race, as far as %s of each candidate show.", describe.Count(c.Tries, "run"))
 	}
@@ -131,7 +133,7 @@ func raceRows(t traces.Transcript, shown []int, waves [][]int) (rows []RaceRow) 
 func callRow(t traces.Transcript, i int) Row {
 	step := t.Steps[i]
 	t.Steps = t.Steps[:i+1]
-	row := Rows(t, i)[0]
+	row := Pick{Index: i}.Row(t)
 	if step.Call != nil && step.Call.Restart {
 		row.Message = "KILL, restart, " + row.Message
 	}

@@ -63,11 +63,15 @@ func (t *Text) run(badge string, f Failure) {
 // Transcript adds a table of the messages. With explained, the last reply is left to the lines that follow.
 func (t *Text) Transcript(transcript traces.Transcript, explained bool) {
 	t.funds(transcript.Init)
-	hidden := max(0, len(transcript.Steps)-shownRows)
+	shown, hidden := Fold(transcript, shownRows)
 	if hidden > 0 {
 		t.Linef("     … %s", describe.Count(hidden, "earlier message"))
 	}
-	t.table(Rows(transcript, hidden), explained)
+	var rows []Row
+	for _, step := range shown {
+		rows = append(rows, step.Row(transcript))
+	}
+	t.table(rows, explained)
 }
 
 func (t *Text) funds(world protocol.Init) {
@@ -77,8 +81,10 @@ func (t *Text) funds(world protocol.Init) {
 }
 
 func (t *Text) table(rows []Row, explained bool) {
+	number := 3
 	var from, message, state int
 	for _, row := range rows {
+		number = max(number, len(fmt.Sprint(row.Number)))
 		from, message = max(from, utf8.RuneCountInString(row.From)), max(message, utf8.RuneCountInString(row.Message))
 		if row.Outcome != "" {
 			state = max(state, utf8.RuneCountInString(row.State))
@@ -88,9 +94,12 @@ func (t *Text) table(rows []Row, explained bool) {
 		if explained && i == len(rows)-1 {
 			row.Outcome = ""
 		}
-		t.Linef("%3d  %-*s  %-*s  %-*s  %s", row.Number, from, row.From, message, row.Message, state, row.State, row.Outcome)
+		t.Linef("%*d  %-*s  %-*s  %-*s  %s", number, row.Number, from, row.From, message, row.Message, state, row.State, row.Outcome)
 		if row.Details != "" {
-			t.wrap(strings.Repeat(" ", from+9), row.Details)
+			t.wrap(strings.Repeat(" ", number+from+6), row.Details)
+		}
+		if row.More != "" {
+			t.Linef("%*s  %s", number, "", row.More)
 		}
 	}
 }
@@ -107,6 +116,9 @@ func (t *Text) findings(f Failure) {
 	}
 	for _, v := range f.Violations {
 		t.wrap(indent+"breaks    ", describe.Printable(v.Property+": "+v.Detail))
+	}
+	for _, sentence := range f.Lookalikes() {
+		t.wrap(indent, sentence)
 	}
 	if f.Fault == nil {
 		return

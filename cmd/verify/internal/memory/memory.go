@@ -6,6 +6,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 
 	"github.com/dealverify/dealverify/internal/limit"
 )
@@ -24,6 +25,24 @@ func CollectLessOften() {
 		debug.SetGCPercent(rareCollection)
 		debug.SetMemoryLimit(max(leastSoftLimit, int64(runtime.GOMAXPROCS(0))*softLimitPerCore))
 	}
+}
+
+// A heap that is nearly all in use may grow to roomyHeap between collections, and past that by leastGrowth percent.
+const (
+	roomyHeap   = 256 << 20
+	leastGrowth = 10
+	usualGrowth = 100
+)
+
+// KeepTight trades speed for memory, for a heap that only grows. Call it again as that does.
+func KeepTight() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(1, int64(sample[0].Value.Uint64()))
+	debug.SetGCPercent(int(min(max(100*(roomyHeap-live)/live, leastGrowth), usualGrowth)))
 }
 
 // CollectBefore has the collector work harder near so many bytes, unless it has a lower limit already.

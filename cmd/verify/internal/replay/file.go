@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"os"
 	"slices"
 
@@ -37,25 +38,41 @@ func (f *File) name() string {
 
 // Read yields the trace's transcripts.
 func (f *File) Read(ctx context.Context) iter.Seq2[traces.Transcript, error] {
+	return whole(f.readParts(ctx, math.MaxInt))
+}
+
+// whole is for parts that have no limit.
+func whole(parts iter.Seq2[traces.Part, error]) iter.Seq2[traces.Transcript, error] {
 	return func(yield func(traces.Transcript, error) bool) {
+		for part, err := range parts {
+			if !yield(part.Transcript, err) {
+				return
+			}
+		}
+	}
+}
+
+// readParts yields them in parts of up to so many steps.
+func (f *File) readParts(ctx context.Context, steps int) iter.Seq2[traces.Part, error] {
+	return func(yield func(traces.Part, error) bool) {
 		in := f.Stdin
 		if f.Path != "-" {
 			opened, err := os.Open(f.Path)
 			if err != nil {
-				yield(traces.Transcript{}, err)
+				yield(traces.Part{}, err)
 				return
 			}
 			defer opened.Close()
 			in = opened
 		}
-		for t, err := range traces.Read(f.name(), interruptible(ctx, in), f.Rules.Version) {
+		for t, err := range traces.ReadParts(f.name(), interruptible(ctx, in), f.Rules.Version, steps) {
 			if err == nil {
 				err = f.applyDialect(&t.Init)
 			}
 			if err == nil && t.Concurrent() && t.HasReference() {
 				err = f.errRaceWithReference()
 			}
-			f.observe(t)
+			f.observe(t.Transcript)
 			if !yield(t, err) {
 				return
 			}

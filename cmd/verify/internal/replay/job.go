@@ -15,6 +15,7 @@ import (
 	"github.com/dealverify/dealverify/cmd/verify/internal/save"
 	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
 	"github.com/dealverify/dealverify/internal/limit"
+	"github.com/dealverify/dealverify/internal/pace"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -28,6 +29,9 @@ type Job struct {
 	Saver   *save.Saver
 	// ModelFlag names a flag that was given and has no meaning against a reference, or is "".
 	ModelFlag string
+	// Draws says that a diagram is wanted, which needs all of a transcript.
+	Draws bool
+	Meter *pace.Meter
 }
 
 // Limits say how often a concurrent history is run on a target, since a race shows only now and then,
@@ -42,10 +46,10 @@ type Limits struct {
 	Memory int64
 }
 
-// read yields the transcripts, with an error for one that the flags and a reference, given or recorded, can't judge together.
-func (j *Job) read(ctx context.Context, shrinking bool) iter.Seq2[traces.Transcript, error] {
-	return func(yield func(traces.Transcript, error) bool) {
-		for t, err := range j.File.Read(ctx) {
+// read yields the transcripts in parts, with an error for one that the flags and a reference, given or recorded, can't judge together.
+func (j *Job) read(ctx context.Context, steps int, shrinking bool) iter.Seq2[traces.Part, error] {
+	return func(yield func(traces.Part, error) bool) {
+		for t, err := range j.File.readParts(ctx, steps) {
 			switch given := j.Target.Reference != ""; {
 			case err != nil:
 			case t.Concurrent() && given:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/cmd/verify/internal/stream"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/internal/render/report"
@@ -34,6 +35,9 @@ type Outcome struct {
 	skipped    int // messages after a known difference
 	incomplete string
 
+	long     *longTranscript
+	excerpts map[*checker.Result]int // the failures that are shown in part, with how many messages each has
+
 	counts        linearize.Counts
 	history, race *linearize.Result // the last transcript if it was concurrent, and the first such that failed
 }
@@ -45,9 +49,14 @@ func Judge(ctx context.Context, j *Job, copies bool) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Outcome{Job: j, copies: copies, engine: engine, tally: checker.Tally{Given: true}}
+	r := &Outcome{Job: j, copies: copies, engine: engine, tally: checker.Tally{Given: true}, excerpts: map[*checker.Result]int{}}
 	if err := r.judgeAll(ctx); err != nil {
 		return nil, err
+	}
+	if r.long != nil && r.long.stream != nil { // it was cut short
+		if err := r.endStream(); err != nil {
+			return nil, err
+		}
 	}
 	if r.tally.Messages == 0 && r.incomplete == "" && r.race == nil {
 		return nil, fmt.Errorf("%s: no messages to judge", r.File.name())
@@ -57,9 +66,9 @@ func Judge(ctx context.Context, j *Job, copies bool) (*Outcome, error) {
 }
 
 func (r *Outcome) judgeAll(ctx context.Context) error {
-	for t, err := range r.read(ctx, false) {
+	for part, err := range r.read(ctx, stream.PartSize, false) {
 		if err == nil {
-			err = r.judge(ctx, t)
+			err = r.take(ctx, part)
 		}
 		tornLate := errors.Is(err, traces.ErrTorn) && r.tally.Messages+r.counts.Calls > 0
 		switch {
@@ -78,10 +87,11 @@ func (r *Outcome) judgeAll(ctx context.Context) error {
 
 var errHangs = errors.New("the target hangs")
 
+func (r *Outcome) targetHangs() bool {
+	return r.last != nil && r.last.Failure != nil && r.last.Failure.Fault != nil && r.last.Failure.Fault.Kind == protocol.Hang && r.Target.Given()
+}
+
 func (r *Outcome) judge(ctx context.Context, t traces.Transcript) error {
-	if r.last != nil && r.last.Failure != nil && r.last.Failure.Fault != nil && r.last.Failure.Fault.Kind == protocol.Hang && r.Target.Given() {
-		return errHangs // each further transcript might cost a whole time-out
-	}
 	if t.Concurrent() {
 		return r.judgeConcurrent(ctx, t)
 	}
@@ -89,21 +99,31 @@ func (r *Outcome) judge(ctx context.Context, t traces.Transcript) error {
 	if err != nil {
 		return err
 	}
-	r.last, r.history = result, nil
-	r.tally.Add(result)
+	r.last = result
 	r.noteJudged(judged + r.recordedReference(t))
-	if result.EndedBy() != nil {
-		r.skipped += len(t.Steps) - result.Judged
-	}
-	r.incomplete = cmp.Or(unchecked(t, result, r.Options), r.incomplete)
+	r.count(t, result, len(t.Steps))
 	if result.Failure != nil {
-		r.failing++
-		r.tally.Fail(result.Failure)
-		if !slices.ContainsFunc(r.failures, func(f *checker.Result) bool { return f.Failure.Name() == result.Failure.Name() }) {
-			r.failures = append(r.failures, result)
-		}
+		r.noteFailure(result)
 	}
 	return nil
+}
+
+// count adds the result of a sequential transcript, which has so many messages.
+func (r *Outcome) count(t traces.Transcript, result *checker.Result, messages int) {
+	r.history = nil
+	r.tally.Add(result)
+	if result.EndedBy() != nil {
+		r.skipped += messages - result.Judged
+	}
+	r.incomplete = cmp.Or(unchecked(t, result, r.Options), r.incomplete)
+}
+
+func (r *Outcome) noteFailure(result *checker.Result) {
+	r.failing++
+	r.tally.Fail(result.Failure)
+	if !slices.ContainsFunc(r.failures, func(f *checker.Result) bool { return f.Failure.Name() == result.Failure.Name() }) {
+		r.failures = append(r.failures, result)
+	}
 }
 
 func (r *Outcome) noteJudged(whose string) {
@@ -112,8 +132,12 @@ func (r *Outcome) noteJudged(whose string) {
 	}
 }
 
+func (r *Outcome) judgesRecorded(t traces.Transcript) bool {
+	return !r.Target.Given() && t.Recorded() && t.Meta.Target != traces.BuiltIn
+}
+
 func (r *Outcome) result(ctx context.Context, t traces.Transcript) (result *checker.Result, judged string, err error) {
-	if !r.Target.Given() && t.Recorded() && t.Meta.Target != traces.BuiltIn {
+	if r.judgesRecorded(t) {
 		return checker.Judge(t, r.Options), "the recorded replies", r.Limits.refuseRecorded()
 	}
 	if !r.Target.Given() && !t.Recorded() {
@@ -139,6 +163,7 @@ func (r *Outcome) summarise(elapsed time.Duration) *report.Report {
 		summary.Failures = append(summary.Failures, r.present(summary, result))
 	}
 	r.concludeConcurrent(summary)
+	summary.NoteSlow(r.Meter)
 	summary.Notes = slices.Concat(summary.Notes, r.File.Overrides, r.File.caveats())
 	if r.failing > 1 {
 		summary.Notes = append(summary.Notes, fmt.Sprintf("%d transcripts fail; the first for each rule is shown", r.failing))
@@ -158,7 +183,8 @@ func (r *Outcome) summarise(elapsed time.Duration) *report.Report {
 
 func (r *Outcome) present(summary *report.Report, result *checker.Result) report.Failure {
 	failure := report.NewFailure(result)
-	failure.Story = []string{fmt.Sprintf("The last message is on line %d of %s.", failure.Line, r.File.name())}
+	failure.Story = []string{fmt.Sprintf("The last message is on line %d of %s.", failure.Line, r.File.name()) + r.excerptNote(result)}
+	failure.Messages = cmp.Or(r.excerpts[result], failure.Messages)
 	return r.locate(summary, failure)
 }
 

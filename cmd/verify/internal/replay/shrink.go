@@ -5,12 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/checker/shrink"
-	"github.com/dealverify/dealverify/cmd/verify/internal/terminal"
 	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/traces"
@@ -19,16 +19,15 @@ import (
 // shrinking is the search of one trace file for a failure to shrink.
 type shrinking struct {
 	*Job
-	status func() terminal.Progress
 
 	tally  checker.Tally
 	counts linearize.Counts
 	race   *linearize.Counterexample // set if it is a concurrent history that fails
 }
 
-// Shrink shrinks the first transcript of the trace that fails, and saves it. status starts a status line.
-func Shrink(ctx context.Context, j *Job, status func() terminal.Progress) (*report.Report, error) {
-	s := &shrinking{Job: j, status: status, tally: checker.Tally{Given: true}}
+// Shrink shrinks the first transcript of the trace that fails, and saves it.
+func Shrink(ctx context.Context, j *Job) (*report.Report, error) {
+	s := &shrinking{Job: j, tally: checker.Tally{Given: true}}
 	return s.run(j.Saver.Drafting(ctx))
 }
 
@@ -45,10 +44,8 @@ func (s *shrinking) run(ctx context.Context) (*report.Report, error) {
 	}
 	var shrunk *shrink.Counterexample
 	if job.Found != nil {
-		status := s.status()
-		status.Show("shrinking")
 		shrunk = shrink.Failure(ctx, job)
-		status.Done()
+		s.Saver.Status.Done()
 		s.tally.Fail(shrunk.Failure)
 	}
 	r := report.New(s.Target.Judged(), &s.tally, s.Options.Known)
@@ -73,7 +70,7 @@ func (s *shrinking) run(ctx context.Context) (*report.Report, error) {
 // findFailure replays transcripts until one fails, and sets job.Found.
 func (s *shrinking) findFailure(ctx context.Context, job *shrink.Job) (incomplete string, err error) {
 	failedAsRecorded := false
-	for t, err := range s.read(ctx, true) {
+	for t, err := range whole(s.read(ctx, math.MaxInt, true)) {
 		if errors.Is(err, traces.ErrTorn) && s.tally.Messages > 0 {
 			return err.Error(), nil
 		}
@@ -130,10 +127,8 @@ func (s *shrinking) shrinkHistory(ctx context.Context, t traces.Transcript) (inc
 	}
 	target, err := s.Target.OpenConcurrent(ctx)
 	if err == nil {
-		status := s.status()
-		status.Show("shrinking")
 		s.race = linearize.Shrink(ctx, target, result, s.Options)
-		status.Done()
+		s.Saver.Status.Done()
 	}
 	return "", err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
+	"github.com/dealverify/dealverify/cmd/verify/internal/terminal"
 	"github.com/dealverify/dealverify/internal/finding"
 	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/internal/textfile"
@@ -28,6 +29,9 @@ type Saver struct {
 	Series bool // the run is to collect its failures in the numbered files of Out
 	Found  int  // how many it has collected, before the one that is being shrunk
 
+	Status     terminal.Progress // where a failure is reported before it is shrunk
+	ShrinkTime time.Duration
+
 	files []*finding.File
 }
 
@@ -39,13 +43,19 @@ func (s *Saver) file(n int) *finding.File {
 	return s.files[n-1]
 }
 
-// Drafting returns a context under which a failure is saved as soon as it is found, and again as it gets shorter.
+// Drafting returns a context under which a failure is saved and reported as soon as it is found, and again as it gets shorter.
 func (s *Saver) Drafting(ctx context.Context) context.Context {
+	var latest sighting
 	return finding.Observe(ctx, func(failing traces.Transcript) {
 		if s.Target.Given() || failing.Meta.Target == "" {
 			failing.Meta.Target = s.Target.Name()
 		}
-		s.file(s.Found + 1).Draft(failing)
+		file := s.file(s.Found + 1)
+		saved := file.Draft(failing)
+		if latest.file != file {
+			latest = s.announce(failing, file, saved)
+		}
+		latest.showProgress(s.Status, len(failing.Steps))
 	})
 }
 
@@ -71,6 +81,9 @@ func (s *Saver) AddShrunk(r *report.Report, c *shrink.Counterexample, found stri
 	c.Transcript.Meta.Target = s.Target.Name()
 	failure := report.Shrunk(c, found)
 	s.Save(r, &failure, c.Transcripts()...)
+	if c.TimedOut {
+		failure.Story = append(failure.Story, shrinkFurther)
+	}
 	if c.Flaky && s.Target.Given() {
 		failure.Reproduce = append(failure.Reproduce, report.Command(slices.Concat([]string{"verify", "--trace", failure.Trace}, s.CheckArgs)...))
 	}
@@ -116,6 +129,9 @@ func (s *Saver) AddShrunkHistory(r *report.Report, c *linearize.Counterexample, 
 	failure := report.ShrunkHistory(c, found)
 	failure.Transcript.Meta.Target = s.Target.Name()
 	s.Save(r, &failure, failure.Transcript)
+	if c.TimedOut {
+		failure.Story = append(failure.Story, shrinkFurther)
+	}
 	if s.Target.Given() { // as it happened, and afresh
 		failure.Reproduce = []string{report.Command(append([]string{"verify", "--trace", failure.Trace}, s.CheckArgs...)...), s.Reproduce(failure.Trace, s.Target.ServerArgs()...)}
 	}

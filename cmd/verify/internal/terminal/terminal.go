@@ -17,14 +17,17 @@ func isTerminal(w io.Writer) bool {
 }
 
 // Progress is a status line.
-type Progress struct{ bar *progressbar.ProgressBar }
+type Progress struct {
+	out io.Writer
+	bar *progressbar.ProgressBar
+}
 
 // NewProgress returns a status line, which shows nothing unless w is a terminal.
 func NewProgress(w io.Writer) Progress {
 	if !isTerminal(w) {
-		return Progress{}
+		return Progress{out: w}
 	}
-	return Progress{progressbar.NewOptions(-1, progressbar.OptionSetWriter(w), progressbar.OptionSpinnerType(14),
+	return Progress{w, progressbar.NewOptions(-1, progressbar.OptionSetWriter(w), progressbar.OptionSpinnerType(14),
 		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())}
 }
 
@@ -33,6 +36,17 @@ func (p Progress) Show(format string, args ...any) {
 	if p.bar != nil {
 		p.bar.Describe(fmt.Sprintf(format, args...))
 	}
+}
+
+// Shows reports whether there is a line to see.
+func (p Progress) Shows() bool { return p.bar != nil }
+
+// Say prints a line that stays, on a terminal or not.
+func (p Progress) Say(format string, args ...any) {
+	if p.bar != nil {
+		_ = p.bar.Clear() // it comes back with the next status
+	}
+	fmt.Fprintf(p.out, "verify: "+format+"\n", args...)
 }
 
 // Done erases the line.
