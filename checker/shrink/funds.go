@@ -26,6 +26,14 @@ func (s *shrinker) dropManyFunds() bool {
 	return s.tryFundsOf("") || s.tryFundsOf(lastPayer)
 }
 
+// limitsToTry lists the parties whose funds are simplified one by one.
+func (s *shrinker) limitsToTry() []string {
+	if s.isLong() {
+		return firstOf(s.best.limitedParties(), fewLimits)
+	}
+	return s.best.limitedParties()
+}
+
 func (s *shrinker) tryFundsOf(kept string) bool {
 	c := s.best
 	c.init.Funds = maps.Clone(c.init.Funds)

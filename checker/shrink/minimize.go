@@ -74,6 +74,7 @@ var passes = []func(*shrinker) bool{
 
 // longPasses stand in for them while the transcript is long. Names are made canonical early, since time may run out.
 var longPasses = []func(*shrinker) bool{
+	(*shrinker).dropManyFunds,
 	(*shrinker).dropUnrelated,
 	(*shrinker).probeEarly,
 	(*shrinker).keepFewerDeals,
@@ -84,6 +85,7 @@ var longPasses = []func(*shrinker) bool{
 	(*shrinker).dropChunks,
 	(*shrinker).simplifyTerms,
 	(*shrinker).mergeNeighbours,
+	(*shrinker).dropSpellings,
 	(*shrinker).makeCanonical,
 	(*shrinker).cutLongTexts,
 	(*shrinker).dropFields,

@@ -90,10 +90,7 @@ func (s *shrinker) simplifyNodes(simpler func(tree.Node) []protocol.Value) bool 
 }
 
 func (s *shrinker) dropFields() bool {
-	if len(s.best.init.Funds) > 1 && s.try(candidate{protocol.Init{Version: s.best.init.Version, Dialect: s.best.init.Dialect}, s.best.messages}) {
-		return true
-	}
-	for _, party := range firstOf(s.best.limitedParties(), namesTriedAlone) {
+	for _, party := range s.limitsToTry() {
 		if s.tryFunds(party, noLimit) {
 			return true
 		}
@@ -141,7 +138,7 @@ func (s *shrinker) lower(least, n int64, try func(int64) bool) bool {
 }
 
 func (s *shrinker) lowerNumbers() bool {
-	for _, party := range firstOf(s.best.limitedParties(), namesTriedAlone) {
+	for _, party := range s.limitsToTry() {
 		if s.lower(0, s.best.init.Funds[party], func(cash int64) bool { return s.tryFunds(party, cash) }) {
 			return true
 		}

@@ -35,7 +35,7 @@ func TestAMessageLosesNothing(t *testing.T) {
 func TestNamesThatDifferLookDifferent(t *testing.T) {
 	for name, want := range map[string]string{
 		"C1": "C1", "é": "é", "e\u0301": `"e\u0301"`, "": `""`, "A ": `"A "`, "A\u200b": `"A\u200b"`, "\x1b[2J": `"\x1b[2J"`,
-		strings.Repeat("é", 128): `"éééééééééé"… (256 bytes)`,
+		strings.Repeat("é", 128): `"éééééééééé"… (256 bytes, #e42dd2)`,
 	} {
 		assert.Equal(t, want, describe.Name(name))
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"fmt"
+	"math/bits"
 	"os"
 	"regexp"
 	"strings"
@@ -95,7 +96,11 @@ func TestArrowsStatesAndCash(t *testing.T) {
 func TestALongCrowdedTranscriptIsCutAndSaysSo(t *testing.T) {
 	messages := sample.Lump(protocol.V03, sample.Held)
 	for i := range 500 {
-		messages = append(messages, protocol.Accept("d", fmt.Sprint("p", i)))
+		write := protocol.Accept
+		if bits.OnesCount(uint(i))%2 == 0 { // an order in which no block comes three times running
+			write = protocol.Refuse
+		}
+		messages = append(messages, write("d", fmt.Sprint("p", i)))
 	}
 	d := New(record(messages...))
 	require.Len(t, d.Steps, mostSteps)

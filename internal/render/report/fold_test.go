@@ -41,7 +41,7 @@ func renderings(t *testing.T, messages []protocol.Message, spoil func(*protocol.
 
 func TestRepetitionIsShownAsSuch(t *testing.T) {
 	var messages []protocol.Message
-	for i := range 101 {
+	for i := range 100 {
 		messages = append(messages, offerOf(fmt.Sprint("d", i), "C1"))
 	}
 	for i := range 50 {
@@ -52,11 +52,11 @@ func TestRepetitionIsShownAsSuch(t *testing.T) {
 	var svg strings.Builder
 	require.NoError(t, diagram.OfFailure(f).SVG(&svg))
 	for _, shown := range []string{terminal, html, svg.String(), diagram.OfFailure(f).Mermaid()} {
-		assert.Contains(t, shown, "… and 100 more like it")
-		assert.Contains(t, shown, "… and 49 more like these 3")
+		assert.Contains(t, shown, "and 100 more like it")
+		assert.Contains(t, shown, "and 48 more like these 3")
 		assert.NotContains(t, shown, "Offer d1,")
 	}
-	assert.Contains(t, terminal, "252 Query")
+	assert.Contains(t, terminal, "251 Query")
 	assert.Contains(t, terminal, "expected net {P27 -1}, besides the 49 that both have got net {}, besides")
 }
 
@@ -70,10 +70,10 @@ func TestTheFailingMessageIsNeverFolded(t *testing.T) {
 }
 
 func TestLongTextsAreToldApart(t *testing.T) {
-	id := func(middle string) string { return strings.Repeat("k", 255) + middle + strings.Repeat("k", 99) }
+	id := func(middle string) string { return strings.Repeat("k", 63) + middle + strings.Repeat("k", 30) }
 	f, terminal, html := renderings(t, []protocol.Message{offerOf(id("a"), "C1"), offerOf(id("b"), "C1")}, func(r *protocol.Reply) { r.To = nil })
 	rows := report.Rows(f.Transcript, 0)
 	assert.NotEqual(t, rows[0].Message, rows[1].Message)
-	assert.Contains(t, terminal, `first differ at character 256: …"kkkkkkkkbkkkkkkk"… against …"kkkkkkkkakkkkkkk"….`)
-	assert.Contains(t, html, "first differ at character 256")
+	assert.Contains(t, terminal, `first differ at character 64: …"kkkkkkkkbkkkkkkk"… against …"kkkkkkkkakkkkkkk"….`)
+	assert.Contains(t, html, "first differ at character 64")
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"os/exec"
+	"math/bits"
 	"slices"
 	"strings"
 	"testing"
@@ -102,8 +103,14 @@ func TestAPassSaysWhatWasNotChecked(t *testing.T) {
 
 func TestALongTranscriptShowsItsEnd(t *testing.T) {
 	var text report.Text
-	text.Transcript(record(slices.Repeat([]protocol.Message{protocol.Query("")}, 1000)), false)
-	assert.Contains(t, text.String(), "… 960 earlier messages\n961 ")
+	messages := slices.Repeat([]protocol.Message{protocol.Query("")}, 1000)
+	for i := range messages {
+		if bits.OnesCount(uint(i))%2 == 0 { // an order in which no block comes three times running
+			messages[i] = protocol.Tick(1)
+		}
+	}
+	text.Transcript(record(messages), false)
+	assert.Contains(t, text.String(), "… 960 earlier messages\n 961 ")
 	assert.Equal(t, 42, strings.Count(text.String(), "\n"))
 }
 

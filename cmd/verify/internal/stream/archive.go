@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"iter"
 
+	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -19,13 +20,16 @@ type packed struct {
 	lines []int // which a trace file does not record
 }
 
+// anyWorld heads each part. Only the steps are read back.
+var anyWorld = protocol.Init{Version: protocol.V03}
+
 func (a *archive) add(steps []traces.Step) error {
 	var text bytes.Buffer
 	if a.writer == nil {
 		a.writer, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed) // the level is valid
 	}
 	a.writer.Reset(&text)
-	if err := traces.Write(a.writer, traces.Transcript{Steps: steps}); err != nil {
+	if err := traces.Write(a.writer, traces.Transcript{Init: anyWorld, Steps: steps}); err != nil {
 		return err
 	}
 	if err := a.writer.Close(); err != nil {
