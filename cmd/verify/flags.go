@@ -158,7 +158,8 @@ func (j *judging) addOut(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&j.saver.Out, "out", "failing.jsonl", "the `file` for a failing transcript, written only on a failure")
 }
 
-const defaultShrinkTime = 10 * time.Second
+// defaultShrinkTime is a variable for the tests, which must not depend on idle cores.
+var defaultShrinkTime = 10 * time.Second
 
 func (j *judging) addShrinkTime(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&j.clock.ShrinkTime, "shrink-time", defaultShrinkTime, "how long to shrink each failure, at most")

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
@@ -18,6 +19,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	defaultShrinkTime = 10 * time.Minute
 	testscript.Main(m, map[string]func(){"verify": main})
 }
 
