@@ -41,7 +41,7 @@ func TestAnInterruptedWorkerHidesNoOthersFailure(t *testing.T) {
 	cancel()
 	s := &searcher{Config: Config{Targets: []protocol.Target{target}}, ctx: ctx, Report: &Report{}, moves: make([]int, len(generators.Moves()))}
 	require.NoError(t, s.greet())
-	assert.ErrorIs(t, s.conclude([]loop.Trial{{Err: ctx.Err()}, s.play(target, 1)}), context.Canceled)
+	assert.ErrorIs(t, s.conclude([]loop.Trial{{Err: ctx.Err()}, (&round{searcher: s, options: s.Options}).play(target, 1)}), context.Canceled)
 	assert.Len(t, s.Findings, 1)
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 func (s *shrinker) simplifyShapes() bool {
-	if s.isLong() && s.tryRefitted(s.editTerms(s.steps, everyDeal, func(t *protocol.Terms) { t.Stages, t.Pool = nil, nil })) {
+	if s.isLong() && s.tryEdit(everyDeal, func(t *protocol.Terms) { t.Stages, t.Pool = nil, nil }) {
 		return true
 	}
 	for id, terms := range s.offers {

@@ -51,7 +51,7 @@ func (s *shrinker) simplifyTerms() (progress bool) {
 	}
 	if s.isLong() {
 		for _, edit := range slices.Concat([]termsEdit{all}, plain, []termsEdit{keepOneItem}) {
-			progress = s.tryRefitted(s.editTerms(s.steps, everyDeal, edit)) || progress
+			progress = s.tryEdit(everyDeal, edit) || progress
 		}
 	}
 	for id, terms := range s.offers {
@@ -60,7 +60,7 @@ func (s *shrinker) simplifyTerms() (progress bool) {
 			edits = append(edits, func(t *protocol.Terms) { dropItems(t, terms.Checklist[gone.start:gone.end]) })
 		}
 		for _, edit := range edits {
-			if s.tryRefitted(s.editTerms(s.steps, id, edit)) {
+			if s.tryEdit(id, edit) {
 				progress = true
 			}
 		}
@@ -69,6 +69,13 @@ func (s *shrinker) simplifyTerms() (progress bool) {
 		progress = true
 	}
 	return progress
+}
+
+// tryEdit refits nothing for an edit that changes nothing, as most do once the terms are plain.
+func (s *shrinker) tryEdit(id string, edit termsEdit) bool {
+	steps := s.editTerms(s.steps, id, edit)
+	unchanged := slices.EqualFunc(steps, s.steps, func(a, b step) bool { return a.message.Equal(b.message) })
+	return !unchanged && s.tryRefitted(steps)
 }
 
 func keepOneItem(t *protocol.Terms) { dropItems(t, t.Checklist[1:]) }

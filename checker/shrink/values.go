@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/internal/tree"
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -70,16 +71,32 @@ func (s *shrinker) locations() (all []location) {
 func (s *shrinker) replacer(at location) func(protocol.Value) bool {
 	steps := s.steps
 	return func(v protocol.Value) bool {
-		everywhere, alone := slices.Clone(steps), slices.Clone(steps)
-		for i := range steps {
-			everywhere[i].message = tree.Map(steps[i].message, func(n tree.Node) (protocol.Value, bool) {
-				return v, n.Key == at.Key && n.Element == at.Element && n.Value.Equal(at.Value)
-			})
+		m := steps[at.step].message
+		same := func(n tree.Node) (protocol.Value, bool) {
+			return v, n.Key == at.Key && n.Element == at.Element && n.Value.Equal(at.Value)
 		}
-		alone[at.step].message = tree.MapNth(steps[at.step].message, at.index, func(tree.Node) protocol.Value { return v })
+		if !s.spoils(steps[at.step], tree.Map(m, same)) && s.tryValues(mapSteps(steps, same)) {
+			return true
+		}
+		alone := slices.Clone(steps)
+		alone[at.step].message = tree.MapNth(m, at.index, func(tree.Node) protocol.Value { return v })
 		standsForMany := s.isLong() && at.step < len(steps)-1
-		return s.tryValues(everywhere) || !standsForMany && s.tryValues(alone)
+		return !standsForMany && !s.spoils(steps[at.step], alone[at.step].message) && s.tryValues(alone)
 	}
+}
+
+func mapSteps(steps []step, rewrite tree.Rewrite) []step {
+	steps = slices.Clone(steps)
+	for i := range steps {
+		steps[i].message = tree.Map(steps[i].message, rewrite)
+	}
+	return steps
+}
+
+// spoils reports whether a message in place of the step's is malformed in a new way. It spares replaying the rest.
+func (s *shrinker) spoils(st step, m protocol.Message) bool {
+	field := model.New(s.best.init).Try(m).Field
+	return field != "" && field != st.outcome.Field
 }
 
 // simplifyNodes offers each node to simpler, and tries what it proposes.

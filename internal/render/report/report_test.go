@@ -3,8 +3,8 @@ package report_test
 import (
 	"bytes"
 	"encoding/json"
-	"os/exec"
 	"math/bits"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
