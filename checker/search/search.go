@@ -40,7 +40,9 @@ type Config struct {
 	// KeepGoing collects one failure for each rule, instead of ending at the first.
 	KeepGoing bool
 
-	// Progress, if set, is called before and after each round, and before each failure is shrunk.
+	// Started, if set, is called once the target has started, which is when the Duration begins.
+	Started func()
+	// Progress, if set, is called between rounds, and before each failure is shrunk.
 	Progress func(report *Report, shrinking bool)
 }
 
@@ -66,7 +68,9 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 	s := &searcher{Config: config, ctx: ctx, Report: &Report{}, moves: make([]int, len(generators.Moves()))}
 	err := s.greet()
 	s.start = time.Now()
-	s.showProgress(false)
+	if s.Started != nil {
+		s.Started()
+	}
 	for next := 0; err == nil && !s.finished(next); next += roundSize {
 		err = s.conclude(s.playRound(next))
 		s.showProgress(false)

@@ -69,9 +69,9 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	found, err := search.Run(c.saver.Drafting(cmd.Context()), search.Config{
 		Targets: c.target.Workers(cmd.Context(), c.jobs), Versions: c.version.Versions(), Dialect: c.version.Dialect, Options: options,
 		Seed: c.budget.seed, Shard: c.shard.index, Checks: c.budget.checks, Duration: c.budget.duration, KeepGoing: c.keepGoing,
+		Started: func() { c.clock.Start(c.budget.duration) },
 		Progress: func(r *search.Report, shrinking bool) {
 			c.saver.Found = len(r.Findings)
-			c.clock.Start(c.budget.duration) // once the target has started, as the search's own does
 			if !shrinking {
 				status.Show("%s, %s", describe.Count(r.Transcripts, "transcript"), describe.Count(r.Messages, "message"))
 			}
