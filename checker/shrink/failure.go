@@ -100,6 +100,9 @@ func (r *reducer) reduce() {
 	if fault != nil {
 		quick = r.isolated(hurriedTimeout)
 	}
+	if fault == nil && r.Failure.Step >= SingleLimit {
+		first = quick // a fresh target takes one message at a time, which would use up much of the budget
+	}
 	if hangs {
 		first = quick
 		runs = 1
