@@ -30,7 +30,7 @@ func CollectLessOften() {
 // A heap that is nearly all in use may grow to roomyHeap between collections, and past that by leastGrowth percent.
 const (
 	roomyHeap   = 256 << 20
-	leastGrowth = 10
+	leastGrowth = 7
 	usualGrowth = 100
 )
 
