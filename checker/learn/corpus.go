@@ -42,18 +42,18 @@ type score struct {
 	closeness int
 }
 
-const mostDifferences = 6 // in one reply; more count as no worse
+const mostDifferences = 7 // in one reply: ok, and each field
 
 func (s score) total() int   { return s.agreed*(mostDifferences+1) + s.closeness }
 func (s score) replies() int { return s.agreed }
 
 // mismatch is a reply that a dialect does not explain.
 type mismatch struct {
-	step        traces.Step
-	want        *model.Outcome
-	differences []checker.Difference
-	before      *model.Deal  // the deal that the message names, as it was; nil if there is none
-	world       *model.World // just after the message, and only during the call that passes it
+	step      traces.Step
+	want      *model.Outcome
+	differing []protocol.ReplyField
+	before    *model.Deal  // the deal that the message names, as it was; nil if there is none
+	world     *model.World // just after the message, and only during the call that passes it
 }
 
 // replay scores one transcript, and passes each mismatch to found, unless that is nil.
@@ -62,20 +62,43 @@ func (c *corpus) replay(d *protocol.Dialect, t traces.Transcript, found func(mis
 	for _, step := range t.Steps {
 		before := world.Deal(step.Message.OfferID())
 		want := world.Apply(step.Message)
-		differences := checker.Compare(step.Message, want, step.Reply, c.profile)
-		if differences == nil {
+		if c.agrees(want, step.Reply) {
 			s.agreed++
 			continue
 		}
-		s.closeness += max(0, mostDifferences-len(differences))
+		differing := c.differingFields(want.Nearest(step.Reply, c.profile), step.Reply)
+		s.closeness += mostDifferences - len(differing)
 		if found != nil {
-			found(mismatch{step, want, differences, before, world})
+			found(mismatch{step, want, differing, before, world})
 		}
-		if slices.ContainsFunc(differences, func(d checker.Difference) bool { return !d.Cosmetic() }) {
+		if slices.ContainsFunc(differing, showsAnotherWorld) {
 			break
 		}
 	}
 	return s
+}
+
+// fieldOK stands for ok among the fields of a reply.
+const fieldOK protocol.ReplyField = "ok"
+
+func (c *corpus) differingFields(want, got *protocol.Reply) (differing []protocol.ReplyField) {
+	if want.OK != got.OK {
+		differing = append(differing, fieldOK)
+	}
+	rest := *got
+	rest.OK = want.OK
+	for _, field := range everyField {
+		if c.profile.Compares(field) && !checker.Agree(want, &rest, protocol.Profile{Reports: []protocol.ReplyField{field}}) {
+			differing = append(differing, field)
+		}
+	}
+	return differing
+}
+
+var everyField = protocol.Profile{Reports: []protocol.ReplyField{}}.Unreported()
+
+func showsAnotherWorld(field protocol.ReplyField) bool {
+	return field != protocol.FieldErrorKind && field != protocol.FieldErrorCode && field != protocol.FieldTo
 }
 
 func (c *corpus) explains(d *protocol.Dialect, t traces.Transcript) bool {

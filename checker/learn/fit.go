@@ -37,7 +37,7 @@ func (c *corpus) unexplained(d *protocol.Dialect) (sample corpus, suggested []ca
 	for _, t := range slices.Backward(c.transcripts) {
 		isNew := false
 		c.replay(d, t, func(m mismatch) {
-			way := fmt.Sprint(m.want.Decision.ID, m.differences[0].Field, m.want.Reply.State, m.step.Reply.State)
+			way := fmt.Sprint(m.want.Decision.ID, m.differing, m.want.Reply.State, m.step.Reply.State)
 			if !ways[way] {
 				ways[way], isNew = true, true
 				suggested = append(suggested, m.suggestions(d, c.profile)...)

@@ -10,6 +10,9 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
+// mostRecorded messages of a generated transcript are kept. Scoring takes time for each, and the search sends long ones.
+const mostRecorded = 40
+
 // recorder fills a corpus with a target's replies.
 type recorder struct {
 	corpus
@@ -39,10 +42,9 @@ func (r *recorder) gather(d *protocol.Dialect, transcripts int, lacking ...proto
 	for range transcripts {
 		run := generators.Generate(generators.Seeded(uint64(r.seed), uint64(len(r.transcripts))), config)
 		config.Guide.Learn(run, len(run.Messages), nil)
-		if goesOn, err := r.record(traces.New(run.Init, run.Messages)); !goesOn {
+		if goesOn, err := r.record(traces.New(run.Init, run.Messages[:min(len(run.Messages), mostRecorded)])); !goesOn {
 			return err
 		}
 	}
 	return nil
 }
-

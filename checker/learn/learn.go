@@ -128,6 +128,7 @@ func (l *learner) learn() error {
 		}
 		found, err := search.Run(l.ctx, search.Config{
 			Targets: l.Targets, Dialect: l.Dialect, Options: l.options(), Seed: l.Seed + round, Checks: cmp.Or(l.Checks, DefaultChecks),
+			NoDrills: true, // no option needs them, and each search would repeat them
 		})
 		l.Tally = found.Tally
 		if err != nil || len(found.Findings) == 0 {

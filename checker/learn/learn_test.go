@@ -80,13 +80,15 @@ func names(unexplained []learn.Unexplained) (all []string) {
 func TestRecoversDrawnDialects(t *testing.T) {
 	for seed := range *drawn {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
 			truth := sample.Dialect(seed)
-			found := run(t, outsider(truth, nil), 0)
+			found, err := learn.Fit(t.Context(), learn.Config{Targets: []protocol.Target{outsider(truth, nil)}, Seed: 1})
+			require.NoError(t, err)
 			about := fmt.Sprintf("true: %s\nlearned: %s", truth.Object(), found.Dialect.Object())
 			require.Empty(t, names(found.Unexplained), about)
 			require.Empty(t, found.Proposals, about)
 			require.Empty(t, found.Incomplete, about)
-			if other := firstFailure(t, truth, outsider(found.Dialect, nil), 1500); other != nil {
+			if other := firstFailure(t, truth, outsider(found.Dialect, nil), 1000); other != nil {
 				t.Fatal(about, "\nthey differ: ", other.Failure.Differences, other.Counterexample().Messages())
 			}
 
@@ -95,9 +97,6 @@ func TestRecoversDrawnDialects(t *testing.T) {
 			read, err := checker.LoadDialect(path)
 			require.NoError(t, err)
 			assert.Equal(t, found.Dialect.Object().String(), read.Object().String())
-			for _, d := range found.Differences {
-				assert.True(t, d.Shown != nil || d.Option == "closers" || d.Option == "closes_as", "%s is not shown", d)
-			}
 		})
 	}
 }

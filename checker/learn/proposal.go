@@ -28,7 +28,7 @@ func (c *corpus) unreported(d *protocol.Dialect) (fields []protocol.ReplyField) 
 			noteParts(seen, step.Reply)
 		}
 	}
-	for _, field := range everyField() {
+	for _, field := range everyField {
 		for part := range due {
 			if part.field == field && !seen[part] && c.profile.Compares(field) && !slices.Contains(fields, field) {
 				fields = append(fields, field)
@@ -110,11 +110,7 @@ func errorOf(r *protocol.Reply) protocol.Error {
 
 func (c *corpus) stopComparing(field protocol.ReplyField) {
 	unreported := append(c.profile.Unreported(), field)
-	c.profile.Reports = slices.DeleteFunc(everyField(), func(f protocol.ReplyField) bool { return slices.Contains(unreported, f) })
-}
-
-func everyField() []protocol.ReplyField {
-	return protocol.Profile{Reports: []protocol.ReplyField{}}.Unreported()
+	c.profile.Reports = slices.DeleteFunc(slices.Clone(everyField), func(f protocol.ReplyField) bool { return slices.Contains(unreported, f) })
 }
 
 type replyPart struct {

@@ -115,7 +115,7 @@ func (r *round) record(place int, trial loop.Trial) {
 func (r *round) play(target protocol.Target, index int) loop.Trial {
 	lane, secondRun := schedule(index, len(r.lanes))
 	choices := generators.Seeded(uint64(r.Seed), uint64(r.Shard), uint64(index))
-	if drill, due := generators.DrillAt(index); due && loop.Affords(r.options, drill) && r.hasTimeFor(drill) {
+	if drill, due := generators.DrillAt(index); due && !r.NoDrills && loop.Affords(r.options, drill) && r.hasTimeFor(drill) {
 		return r.lanes[drill.Pass%len(r.lanes)].TryDrill(target, drill, choices, r.options)
 	}
 	return r.lanes[lane].Try(target, choices, loop.WithSecondRun(r.options, secondRun))

@@ -39,6 +39,8 @@ type Config struct {
 	Duration time.Duration
 	// KeepGoing collects one failure for each rule, instead of ending at the first.
 	KeepGoing bool
+	// NoDrills leaves out the scripted runs for large worlds, odd numbers and odd text.
+	NoDrills bool
 
 	// Started, if set, is called once the target has started, which is when the Duration begins.
 	Started func()
