@@ -80,6 +80,7 @@ const (
 	EarnedEveryPassed = "every_passed"
 
 	UnlimitedTries = 0
+	MaxTries       = 16
 
 	DeadlineEachTurn  = "each_turn"
 	DeadlineEachStage = "each_stage"

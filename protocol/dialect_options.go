@@ -125,9 +125,9 @@ func boolean(name, meaning string, field func(*Dialect) *bool) Option {
 }
 
 func triesOption() Option {
-	const mostTries, unlimited = 16, "unlimited"
+	const unlimited = "unlimited"
 	choices := []Value{String(unlimited)}
-	for tries := range int64(mostTries) {
+	for tries := range int64(MaxTries) {
 		choices = append(choices, Int(tries+1))
 	}
 	return Option{
@@ -142,10 +142,10 @@ func triesOption() Option {
 			switch tries := v.IntOr(0); {
 			case v.Text() == unlimited:
 				d.Tries = UnlimitedTries
-			case tries >= 1 && tries <= mostTries:
+			case tries >= 1 && tries <= MaxTries:
 				d.Tries = int(tries)
 			default:
-				return fmt.Errorf("%s is neither a number from 1 to %d nor %s; a number has no quotes", v, mostTries, unlimited)
+				return fmt.Errorf("%s is neither a number from 1 to %d nor %s; a number has no quotes", v, MaxTries, unlimited)
 			}
 			return nil
 		},

@@ -19,7 +19,7 @@ const (
 
 	ownID, freshID = "d1", "d2" // in a letter: the deal that it is sent to, and an unused id
 
-	expires, deadline = 3, 2
+	expires, deadline = 3, 2 // the least that leave a deal open after a Tick of 1 and still differ, so that mixing them up shows
 	wrongCash         = 99
 	genuine, forged   = "real", "fake"
 )
@@ -48,7 +48,7 @@ func newAlphabet(init protocol.Init, bounds Bounds) alphabet {
 	a.holds()
 	a.disclosures()
 	a.verdictsAndSettles()
-	a.shares(init)
+	a.memberHoldsAndSettles(init)
 	a.add(protocol.Reveal(ownID), protocol.Query(ownID))
 	a.attacks()
 	if a.Deals > 1 {
@@ -166,8 +166,8 @@ func (a *alphabetBuilder) hold(party string, cash int64) {
 	a.addFrom(party, protocol.Hold(ownID, escrow, named, cash))
 }
 
-// shares adds the holds and the Settles that each offer calls for, which differ where one offer binds a whole pool.
-func (a *alphabetBuilder) shares(init protocol.Init) {
+// memberHoldsAndSettles adds each member's hold and Settle. They are new letters only in a dialect in which one Offer stands for the whole pool.
+func (a *alphabetBuilder) memberHoldsAndSettles(init protocol.Init) {
 	for _, offer := range a.lettersOf(protocol.TypeOffer) {
 		for _, d := range model.New(init).Try(offer.message).Deals {
 			for _, m := range d.Members {

@@ -15,7 +15,7 @@ type Bounds struct {
 	Parties int `json:"parties"` // the most counterparties in a pool; 1 for no pools
 	Stages  int `json:"stages"`  // the most stages in a graduated deal; 1 for none
 	// Funds are those of C1, who takes part in every deal. 0 stands for one less than it takes to
-	// hold the dearest terms in every deal at once, but enough for one.
+	// hold the dearest terms in every deal at once, but enough for one. In a [Graph] that has been filled in, and 0 is no limit.
 	Funds int `json:"funds"`
 	// Omit lists the features to leave out of the alphabet.
 	Omit []protocol.Feature `json:"omit,omitempty"`
@@ -39,6 +39,7 @@ func (b Bounds) Validate() error {
 		}
 	}
 	if _, err := protocol.ReadProfile(b.profile().Object()); err != nil {
+		// A profile calls the list "omits", and Bounds calls it "omit".
 		return fmt.Errorf("omit%s", strings.TrimPrefix(err.Error(), "omits"))
 	}
 	return nil

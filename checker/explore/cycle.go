@@ -84,15 +84,15 @@ func (t *dealTable) tickingComponents() map[dealStateID]int {
 		}
 		for i := range e.rows {
 			for s := range scopes {
-				for _, edge := range e.rows[i][s].edges {
-					if edge.to >= dealStateID(t.expanded) {
+				for _, dealEdge := range e.rows[i][s].edges {
+					if dealEdge.to >= dealStateID(t.expanded) {
 						continue
 					}
-					if s == everyDeal && t.isTick(edge.letter) {
-						ticks = append(ticks, tickEdge{dealStateID(from), edge.to})
+					if s == everyDeal && t.isTick(dealEdge.letter) {
+						ticks = append(ticks, tickEdge{dealStateID(from), dealEdge.to})
 					}
-					if edge.to != dealStateID(from) {
-						successors[from] = append(successors[from], edge.to)
+					if dealEdge.to != dealStateID(from) {
+						successors[from] = append(successors[from], dealEdge.to)
 					}
 				}
 			}

@@ -10,14 +10,14 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// startTime is what the clock reads before every step. It is not 0, since a deal may then be at
-// or past its due, and a view can't show a due of 0.
+// startTime is what the clock reads before every step. Any time will do that keeps an overdue
+// deal's due above 0, which in a view means that there is none.
 const startTime = 16
 
 // dealState is all that is known under one id, with the clock at [startTime] and the id as d1. The zero value is an unused id.
 type dealState struct {
 	model     *model.Deal
-	twin      *model.Deal      // in the second run, which has no deceptive_alt
+	twin      *model.Deal      // the same deal in a run without deceptive_alt, which oracle_secrecy compares with
 	monitored *monitor.Deal    // what the monitors remember
 	net       map[string]int64 // what it has done to the ledger
 }

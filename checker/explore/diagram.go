@@ -67,7 +67,7 @@ func (e *tableEntry) state() protocol.State {
 	return e.model.State
 }
 
-func (d *Diagram) addEdge(t *dealTable, from *tableEntry, spentElsewhere int, e edge) {
+func (d *Diagram) addEdge(t *dealTable, from *tableEntry, spentElsewhere int, e dealEdge) {
 	if e.to == dead || t.entries[e.to] == from {
 		return
 	}

@@ -22,7 +22,7 @@ type batch struct {
 	states [127]worldState
 }
 
-// expand takes every transition from a state. [space.transitionsFrom] is its plain twin.
+// expand takes every transition from a state. It is an optimized copy of [space.transitionsFrom]; keep the two in step.
 func (w *expander) expand(s worldState) {
 	var ids slots
 	var rows [maxDeals]*row
@@ -33,8 +33,9 @@ func (w *expander) expand(s worldState) {
 			continue
 		}
 		own := &rows[i][oneDeal]
-		broken |= own.markReached()
-		broken |= rows[i][everyDeal].markReached()
+		own.markReached()
+		rows[i][everyDeal].markReached()
+		broken |= own.broken | rows[i][everyDeal].broken
 		w.transitions += len(own.edges)
 		w.changing += own.changes
 		for _, to := range own.next {
@@ -43,7 +44,8 @@ func (w *expander) expand(s worldState) {
 		for _, e := range rows[i][twoDeals].edges {
 			for j := range w.deals {
 				if w.canSupersedeInto(&ids, i, j) {
-					broken |= rows[i][twoDeals].markReached()
+					rows[i][twoDeals].markReached()
+					broken |= rows[i][twoDeals].broken
 					w.follow(s, w.superseded(s, i, j, e), e.broken)
 				}
 			}
@@ -53,7 +55,7 @@ func (w *expander) expand(s worldState) {
 		next, brokenByAll := w.stepAll(&rows, k)
 		w.follow(s, next, brokenByAll)
 	}
-	if goals := w.search.goals; broken&goals.unbroken != 0 || len(goals.custom) > 0 {
+	if goals := w.search.goals; broken&goals.unmetBuiltIn != 0 || len(goals.unmetCustom) > 0 {
 		for g := range goals.met(&w.space, s) {
 			w.hits.add(g, s)
 		}

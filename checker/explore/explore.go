@@ -11,6 +11,10 @@
 // The code has three layers. A dealTable holds what each letter of the alphabet does to each state
 // of one deal. A space puts deals together into worlds, which a search visits level by level. A
 // tour plans the paths on which a target is walked.
+//
+// A dealEdge joins two states of one deal, and a transition two worlds. A tourEdge is a transition that a
+// tour has stored. A route is a list of those, and a path is a route written out as messages, with
+// probes. A walk plays a tour's paths on a target.
 package explore
 
 import (
@@ -171,7 +175,8 @@ func (r *runner) start(graph Graph) *exploration {
 	}
 	forWalk := len(r.Targets) > 0
 	options := r.Options
-	if forWalk { // they judge the target, and must not end the search that it is to follow
+	if forWalk {
+		// The user's options are for judging the target. They could stop the search early, and the walk needs the whole graph.
 		options = checker.Options{}
 		if graph.Dialect != nil {
 			options.Known = r.Options.Known

@@ -34,6 +34,7 @@ func (t *modelTarget) Init(init protocol.Init) (protocol.Profile, error) {
 func (t *modelTarget) Send(m protocol.Message) (protocol.Reply, error) { return t.world.Handle(m), nil }
 
 // witness spells out the run that meets the goal by a transition from a state of the given level.
+// It marks a goal that asks for an example as failed if the replay fails, which means that its expression gave an error.
 func (s *search) witness(g *goal, from worldState, depth int) *Finding {
 	t := s.transcribeTo(from, depth)
 	var last *transition // the one that breaks the least else, since it shows this property most plainly

@@ -11,7 +11,7 @@ import (
 // end at which such a difference shows.
 
 // An ending chooses the next step from a node, or nil to stop.
-type ending func(*node) *arc
+type ending func(*node) *tourEdge
 
 // change is what a letter does to one deal, whatever the others are doing.
 type change struct {
@@ -20,7 +20,7 @@ type change struct {
 }
 
 // planFollowUps returns a route for each ending of each change that leaves a deal open.
-func (t *tour) planFollowUps() (routes [][]*arc) {
+func (t *tour) planFollowUps() (routes [][]*tourEdge) {
 	seen := map[change]bool{}
 	for _, n := range t.nodes {
 		for k := range n.arcs {
@@ -34,19 +34,19 @@ func (t *tour) planFollowUps() (routes [][]*arc) {
 	return routes
 }
 
-// mostLaps is how often a follow-up goes round a loop, such as unlimited tries make: more often than any dialect with a limit allows.
-const mostLaps = 17
+// With unlimited tries the graph has a cycle. A follow-up goes round it once more than any limit allows.
+const mostLaps = protocol.MaxTries + 1
 
 // endingsAfter continues a route in each way that differs.
-func (t *tour) endingsAfter(start []*arc) (routes [][]*arc) {
+func (t *tour) endingsAfter(start []*tourEdge) (routes [][]*tourEdge) {
 	for _, next := range []ending{t.takeLongest, t.withholdEvidence, t.timeOut} {
 		route := slices.Clone(start)
-		laps := map[*arc]int{}
+		laps := map[*tourEdge]int{}
 		for a := next(route[len(route)-1].to); a != nil && laps[a] < mostLaps; a = next(a.to) {
 			laps[a]++
 			route = append(route, a)
 		}
-		if !slices.ContainsFunc(routes, func(r []*arc) bool { return slices.Equal(r, route) }) {
+		if !slices.ContainsFunc(routes, func(r []*tourEdge) bool { return slices.Equal(r, route) }) {
 			routes = append(routes, route)
 		}
 	}
@@ -54,7 +54,7 @@ func (t *tour) endingsAfter(start []*arc) (routes [][]*arc) {
 }
 
 // noteChanges reports whether the arc makes a new change that leaves a deal open.
-func (t *tour) noteChanges(seen map[change]bool, from *node, a *arc) (isNew bool) {
+func (t *tour) noteChanges(seen map[change]bool, from *node, a *tourEdge) (isNew bool) {
 	for i := range t.deals {
 		c := change{t.slot(from.state, i), t.slot(a.next, i), a.letter}
 		if c.from != c.to && !seen[c] && !t.entries[c.to].model.State.Closed() {
@@ -65,7 +65,7 @@ func (t *tour) noteChanges(seen map[change]bool, from *node, a *arc) (isNew bool
 	return isNew
 }
 
-func (t *tour) followUp(route []*arc) path {
+func (t *tour) followUp(route []*tourEdge) path {
 	w := t.newPathWriter()
 	for _, a := range route {
 		w.follow(a, revisit)
@@ -78,17 +78,21 @@ func (t *tour) followUp(route []*arc) path {
 
 // longestRoute is the longest run of accepted messages from a node.
 type longestRoute struct {
-	first  *arc
+	first  *tourEdge
 	length int
 }
 
 // longest is exact where deals only move forward. With unlimited tries, it counts each loop about once.
 func (n *node) longest() *longestRoute {
 	if n.longestKnown == nil {
-		n.longestKnown = new(longestRoute)
+		n.longestKnown = new(longestRoute) // set first, so that a cycle ends the recursion
 		for k := range n.arcs {
-			if a := &n.arcs[k]; a.accepted && a.to.longest().length >= n.longestKnown.length {
-				*n.longestKnown = longestRoute{a, a.to.longestKnown.length + 1}
+			a := &n.arcs[k]
+			if !a.accepted {
+				continue
+			}
+			if rest := a.to.longest().length; rest >= n.longestKnown.length {
+				*n.longestKnown = longestRoute{a, rest + 1}
 			}
 		}
 	}
@@ -97,10 +101,10 @@ func (n *node) longest() *longestRoute {
 
 // takeLongest takes the longest way, which uses every try and lets time pass before each turn.
 // It shows a target that has less of either left than the model.
-func (t *tour) takeLongest(n *node) *arc { return n.longest().first }
+func (t *tour) takeLongest(n *node) *tourEdge { return n.longest().first }
 
 // withholdEvidence discloses nothing more. It shows what evidence a target has kept, and that its tries run out.
-func (t *tour) withholdEvidence(n *node) *arc {
+func (t *tour) withholdEvidence(n *node) *tourEdge {
 	for _, wanted := range []func(protocol.Message) bool{
 		func(m protocol.Message) bool { return m.Get("result").Text() == protocol.Inconclusive },
 		func(m protocol.Message) bool {
@@ -116,12 +120,12 @@ func (t *tour) withholdEvidence(n *node) *arc {
 }
 
 // timeOut lets the deadlines pass. It shows what a target holds to be earned, and whom it blames.
-func (t *tour) timeOut(n *node) *arc {
+func (t *tour) timeOut(n *node) *tourEdge {
 	return t.furthest(n, func(m protocol.Message) bool { return m.Get("steps").IntOr(0) > 1 }) // the long Tick
 }
 
 // furthest returns the wanted, accepted step that leaves the longest way on, or nil.
-func (t *tour) furthest(n *node, wanted func(protocol.Message) bool) (best *arc) {
+func (t *tour) furthest(n *node, wanted func(protocol.Message) bool) (best *tourEdge) {
 	for k := range n.arcs {
 		a := &n.arcs[k]
 		if a.accepted && wanted(t.letters[a.letter].message) && (best == nil || a.to.longest().length > best.to.longest().length) {

@@ -32,10 +32,10 @@ func (h hits) add(g *goal, s worldState) {
 
 // goals are all the goals of one search, and those that are yet to be met.
 type goals struct {
-	all      []*goal
-	unbroken monitor.Set
-	custom   []*goal
-	messages map[address]addressed // for users' properties
+	all          []*goal
+	unmetBuiltIn monitor.Set
+	unmetCustom  []*goal
+	messages     map[address]addressed // for users' properties
 }
 
 func newGoals(t *dealTable, options checker.Options) *goals {
@@ -48,7 +48,7 @@ func newGoals(t *dealTable, options checker.Options) *goals {
 			g.status = checker.KnownWeakness
 		}
 		gs.all = append(gs.all, g)
-		gs.unbroken.Add(p)
+		gs.unmetBuiltIn.Add(p)
 	}
 	for _, p := range options.Properties {
 		g := &goal{name: p.Name, text: p.Text, custom: p, demanded: true, status: checker.Failed}
@@ -58,27 +58,28 @@ func newGoals(t *dealTable, options checker.Options) *goals {
 			g.status = checker.Waived
 		}
 		gs.all = append(gs.all, g)
-		gs.custom = append(gs.custom, g)
+		gs.unmetCustom = append(gs.unmetCustom, g)
 	}
-	if gs.custom != nil {
+	if gs.unmetCustom != nil {
 		gs.messages = t.addressAll()
 	}
 	return gs
 }
 
-// achieve records the finding, and ends the looking for it.
-func (gs *goals) achieve(g *goal, finding *Finding) {
+// markMet records the finding, and ends the looking for it.
+func (gs *goals) markMet(g *goal, finding *Finding) {
 	g.finding = finding
-	gs.custom = slices.DeleteFunc(gs.custom, func(open *goal) bool { return open == g })
+	gs.unmetCustom = slices.DeleteFunc(gs.unmetCustom, func(open *goal) bool { return open == g })
 	if g.builtIn != nil {
 		var met monitor.Set
 		met.Add(g.builtIn)
-		gs.unbroken &^= met
+		gs.unmetBuiltIn &^= met
 	}
 }
 
-// decided reports whether the model is broken, or all that the user named is found and has a failure among it.
-func (gs *goals) decided() bool {
+// canStopEarly reports whether the model is broken, or else every property that the user named
+// has a finding, and at least one of those is a failure.
+func (gs *goals) canStopEarly() bool {
 	var failed, open bool
 	for _, g := range gs.all {
 		switch {
@@ -97,11 +98,11 @@ func (gs *goals) decided() bool {
 func (gs *goals) met(sp *space, s worldState) iter.Seq2[*goal, transition] {
 	return func(yield func(*goal, transition) bool) {
 		var world *wholeWorld
-		if len(gs.custom) > 0 {
+		if len(gs.unmetCustom) > 0 {
 			world = sp.wholeWorld(s)
 		}
 		for tr := range sp.transitionsFrom(s) {
-			if newlyBroken := tr.broken & gs.unbroken; newlyBroken != 0 {
+			if newlyBroken := tr.broken & gs.unmetBuiltIn; newlyBroken != 0 {
 				for _, g := range gs.all {
 					if g.builtIn != nil && newlyBroken.Has(g.builtIn) && !yield(g, tr) {
 						return
@@ -112,7 +113,7 @@ func (gs *goals) met(sp *space, s worldState) iter.Seq2[*goal, transition] {
 				continue
 			}
 			step := world.step(gs.messages[address{tr.letter, tr.slot, tr.other}])
-			for _, g := range gs.custom {
+			for _, g := range gs.unmetCustom {
 				if example, broken := g.custom.Judge(step); (example || broken != "") && !yield(g, tr) {
 					return
 				}

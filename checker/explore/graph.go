@@ -51,9 +51,10 @@ type exploration struct {
 	forWalk bool // a target is to be walked through it
 }
 
-// reports says whether a goal's finding goes into the report. A walk leaves it to the target to
-// break what its dialect breaks, but no transcript shows a run that never ends.
-func (x *exploration) reports(g *goal) bool {
+// isReported says whether a goal's finding goes into the report. In a walk the target's own transcripts show
+// broken properties, so only two kinds of finding about the model are kept: that the model itself is broken,
+// and a cycle, which no finite transcript can show.
+func (x *exploration) isReported(g *goal) bool {
 	return g.finding != nil && (!x.forWalk || g.fatal || g.finding.Loop > 0 && g.status == checker.Failed)
 }
 
@@ -76,15 +77,17 @@ func (x *exploration) levelByLevel(progress func()) error {
 		more, err := x.advance()
 		for g, from := range x.takeHits() {
 			witness := x.witness(g, from, depth)
-			x.goals.achieve(g, witness)
-			if witness.Status == checker.Failed && x.reports(g) {
+			x.goals.markMet(g, witness)
+			if witness.Status == checker.Failed && x.isReported(g) {
 				finding.Seen(x.workers.ctx, witness.Transcript)
 			}
 		}
-		x.States, x.Transitions, x.Changing = x.states, x.transitions, x.changing
+		x.Graph.States = x.search.states
+		x.Graph.Transitions = x.search.transitions
+		x.Graph.Changing = x.search.changing
 		x.Depth = x.depth()
 		x.Finished = err == nil && !more && !x.pruned()
-		if !more || x.goals.decided() {
+		if !more || x.goals.canStopEarly() {
 			return err
 		}
 		progress()
@@ -92,7 +95,10 @@ func (x *exploration) levelByLevel(progress func()) error {
 }
 
 // pruned reports whether the search left out what follows a violation.
-func (x *exploration) pruned() bool { return x.fatal&^x.goals.unbroken != 0 }
+func (x *exploration) pruned() bool {
+	brokenFatal := x.fatal &^ x.goals.unmetBuiltIn
+	return brokenFatal != 0
+}
 
 func (x *exploration) goal(name string) *goal {
 	for _, g := range x.goals.all {

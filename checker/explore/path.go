@@ -38,7 +38,7 @@ func (t *tour) newPathWriter() *pathWriter {
 	return &pathWriter{transcriber: t.newTranscriber(), at: t.nodes[0]}
 }
 
-func (w *pathWriter) follow(a *arc, why purpose) {
+func (w *pathWriter) follow(a *tourEdge, why purpose) {
 	w.take(a.transition)
 	w.purposes = append(w.purposes, why)
 	w.at = a.to

@@ -12,7 +12,7 @@ func (r *runner) addGraph(x *exploration) {
 	r.Graphs = append(r.Graphs, x.Graph)
 	r.rules.Merge(x.rules)
 	for _, g := range x.goals.all {
-		if !x.reports(g) {
+		if !x.isReported(g) {
 			continue
 		}
 		i := slices.IndexFunc(r.Findings, func(f Finding) bool {

@@ -32,20 +32,20 @@ func newSpace(t *dealTable, symmetric bool) space {
 }
 
 func (sp *space) slot(s worldState, i int) dealStateID {
-	return dealStateID(s>>(sp.bits*uint(i))) & sp.maxID
+	return dealStateID(s>>(sp.bits*uint(i))) & sp.slotMask
 }
 
 func (sp *space) withSlot(s worldState, i int, id dealStateID) worldState {
 	shift := sp.bits * uint(i)
-	return s&^(worldState(sp.maxID)<<shift) | worldState(id)<<shift
+	return s&^(worldState(sp.slotMask)<<shift) | worldState(id)<<shift
 }
 
 // superseded is the world after the edge has replaced the deal in slot i with a new one in slot j.
-func (sp *space) superseded(s worldState, i, j int, e edge) worldState {
+func (sp *space) superseded(s worldState, i, j int, e dealEdge) worldState {
 	return sp.withSlot(sp.withSlot(s, i, e.to), j, e.created)
 }
 
-// unpack gives each slot's deal state, and its row in this world.
+// unpack gives each slot's deal state, and its edges given what C1 has spent in the other deals.
 func (sp *space) unpack(s worldState, ids *slots, rows *[maxDeals]*row) {
 	spent := 0
 	for i := range sp.deals {
@@ -54,7 +54,8 @@ func (sp *space) unpack(s worldState, ids *slots, rows *[maxDeals]*row) {
 	}
 	for i := range sp.deals {
 		e := sp.entries[ids[i]]
-		rows[i] = &e.rows[spent-e.spent]
+		spentElsewhere := spent - e.spent
+		rows[i] = &e.rows[spentElsewhere]
 	}
 }
 
@@ -85,6 +86,7 @@ func (sp *space) mirrorsPrevious(ids *slots, i int) bool {
 }
 
 // canSupersedeInto reports whether slot j is an unused id to try for a deal that supersedes the one in slot i.
+// Under symmetry all unused slots are alike, so only the first that is not i is tried.
 func (sp *space) canSupersedeInto(ids *slots, i, j int) bool {
 	return j != i && ids[j] == unused && (!sp.mirrorsPrevious(ids, j) || j-1 == i)
 }
@@ -108,11 +110,11 @@ type transition struct {
 	slot, other uint8 // of the deal that it is sent to, and of the one that it opens
 }
 
-func (e edge) leadingTo(next worldState, slot, other int) transition {
+func (e dealEdge) leadingTo(next worldState, slot, other int) transition {
 	return transition{next: next, letter: e.letter, accepted: e.accepted, broken: e.broken, slot: uint8(slot), other: uint8(other)}
 }
 
-// transitionsFrom yields every transition from a state. [expander.expand] is its fast twin.
+// transitionsFrom yields every transition from a state. [expander.expand] is an optimized copy; keep the two in step.
 func (sp *space) transitionsFrom(s worldState) iter.Seq[transition] {
 	return func(yield func(transition) bool) {
 		var ids slots

@@ -25,9 +25,10 @@ type dealTable struct {
 	stepper
 	alphabet
 	bounds Bounds
-	// fatal holds the properties that only a broken model breaks. In a dialect that is no preset, any may be the dialect's doing.
-	fatal monitor.Set
-	maxID dealStateID // the most deal states that a packed state has room for
+	// fatal holds the properties whose violation means a bug in the model; the search does not go past one.
+	// It is empty for a dialect that is no preset, which may break any by design.
+	fatal    monitor.Set
+	slotMask dealStateID // all ones over a slot's bits, and so the largest id too
 
 	entries  []*tableEntry
 	idByKey  map[string]dealStateID
@@ -46,7 +47,7 @@ type row [scopes]edgeSet
 
 // edgeSet is some edges from one deal state, and what a search needs to know of them all.
 type edgeSet struct {
-	edges   []edge
+	edges   []dealEdge
 	next    []dealStateID // where the edges lead that change the deal, each once
 	changes int           // how many edges do
 
@@ -55,8 +56,8 @@ type edgeSet struct {
 	reached           atomic.Bool // by a search, in some world
 }
 
-// edge is what one letter does to one deal state.
-type edge struct {
+// dealEdge is what one letter does to one deal state.
+type dealEdge struct {
 	letter      uint16
 	accepted    bool
 	broken      monitor.Set
@@ -69,7 +70,7 @@ const entriesPerBatch = 64
 func newDealTable(init protocol.Init, bounds Bounds, keepEvidence bool) *dealTable {
 	t := &dealTable{
 		stepper: stepper{init, keepEvidence}, alphabet: newAlphabet(init, bounds), bounds: bounds,
-		maxID: 1<<slotBits(bounds.Deals) - 1, idByKey: map[string]dealStateID{},
+		slotMask: 1<<slotBits(bounds.Deals) - 1, idByKey: map[string]dealStateID{},
 	}
 	if bounds.Funds > 0 {
 		t.init.Funds = map[string]int64{payer: int64(bounds.Funds)}
@@ -96,14 +97,14 @@ func (t *dealTable) grow(workers *workers) error {
 			return err
 		}
 		for _, p := range slices.Concat(pending...) {
-			p.edge.to = t.intern(p.after)
-			p.edge.created = t.intern(p.created)
+			p.dealEdge.to = t.intern(p.after)
+			p.dealEdge.created = t.intern(p.created)
 		}
 		for range batch {
 			t.summarise(dealStateID(t.expanded))
 			t.expanded++
 		}
-		if len(t.entries) > int(t.maxID) {
+		if len(t.entries) > int(t.slotMask) {
 			return errTooManyDealStates
 		}
 	}
@@ -112,7 +113,7 @@ func (t *dealTable) grow(workers *workers) error {
 
 // pendingEdge is an edge whose ends have no numbers yet.
 type pendingEdge struct {
-	edge           *edge
+	dealEdge       *dealEdge
 	after, created keyedState
 }
 
@@ -149,7 +150,7 @@ func (t *dealTable) spent(d *dealState) int {
 	return int(-d.net[payer])
 }
 
-// tryAlphabet fills in the entry's rows, but for where the edges lead that may change it.
+// tryAlphabet fills in the entry's rows. It returns the edges that may change the deal, whose destinations grow has yet to number.
 func (t *dealTable) tryAlphabet(e *tableEntry) (pending []pendingEdge) {
 	self := t.idByKey[e.key()]
 	mostSpentElsewhere := min(t.bounds.Funds-e.spent, (t.bounds.Deals-1)*t.dearestHold)
@@ -161,34 +162,32 @@ func (t *dealTable) tryAlphabet(e *tableEntry) (pending []pendingEdge) {
 			}
 			set := &e.rows[spentElsewhere][l.scope]
 			if set.edges == nil {
-				set.edges = make([]edge, 0, t.countLetters(l.scope)) // never moved, since pending edges point into it
+				set.edges = make([]dealEdge, 0, t.countLetters(l.scope)) // never moved, since pending edges point into it
 			}
 			effect := t.step(e.dealState, int64(spentElsewhere), l.message)
-			edge := set.add(uint16(i), self, effect)
+			dealEdge := set.add(uint16(i), self, effect)
 			if effect.broken&t.fatal != 0 {
-				edge.to = dead
+				dealEdge.to = dead
 			} else if effect.after != nil {
-				pending = append(pending, pendingEdge{edge, keyed(effect.after), keyed(effect.created)})
+				pending = append(pending, pendingEdge{dealEdge, keyed(effect.after), keyed(effect.created)})
 			}
 		}
 	}
 	return pending
 }
 
-func (s *edgeSet) add(letter uint16, to dealStateID, e effect) *edge {
+func (s *edgeSet) add(letter uint16, to dealStateID, e effect) *dealEdge {
 	s.broken |= e.broken
 	s.exercised |= e.exercised
 	s.rules.Merge(e.outcome.Rules)
-	s.edges = append(s.edges, edge{letter: letter, accepted: e.outcome.Accepted(), broken: e.broken, to: to})
+	s.edges = append(s.edges, dealEdge{letter: letter, accepted: e.outcome.Accepted(), broken: e.broken, to: to})
 	return &s.edges[len(s.edges)-1]
 }
 
-// markReached marks the set, and returns the properties that its edges break.
-func (s *edgeSet) markReached() monitor.Set {
+func (s *edgeSet) markReached() {
 	if !s.reached.Load() { // a store would take the cache line from the other cores
 		s.reached.Store(true)
 	}
-	return s.broken
 }
 
 func (t *dealTable) countLetters(s scope) (n int) {

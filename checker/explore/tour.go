@@ -13,23 +13,23 @@ import (
 type tour struct {
 	*space
 	nodes     []*node // nearest first
-	followUps [][]*arc
+	followUps [][]*tourEdge
 }
 
 // node is a state of the graph.
 type node struct {
 	state          worldState
-	arcs           []arc // the transitions that change the state
-	untaken        int   // how many of them no path has taken
+	arcs           []tourEdge // the transitions that change the state
+	untaken        int        // how many of them no path has taken
 	selfLoopsTaken bool
 
-	parent       *node // on a shortest route from the start
-	via          *arc  // from the parent
+	parent       *node     // on a shortest route from the start
+	via          *tourEdge // from the parent
 	longestKnown *longestRoute
 }
 
-// arc is a transition from one node to another.
-type arc struct {
+// tourEdge is a transition from one node to another.
+type tourEdge struct {
 	transition
 	to    *node
 	taken bool
@@ -45,7 +45,7 @@ func newTour(s *search) (*tour, error) {
 		n := t.nodes[i]
 		for tr := range t.transitionsFrom(n.state) {
 			if tr.next != n.state {
-				n.arcs = append(n.arcs, arc{transition: tr})
+				n.arcs = append(n.arcs, tourEdge{transition: tr})
 			}
 		}
 		n.untaken = len(n.arcs)
@@ -84,7 +84,7 @@ func (t *tour) paths() iter.Seq[path] {
 }
 
 // route is a shortest way from the start to the node.
-func (n *node) route() (route []*arc) {
+func (n *node) route() (route []*tourEdge) {
 	for ; n.parent != nil; n = n.parent {
 		route = append(route, n.via)
 	}
@@ -118,12 +118,12 @@ func (t *tour) pathThrough(first *node) path {
 }
 
 // onward returns a route of one or two arcs to a new transition, or nil. It prefers to end where the most is left.
-func (n *node) onward() []*arc {
-	useful := func(a *arc) bool { return !a.taken }
+func (n *node) onward() []*tourEdge {
+	useful := func(a *tourEdge) bool { return !a.taken }
 	if n.untaken == 0 {
-		useful = func(a *arc) bool { return a.to.pending() }
+		useful = func(a *tourEdge) bool { return a.to.pending() }
 	}
-	var best *arc
+	var best *tourEdge
 	for k := range n.arcs {
 		a := &n.arcs[k]
 		if useful(a) && (best == nil || a.to.untaken > best.to.untaken) {
@@ -131,13 +131,13 @@ func (n *node) onward() []*arc {
 		}
 	}
 	if best != nil {
-		return []*arc{best}
+		return []*tourEdge{best}
 	}
 	for k := range n.arcs {
 		first := &n.arcs[k]
 		for j := range first.to.arcs {
 			if second := &first.to.arcs[j]; second.to.pending() {
-				return []*arc{first, second}
+				return []*tourEdge{first, second}
 			}
 		}
 	}

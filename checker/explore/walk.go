@@ -113,7 +113,8 @@ func (r *runner) addRound(x *exploration, round []pathResult) error {
 			}
 			continue
 		}
-		// When a process dies, the transcripts queued beside the guilty one may seem to fail too.
+		// A crash also fails the paths that were queued with the one that caused it. So a failure
+		// that never repeats (Once) is kept only until a later one does.
 		shrunk := shrink.Failure(ctx, shrink.Job{Target: r.Targets[0], Found: found, Options: r.Options, Recent: recent})
 		if r.Failure == nil || !shrunk.Once {
 			r.Failure = shrunk
