@@ -19,13 +19,13 @@ func (l *learner) accountFor(found *shrink.Counterexample) error {
 		l.Unexplained = append(l.Unexplained, Unexplained{Counterexample: found})
 		return nil
 	case found.Failure.Rule == nil && brokenByTheRules(found.Result, l.options()):
-		l.Breaks = append(l.Breaks, Break{Violation: found.Failure.Violations[0], Transcript: found.Result.Counterexample(), Confirmed: true})
+		l.Breaks = append(l.Breaks, Break{Violation: found.Failure.Violations[0], Transcript: found.Counterexample(), Confirmed: true})
 		return nil
 	case found.Failure.Rule == nil:
 		l.leaveUnexplained(found)
 		return nil
 	}
-	t := found.Result.Counterexample()
+	t := found.Counterexample()
 	l.add(t)
 	lacked := l.lackedIn(found.Result)
 	better := l.fitOne(l.Dialect, t)
