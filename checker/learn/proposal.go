@@ -156,9 +156,9 @@ func (c *corpus) lacked(d *protocol.Dialect, found *checker.Result) protocol.Fea
 	}
 	refused := !last.Reply.OK && (want.Accepted() || errorOf(last.Reply).Kind == protocol.ValidationError)
 	strict := slices.IndexFunc(strictness, func(f protocol.Feature) bool { return uses(last.Message, want, f) })
-	switch {
-	case want.Fault() != "":
-		return c.validation(d).featureFor(check{want.Fault(), want.Decision})
+	switch one := (check{want.Fault(), want.Decision}); {
+	case one.isValidation():
+		return c.validation(d).featureFor(one)
 	case firstUse(t, protocol.FeatureNamedRoles) < len(t.Steps) && c.ignoresNames(t):
 		return protocol.FeatureNamedRoles
 	case refused && strict >= 0:

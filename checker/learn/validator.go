@@ -20,6 +20,11 @@ type check struct {
 	rule *model.Rule
 }
 
+// isValidation is false for a well-formed message, and for terms that only an option rules out.
+func (one check) isValidation() bool {
+	return one.part != "" && one.rule.ID != "terms.no_pool" && one.rule.ID != "terms.lump_only"
+}
+
 // validation has each check that has come up. If the target has failed it, the value is the shortest
 // transcript that ends in that; otherwise it has no steps.
 type validation map[check]traces.Transcript
@@ -37,7 +42,7 @@ func (c *corpus) validation(d *protocol.Dialect) validation {
 				shortest = under(d, t)
 				shortest.Steps, shortest.Profile = t.Steps[:i+1], c.profile
 			}
-			if one.part != "" {
+			if one.isValidation() {
 				checks[one] = shortest
 			}
 			if !agrees {
