@@ -93,7 +93,8 @@ func Check(target protocol.Target, t traces.Transcript, options Options) (*Resul
 		}
 		t.Steps[i] = step
 	}
-	if options.SingleRun {
+	hung := fault != nil && fault.Kind == protocol.Hang // the stuck call might block a second run anywhere
+	if options.SingleRun || hung {
 		return finished(Judge(t, options))
 	}
 	if twin := monitor.Twin(messages[:len(replies)]); twin != nil {

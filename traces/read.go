@@ -117,8 +117,8 @@ func (t *Transcript) add(o protocol.Object, line int, version protocol.Version) 
 
 func readInit(o protocol.Object, version protocol.Version) (t Transcript, err error) {
 	meta := o.Get("meta")
-	if format := meta.Get("format").IntOr(presetFormat); format > referenceFormat {
-		return t, fmt.Errorf("trace format %d is newer than this program, which reads formats up to %d", format, referenceFormat)
+	if format := meta.Get("format").IntOr(presetFormat); format > scheduleFormat {
+		return t, fmt.Errorf("trace format %d is newer than this program, which reads formats up to %d", format, scheduleFormat)
 	}
 	t.Meta = Meta{meta.Get("rule").Text(), meta.Get("property").Text(), meta.Get("target").Text(), meta.Get("seed").IntOr(0)}
 	if t.Init, err = protocol.ReadInit(o, version); err != nil {
@@ -181,6 +181,9 @@ func (s *Step) readRecord(o protocol.Object) (err error) {
 		return nil
 	}
 	s.Call, err = readCall(o, s.Reply != nil)
+	if err == nil {
+		s.Stops, err = readStops(o.Get("stops"), s.Call)
+	}
 	return err
 }
 

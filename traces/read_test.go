@@ -110,7 +110,7 @@ func TestABadFileGetsItsLineAndCause(t *testing.T) {
 		`{"message":{},"call":1}`:              "needs client and call",
 		`{"type":"Init","funds":{"C":-1}}`:     `the funds of "C" are -1`,
 		`{"type":"Init","reports":["x"]}`:      `reports lists "x"`,
-		`{"type":"Init","meta":{"format":4}}`:  "trace format 4 is newer than this program",
+		`{"type":"Init","meta":{"format":6}}`:  "trace format 6 is newer than this program",
 		`{"test_id":"X","messages":{}}`:        "a case's messages must be a list",
 		`{"test_id":"X","messages":[{},null]}`: "messages[1]: the message is not a JSON object",
 

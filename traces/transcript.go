@@ -14,6 +14,7 @@ const (
 	presetFormat    = 1
 	dialectFormat   = 2
 	referenceFormat = 3
+	scheduleFormat  = 5
 )
 
 // BuiltIn is the [Meta].Target that marks replies as the built-in engine's.
@@ -42,6 +43,9 @@ type Step struct {
 	Fault   *protocol.Fault // the target failed to answer
 	Call    *Call           // set in a concurrent history
 	Line    int             // where it starts in the file that it was read from
+
+	// Stops is set for a call that a scheduler stopped for another.
+	Stops []Stop
 
 	// A target that is judged against a reference must give its reply, or fail to answer where it does.
 	Reference      *protocol.Reply

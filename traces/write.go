@@ -33,7 +33,9 @@ func Save(path string, transcripts ...Transcript) error {
 
 func (t Transcript) meta() protocol.Object {
 	m, format := t.Meta, int64(presetFormat)
-	if t.HasReference() {
+	if t.Scheduled() {
+		format = scheduleFormat
+	} else if t.HasReference() {
 		format = referenceFormat
 	} else if t.Init.Dialect != nil {
 		format = dialectFormat
@@ -78,6 +80,9 @@ func (s Step) object() protocol.Object {
 			o = o.With("return", protocol.Int(s.Call.Return))
 		} else if s.Call.Over {
 			o = o.With("over", protocol.Int(s.Call.Return))
+		}
+		if len(s.Stops) > 0 {
+			o = o.With("stops", stopsValue(s.Stops))
 		}
 		if s.Call.Restart {
 			o = o.With("restart", protocol.Bool(true))

@@ -32,13 +32,8 @@ func Run(target protocol.Target, plan traces.Transcript) (traces.Transcript, err
 		return history, err
 	}
 	r.began = time.Now()
-	for _, w := range waves(spans) {
-		r.runWave(w)
-		if r.failed.Load() {
-			break
-		}
-	}
-	history.Steps = slices.DeleteFunc(r.steps, func(s traces.Step) bool { return s.Call == nil })
+	r.sending = make([]atomic.Pointer[sending], len(spans))
+	history.Steps = slices.DeleteFunc(r.runWaves(), func(s traces.Step) bool { return s.Call == nil })
 	slices.SortStableFunc(history.Steps, func(a, b traces.Step) int { return int(a.Call.Start - b.Call.Start) })
 	if err := r.err.Load(); err != nil {
 		return history, *err
@@ -65,9 +60,10 @@ type runner struct {
 	began    time.Time
 	callTime time.Duration // how long a call takes by itself
 
-	steps  []traces.Step
-	failed atomic.Bool
-	err    atomic.Pointer[error]
+	steps   []traces.Step
+	sending []atomic.Pointer[sending]
+	failed  atomic.Bool
+	err     atomic.Pointer[error]
 }
 
 // now reads the monotonic clock. A shared counter would order the clients, and hide their races from -race.
@@ -136,6 +132,7 @@ func (r *runner) send(i int) {
 	call := &traces.Call{Client: r.planned(i).Client, Restart: r.planned(i).Restart}
 	var reply protocol.Reply
 	var err error
+	r.noteSending(i, false)
 	call.Start = r.now()
 	if call.Restart {
 		err = r.server.restart()
@@ -160,6 +157,7 @@ func (r *runner) send(i int) {
 	}
 	step.Call = call
 	r.steps[i] = step
+	r.noteSending(i, true)
 	for r.now() == call.Return { //nolint:revive // on a coarse clock, the next call would seem to overlap this one
 	}
 }
