@@ -1,6 +1,7 @@
 package linearize_test
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"os/exec"
@@ -43,28 +44,25 @@ func BenchmarkMutants(b *testing.B) {
 	}
 }
 
-func TestEveryMutantStillApplies(t *testing.T) {
-	for _, group := range mutantGroups {
-		mutants, err := mutant.Load(group)
-		require.NoError(t, err)
-		require.NotEmpty(t, mutants)
-	}
-}
-
-func TestARecoveryMutantIsFound(t *testing.T) {
+// The race mutants are found under a controlled schedule, in the tests of cmd/interleave.
+func TestRecoveryMutants(t *testing.T) {
 	if testing.Short() || runtime.GOOS == "windows" {
-		t.Skip("it builds a program, and kills it")
+		t.Skip("it builds programs, and kills them")
 	}
 	mutants, err := mutant.Load("recovery")
 	require.NoError(t, err)
-	m := mutants[slices.IndexFunc(mutants, func(m mutant.Mutant) bool { return m.Name == "payment_repeats" })]
-	program, err := m.Build(t.Context(), "./cmd/verify", t.TempDir())
-	require.NoError(t, err)
-	require.Equal(t, "linearizability", hunt(t, program, "recovery", 1, "2m").Failures[0].Property)
+	for _, m := range mutants {
+		t.Run(m.Name, func(t *testing.T) {
+			program, err := m.Build(t.Context(), "./cmd/verify", t.TempDir())
+			require.NoError(t, err)
+			failure := hunt(t, program, "recovery", 1, "2m", "--shrink-time", "1s").Failures[0]
+			require.Contains(t, []string{"linearizability", "target.crash"}, cmp.Or(failure.Rule, failure.Property))
+		})
+	}
 }
 
 // hunt runs a faulty program on its own engine, and requires a failure that the saved trace shows again.
-func hunt(t testing.TB, program, group string, seed int, duration string) (r report.Report) {
+func hunt(t testing.TB, program, group string, seed int, duration string, flags ...string) (r report.Report) {
 	dir := t.TempDir()
 	trace := filepath.Join(dir, "failing.jsonl")
 	args := []string{"linearize", "--json", "--out", trace, "--seed", fmt.Sprint(seed), "--duration", duration}
@@ -73,7 +71,7 @@ func hunt(t testing.TB, program, group string, seed int, duration string) (r rep
 		server := report.Command(program, "serve", "--listen", address, "--db", filepath.Join(dir, "deals.db"), "--allow-reset")
 		args = append(args, "--crash", "--server", server, "--target", "http://"+address, "--reply-timeout", "1m")
 	}
-	output, err := exec.CommandContext(t.Context(), program, args...).Output()
+	output, err := exec.CommandContext(t.Context(), program, append(args, flags...)...).Output()
 	require.EqualError(t, err, "exit status 1", "%.300s", output)
 	require.NoError(t, json.Unmarshal(output, &r))
 	require.EqualError(t, exec.CommandContext(t.Context(), program, "--trace", trace).Run(), "exit status 1")
