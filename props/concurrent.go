@@ -7,6 +7,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/checker/schedule"
 	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -22,6 +23,9 @@ const (
 // Concurrent races clients on the engine, whose Handle must be safe for concurrent callers, and checks
 // that -rapid.checks histories, spread over the versions, are linearizable. It never passes unless some calls
 // really overlapped. Run it with -race too: the clients of a race share nothing that would hide a data race.
+//
+// In a test that the command interleave has built, it controls the schedule: it runs one call at a time, tries
+// every schedule with up to -props.preemptions preemptions, and saves a failing one with the trace.
 func Concurrent[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E, options ...Option) {
 	t.Helper()
 	s := newSubject(t, newEngine, options)
@@ -32,6 +36,15 @@ func Concurrent[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E
 	config := linearize.Config{
 		Target: s.target(), Versions: s.versions, Dialect: s.dialect, Options: s.options,
 		Clients: concurrentClients, Checks: max(len(s.versions), checksWanted()), Seed: seedWanted(),
+	}
+	var notes []string
+	if schedule.Built() {
+		pass, fallBack := s.searchSchedules(t, config)
+		if pass != nil {
+			conclude(t, pass)
+			return
+		}
+		notes = append(notes, sayRealThreads(t, fallBack))
 	}
 	for began := time.Now(); ; config.Seed++ {
 		found, err := linearize.Search(s.savingDrafts(t), config)
@@ -45,12 +58,18 @@ func Concurrent[E protocol.Engine](t *testing.T, newEngine func(protocol.Init) E
 		case found.Incomplete != "":
 			t.Fatal("props:", found.Incomplete)
 		default:
-			r := report.New(s.name, &found.Tally, s.options.Known)
-			r.Seed, r.Seconds, r.Moves, r.Concurrency = config.Seed, found.Elapsed.Seconds(), found.Scenes, &found.Counts
+			r := s.concurrentReport(found, config.Seed)
+			r.Notes = append(r.Notes, notes...)
 			conclude(t, r)
 			return
 		}
 	}
+}
+
+func (s *subject) concurrentReport(found *linearize.Report, seed int64) *report.Report {
+	r := report.New(s.name, &found.Tally, s.options.Known)
+	r.Seed, r.Seconds, r.Moves, r.Concurrency = seed, found.Elapsed.Seconds(), found.Scenes, &found.Counts
+	return r
 }
 
 func (s *subject) failConcurrent(t *testing.T, found *linearize.Counterexample, story string) {
@@ -64,9 +83,18 @@ func (s *subject) failConcurrent(t *testing.T, found *linearize.Counterexample, 
 	saveAndFail(t, t.Name(), failure, failure.Transcript)
 }
 
-// rerun replays a concurrent history many times with the same overlap. It returns the feature that the engine omits, if any.
-func (s *subject) rerun(t *testing.T, history traces.Transcript, tally *checker.Tally) (omitted string) {
+// rerun replays a concurrent history many times with the same overlap. It returns the feature that the engine omits, if any,
+// and whether the schedule was controlled.
+func (s *subject) rerun(t *testing.T, history traces.Transcript, tally *checker.Tally) (omitted string, controlled bool) {
 	t.Helper()
+	if schedule.Built() {
+		result, fallBack := s.rerunSchedules(t, history)
+		if result != nil {
+			tally.Add(result.Ordered)
+			return string(result.Ordered.Omitted), true
+		}
+		sayRealThreads(t, fallBack)
+	}
 	config := linearize.Config{Target: s.target(), Options: s.options, Checks: rerunsPerCheck * max(1, checksWanted())}
 	for began := time.Now(); ; {
 		result, err := linearize.Rerun(t.Context(), config, history, func(r *linearize.Result) { tally.Add(r.Ordered) })
@@ -76,7 +104,7 @@ func (s *subject) rerun(t *testing.T, history traces.Transcript, tally *checker.
 		case result.Failed():
 			t.Fatal(renderFailure(report.HistoryFailure(result)))
 		case result.Incomplete == "" || result.Ordered.Omitted != "":
-			return string(result.Ordered.Omitted)
+			return string(result.Ordered.Omitted), false
 		case result.Incomplete != linearize.NoOverlap || time.Since(began) > overlapPatience:
 			t.Fatal("props:", result.Incomplete)
 		}

@@ -3,13 +3,16 @@ package props
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/schedule"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/render/report"
+	"github.com/dealverify/dealverify/protocol"
 )
 
 // shrinkAndFail ends the test with the shortest form of a failure, whose check began then. The test with the given name replays it.
@@ -22,6 +25,11 @@ func (s *subject) shrinkAndFail(t *testing.T, test string, found *checker.Result
 		defer cancel()
 	}
 	found.Transcript.Meta.Target = s.name
+	if s.hangsForGood(found) {
+		failure := report.NewFailure(found)
+		failure.Story = []string{story + ". It can't be shrunk: new engines hang too now, so the stuck call holds something that they share."}
+		saveAndFail(t, test, failure, failure.Transcript)
+	}
 	shrunk := shrink.Failure(ctx, shrink.Job{Target: s.target(), Found: found, Options: s.options, Versions: s.versions})
 	failure := report.Shrunk(shrunk, story)
 	if ctx.Err() != nil {
@@ -32,15 +40,28 @@ func (s *subject) shrinkAndFail(t *testing.T, test string, found *checker.Result
 	saveAndFail(t, test, failure, shrunk.Transcripts()...)
 }
 
+// hangsForGood reports whether a hang has left even the messages before it without a reply.
+func (s *subject) hangsForGood(found *checker.Result) bool {
+	if fault := found.Failure.Fault; fault == nil || fault.Kind != protocol.Hang {
+		return false
+	}
+	_, _, err := protocol.Play(s.target(), found.Transcript.Init, found.Transcript.Messages()[:found.Failure.Step])
+	return err != nil
+}
+
 // reproduce lists commands that work from any folder.
 func reproduce(test, path string) []string {
 	levels := strings.Split(test, "/")
 	for i, level := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(level) + "$"
 	}
+	command := []string{"test", "-C", absolute(".")}
+	if schedule.Built() {
+		command = []string{"run", "-C", absolute("."), interleaveCommand, "."}
+	}
 	return []string{
 		report.Command("verify", "--trace", path),
-		report.Command("go", "test", "-C", absolute("."), "-run", strings.Join(levels, "/"), "-props.trace="+path),
+		report.Command(slices.Concat([]string{"go"}, command, []string{"-run", strings.Join(levels, "/"), "-props.trace=" + path})...),
 	}
 }
 

@@ -12,7 +12,19 @@ import (
 var (
 	outFlag   = flag.String("props.out", "", "props: where to save a failure (default: failing.jsonl at the root of the module)")
 	traceFlag = flag.String("props.trace", "", "props: replay this trace file instead of searching")
+
+	timeoutFlag     = flag.Duration("props.timeout", 10*time.Second, "props: how long a call may take before it is a hang")
+	preemptionsFlag = flag.Int("props.preemptions", 2, "props: under the command interleave, run every schedule with up to so many preemptions")
 )
+
+// patience is -props.timeout, or less if go test would end the process before a hang is reported.
+func patience() time.Duration {
+	const waitsToReport = 4 // to find it, to confirm it, and the shrinking
+	if left, limited := timeLeft(time.Now()); limited {
+		return min(*timeoutFlag, max(left/waitsToReport, time.Second))
+	}
+	return *timeoutFlag
+}
 
 // flagValue reads a flag of rapid or of go test.
 func flagValue[T any](name string) T {

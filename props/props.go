@@ -5,8 +5,8 @@
 // A failure is shrunk, saved as failing.jsonl at the root of the module, and printed with the
 // commands that replay it. A panic in the engine is a failure like any other.
 //
-// It adds two flags to go test: -props.out=FILE saves failures elsewhere, and -props.trace=FILE
-// replays that file instead of searching. rapid's -rapid.checks and -rapid.seed apply.
+// It adds flags to go test: -props.out=FILE saves failures elsewhere, -props.trace=FILE replays that file instead of
+// searching, -props.timeout bounds a call, and -props.preemptions a schedule. rapid's -rapid.checks and -rapid.seed apply.
 package props
 
 import (
@@ -128,6 +128,9 @@ func newSubject[E protocol.Engine](t testing.TB, newEngine func(protocol.Init) E
 }
 
 func (s *subject) configure(options []Option) error {
+	if *timeoutFlag <= 0 {
+		return errors.New("-props.timeout must be positive")
+	}
 	for _, option := range options {
 		if err := option(s); err != nil {
 			return err
@@ -174,7 +177,9 @@ func nameOf(engine reflect.Type) string {
 	return engine.String()
 }
 
-func (s *subject) target() protocol.Target {
+func (s *subject) target() protocol.Target { return patient{s.inProcess(), patience()} }
+
+func (s *subject) inProcess() *adapter.InProcess {
 	return &adapter.InProcess{New: s.newEngine, Profile: s.profile}
 }
 

@@ -45,6 +45,7 @@ func (s *subject) replay(t *testing.T, path string) {
 	if !slices.ContainsFunc(transcripts, func(t traces.Transcript) bool { return len(t.Steps) > 0 }) {
 		t.Fatalf("props: %s: no messages to judge", path)
 	}
+	byChance := false // a saved schedule was not followed
 	unjudged, tally := "", checker.Tally{Given: true}
 	for _, transcript := range transcripts {
 		if !slices.Contains(s.versions, transcript.Init.Version) {
@@ -53,7 +54,9 @@ func (s *subject) replay(t *testing.T, path string) {
 		}
 		transcript = s.inDialect(transcript)
 		if transcript.Concurrent() {
-			unjudged = cmp.Or(s.rerun(t, transcript, &tally), unjudged)
+			omitted, controlled := s.rerun(t, transcript, &tally)
+			unjudged = cmp.Or(omitted, unjudged)
+			byChance = byChance || transcript.Scheduled() && !controlled
 			continue
 		}
 		if name := transcript.Meta.Property; name != "" && checker.ValidateProperty(name, s.options.Properties...) != nil {
@@ -72,6 +75,9 @@ func (s *subject) replay(t *testing.T, path string) {
 	}
 	if unjudged != "" {
 		t.Skipf("props: %s needs %s, which the engine omits", path, unjudged)
+	}
+	if byChance {
+		t.Skipf("props: %s did not fail on real threads, which can't follow its schedule: use go run %s", path, interleaveCommand)
 	}
 	s.requireStrength(t, &tally)
 }

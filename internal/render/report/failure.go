@@ -32,8 +32,10 @@ type Failure struct {
 	Violations  []checker.Violation  `json:"violations,omitempty"`
 	Fault       *protocol.Fault      `json:"fault,omitempty"`
 	Race        *Race                `json:"race,omitempty"`
-	Cause       string               `json:"cause,omitempty"` // an earlier message that may be at fault
-	Hint        string               `json:"hint,omitempty"`  // the model's rule nearest to a difference from a reference
+	// Interleaving is the schedule in words, if one was controlled.
+	Interleaving []string `json:"interleaving,omitempty"`
+	Cause        string   `json:"cause,omitempty"` // an earlier message that may be at fault
+	Hint         string   `json:"hint,omitempty"`  // the model's rule nearest to a difference from a reference
 
 	ShrunkFrom int    `json:"shrunk_from,omitzero"`
 	ShrinkRuns int    `json:"shrink_runs,omitzero"`

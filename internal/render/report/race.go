@@ -43,6 +43,7 @@ func HistoryFailure(r *linearize.Result) Failure {
 		f := NewFailure(r.Ordered)
 		if f.Fault != nil {
 			f.Transcript, f.Messages = r.History, len(r.History.Steps)
+			f.Interleaving = interleaving(r.History)
 		}
 		return f
 	}
@@ -50,7 +51,7 @@ func HistoryFailure(r *linearize.Result) Failure {
 		Property: "linearizability", Text: "Calls that overlap behave as if they had come one at a time, in some order.",
 		Version: r.History.Init.Version, Dialect: r.History.Init.Dialect,
 		Messages: len(r.History.Steps), Line: r.History.Steps[r.Conflict.Step].Line,
-		Transcript: r.History, Timeline: r.WriteTimeline, Race: newRace(r),
+		Transcript: r.History, Timeline: r.WriteTimeline, Race: newRace(r), Interleaving: interleaving(r.History),
 	}
 	if linearize.Restarts(r.History) > 0 {
 		f.Text += " Whatever was answered, Init included, survives a crash, and nothing is applied twice."
@@ -72,6 +73,8 @@ func ShrunkHistory(c *linearize.Counterexample, found string) Failure {
 		f.Flaky, f.Minimality = true, fmt.Sprintf("It did not fail again in %s, so it is as it was found.", describe.Count(c.Runs, "run"))
 	case !c.Minimal:
 		f.Minimality = cutShort(false)
+	case f.Interleaving != nil:
+		f.Minimality = "No call can be removed or taken out of its race, as far as the search of each candidate's schedules shows."
 	default:
 		f.Minimality = fmt.Sprintf("No call can be removed or taken out of its race, as far as %s of each candidate show.", describe.Count(c.Tries, "run"))
 	}

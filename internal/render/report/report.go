@@ -38,6 +38,7 @@ type Report struct {
 	Moves map[string]int `json:"moves,omitempty"`
 	// Concurrency is set if there were concurrent histories.
 	Concurrency *linearize.Counts `json:"concurrency,omitempty"`
+	Schedules   string            `json:"schedules,omitempty"` // how far a controlled search went
 
 	Examples []Example `json:"examples,omitempty"`
 

@@ -70,6 +70,9 @@ func (t *Text) Report(r *Report) {
 	if r.Concurrency != nil {
 		t.Item("overlap", Overlap(r.Concurrency))
 	}
+	if r.Schedules != "" {
+		t.Item("schedules", r.Schedules)
+	}
 	if r.Incomplete != "" {
 		t.Item(r.IncompleteLabel(), describe.Printable(r.Incomplete))
 	}

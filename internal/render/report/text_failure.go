@@ -37,7 +37,9 @@ func (t *Text) run(badge string, f Failure) {
 	} else {
 		t.Transcript(f.Transcript, len(f.Differences) > 0)
 	}
-	if t.findings(f); len(f.Story)+len(f.Reproduce) > 0 || f.Waiver != nil {
+	t.findings(f)
+	t.interleaving(f.Interleaving)
+	if len(f.Story)+len(f.Reproduce) > 0 || f.Waiver != nil {
 		t.Linef("")
 	}
 	for _, sentence := range f.Story {
