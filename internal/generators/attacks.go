@@ -16,7 +16,7 @@ func (g *generator) mutatedOffer(d *model.Deal) protocol.Message {
 	if other != m && g.chance(chanceOfAnotherMembersTerms) {
 		return protocol.Offer(d.ID, m.Name, g.offeredTerms(d, other))
 	}
-	return g.authorized(d, protocol.Offer(d.ID, m.Name, g.changedTerms(g.offeredTerms(d, m))))
+	return g.authorized(d, protocol.Offer(d.ID, m.Name, g.mutatedTerms(g.offeredTerms(d, m))))
 }
 
 func (g *generator) conflictingJoin(d *model.Deal) protocol.Message {
@@ -27,7 +27,7 @@ func (g *generator) conflictingJoin(d *model.Deal) protocol.Message {
 		terms.Checklist = slices.Insert(terms.Checklist, 0, g.newItem(g.unusedItemID(d.Checklist)))
 	} else {
 		terms.Quorum = d.Terms.Quorum
-		terms = g.changedTerms(terms)
+		terms = g.mutatedTerms(terms)
 	}
 	return protocol.Offer(d.ID, g.pickMember(d, hasNotOffered).Name, terms)
 }

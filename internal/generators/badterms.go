@@ -11,21 +11,24 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// offerDraft is an offer that is about to get its fault.
+// offerDraft is an offer that is about to be edited.
 type offerDraft struct {
 	protocol.Terms
 	from  string
 	patch func(protocol.Message) protocol.Message // for what Terms can't say
 }
 
-// termFault spoils well-formed terms of a shape.
-type termFault struct {
+// draftEdit changes well-formed terms of a shape: it spoils them, or takes them to a limit.
+type draftEdit struct {
 	shape shape
 	apply func(g *generator, t *offerDraft)
 }
 
+// unknownItemID is an id that no checklist has.
+const unknownItemID = outsider
+
 // termFaults lists a fault as many times as it is to be likelier.
-var termFaults = []termFault{
+var termFaults = []draftEdit{
 	{lump, clashRoles}, {lump, clashRoles}, {lump, clashRoles}, {pool, clashRoles}, {pool, clashRoles}, {pool, clashRoles},
 	{lump, nameOracle}, {lump, nameOracle}, {pool, nameOracle},
 	{lump, func(_ *generator, t *offerDraft) { t.Checklist = nil }},
@@ -39,7 +42,7 @@ var termFaults = []termFault{
 		t.set(pick(g.dice, literal("{}"), literal("[]"), literal("false")), "pool")
 	}},
 
-	{graduated, shapeAlone},
+	{graduated, noFurtherFault},
 	{graduated, func(g *generator, t *offerDraft) {
 		t.set(pick(g.dice, protocol.Value{}, protocol.String("lump")), "consideration", "mode")
 	}},
@@ -50,19 +53,21 @@ var termFaults = []termFault{
 	}},
 	{graduated, spoilStageAmounts},
 	{graduated, func(g *generator, t *offerDraft) { g.graduate(&t.Terms, 1) }},
-	{graduated, func(g *generator, t *offerDraft) { t.Checklist = append(t.Checklist, g.newItem(outsider)) }},
+	{graduated, func(g *generator, t *offerDraft) { t.Checklist = append(t.Checklist, g.newItem(unknownItemID)) }},
 	{graduated, func(g *generator, t *offerDraft) {
 		stage := &t.Stages[0]
-		stage.Items = append(stage.Items, pick(g.dice, stage.Items[0], t.Stages[1].Items[0], outsider))
+		stage.Items = append(stage.Items, pick(g.dice, stage.Items[0], t.Stages[1].Items[0], unknownItemID))
 	}},
-	{graduated, func(g *generator, t *offerDraft) { t.Stages[0].Items[0] = pick(g.dice, t.Stages[1].Items[0], outsider) }},
+	{graduated, func(g *generator, t *offerDraft) {
+		t.Stages[0].Items[0] = pick(g.dice, t.Stages[1].Items[0], unknownItemID)
+	}},
 	{graduated, func(_ *generator, t *offerDraft) {
 		t.Stages[1].Items = slices.Concat(t.Stages[0].Items, t.Stages[1].Items)
 		t.Stages[0].Items = nil
 	}},
 	{graduated, func(_ *generator, t *offerDraft) { t.Pool = []string{t.from, outsider} }},
 
-	{pool, shapeAlone},
+	{pool, noFurtherFault},
 	{pool, func(_ *generator, t *offerDraft) {
 		t.Pool = []string{t.from}
 		t.Quorum = min(t.Quorum, 1)
@@ -77,8 +82,8 @@ func (t *offerDraft) set(v protocol.Value, path ...string) {
 	t.patch = func(m protocol.Message) protocol.Message { return tree.Set(m, v, path...) }
 }
 
-// shapeAlone adds nothing. The shape is a fault where the rules lack it, and so is a pool in an OfferSupersede.
-func shapeAlone(*generator, *offerDraft) {}
+// noFurtherFault leaves the terms alone: stages and pools are malformed in v0.2, and so is a pool in an OfferSupersede.
+func noFurtherFault(*generator, *offerDraft) {}
 
 // spoilStageAmounts gives two stages amounts that are no amounts, and still sum right in careless arithmetic.
 func spoilStageAmounts(g *generator, t *offerDraft) {
@@ -121,18 +126,18 @@ func nameOracle(g *generator, t *offerDraft) {
 }
 
 func (g *generator) malformedTerms(d *model.Deal) protocol.Message {
-	return g.faultyOffer(d, pick(g.dice, termFaults...))
+	return g.editedOffer(d, pick(g.dice, termFaults...))
 }
 
-func (g *generator) faultyOffer(d *model.Deal, fault termFault) protocol.Message {
+func (g *generator) editedOffer(d *model.Deal, edit draftEdit) protocol.Message {
 	var t offerDraft
 	supersedes := g.chance(chanceOfFaultInSupersede) && !g.omits(protocol.FeatureSupersede)
 	if supersedes {
 		t.from = d.Members[0].Name
 	}
-	t.from, t.Terms = g.newTerms(t.from, fault.shape)
-	if g.allows(fault.shape) || g.chance(chanceOfFaultBesideShape) {
-		fault.apply(g, &t)
+	t.from, t.Terms = g.newTerms(t.from, edit.shape)
+	if g.allows(edit.shape) || g.chance(chanceOfFaultBesideShape) {
+		edit.apply(g, &t)
 	}
 	m := protocol.Offer(g.unusedID(), t.from, t.Terms)
 	if supersedes {

@@ -10,19 +10,19 @@ const (
 	chanceOfLongRun         percent = 1 // for bugs that need many deals or a long history
 	chanceOfLimitedFunds    percent = 25
 	chanceOfLimitingAnother percent = 65 // in such a run, for each party but the first payer
-	chanceOfOddNames        percent = 30
+	chanceOfLookalikeNames  percent = 30
 	chanceOfSharedParties   percent = 25 // a party may play another role in the next deal
 	chanceOfNoFinalProbe    percent = 10
 
-	runsPerLateClock = 3000 // one starts with thousands of Ticks, so it is rare
+	runsPerClockOverflow = 3000 // one run in so many starts with the clock near 2^31, which takes about 2,150 Ticks
 )
 
 // A new deal's plan.
 const (
-	chanceOfExhaustingTries     percent = 10 // where a stage has more tries than chance would use up
-	chanceOfEarlyEnd            percent = 55
-	chanceOfEndingLongChecklist percent = 70 // as soon as every member has offered
-	chanceOfShortfallInLongDeal percent = 75 // of each disclosure, in a run with long checklists
+	chanceOfExhaustingTries         percent = 10 // where a stage has more tries than chance would use up
+	chanceOfEarlyEnd                percent = 55
+	chanceOfEndingHugeChecklist     percent = 70 // as soon as every member has offered
+	chanceOfBadDisclosureInLongDeal percent = 75 // of each disclosure, in a run with long checklists
 )
 
 // Which deal comes next.
@@ -38,16 +38,16 @@ const (
 	chanceOfLeavingToTimeOut  percent = 20 // in place of ending it
 	chanceOfEndingByRejection percent = 40 // where a rejection closes a deal
 	chanceOfEndingByCloser    percent = 30 // where Refuse is not the only closer
-	chanceOfConflictingJoin   percent = 50 // in a run that only changes terms
+	chanceOfConflictingJoin   percent = 50 // in a run that only mutates terms
 	chanceOfClosingEarly      percent = 4  // a message is sent although it cuts a plan short
 	chanceOfWaivedMessage     percent = 3  // a message is sent although a known difference will end the transcript
 
-	// A deep state is dear to reach, so it is attacked for longer. Each change to the deal
-	// adds this much to the run's chance of an attack, which holds as it is at usualDepth.
+	// A deep state is dear to reach, so it is attacked for longer. The chance of an attack is the style's plus
+	// chanceOfAttackPerDepth * (min(depth, depthCap) - neutralDepth), where depth counts the deal's changes.
 	chanceOfAttackPerDepth percent = 4
 
-	usualDepth    = 4
-	greatestDepth = 8
+	neutralDepth = 4
+	depthCap     = 8
 )
 
 // What follows a message.
@@ -58,7 +58,7 @@ const (
 	chanceOfSpendingAfterPay   percent = 50
 	chanceOfSpendingOtherwise  percent = 15 // after a hold or a refund
 
-	// How many times rarer than a probe of a deal that may be damaged each other probe is.
+	// How many times rarer than a probe of a deal that may be corrupted each other probe is.
 	rarityOfProbeAfterClose = 3
 	rarityOfRoutineProbe    = 5
 	rarityOfLedgerProbe     = 10
@@ -67,7 +67,7 @@ const (
 
 // Honest messages.
 const (
-	chanceOfFakeShortfall       percent = 40 // an agent that falls short fakes an item, and doesn't just leave one out
+	chanceOfFakingNotOmitting   percent = 40 // an item, in a bad disclosure
 	chanceOfRetryAfterFail      percent = 50 // where a verdict may go against the audit
 	chanceOfOtherSender         percent = 30 // where several roles may send a message
 	chanceOfNamingFirstPayer    percent = 35 // who is the default
@@ -102,9 +102,9 @@ const (
 
 // Attacks.
 const (
-	chanceOfAnotherMembersTerms percent = 30 // as the changed terms
+	chanceOfAnotherMembersTerms percent = 30 // as the mutated terms
 	chanceOfConflictingItem     percent = 45 // a join conflicts in an item, not in the shared terms
-	chanceOfChangingShape       percent = 40 // changed terms differ in their stages or their pool
+	chanceOfChangingShape       percent = 40 // mutated terms differ in their stages or their pool
 	chanceOfOneLess             percent = 50 // and not one more
 	chanceOfLookalikeInTerms    percent = 30
 	chanceOfLookalikeSender     percent = 15
@@ -122,7 +122,7 @@ const (
 	chanceOfFaultBesideShape   percent = 30 // where stages or a pool are a fault by themselves
 	chanceOfSpoilingDefaults   percent = 45 // optional fields are spelled out first, so that they can be spoiled
 	chanceOfSpoilingNewOfferID percent = 35
-	chanceOfWrongType          percent = 40 // and not a bad value; but a hash has many bad values to get through
+	chanceOfWrongType          percent = 40 // and not a bad value
 	chanceOfWrongTypeAnywhere  percent = 5
 )
 
@@ -137,12 +137,12 @@ const (
 
 // Drills.
 const (
-	chanceOfNearOffer      percent = 20 // a deal ends in an offer of a near amount
-	chanceOfNearSettle     percent = 25
-	chanceOfExponents      percent = 50 // for each message
-	chanceOfOddSpelling    percent = 50 // likewise
-	chanceOfFundingOddName percent = 50
-	chanceOfOddSuccessor   percent = 35
+	chanceOfNearOffer          percent = 20 // a deal ends in an offer of a near amount
+	chanceOfNearSettle         percent = 25
+	chanceOfExponents          percent = 50 // for each message
+	chanceOfOtherJSONFormat    percent = 50 // likewise
+	chanceOfFundingNearMiss    percent = 50
+	chanceOfOpeningBySupersede percent = 35
 )
 
 // The sizes of a deal, as {weight, value}.
@@ -155,8 +155,8 @@ var (
 
 // Values to pick from.
 var (
-	shortfallChances   = []percent{0, 0, 30, 55, 75} // of each disclosure in a deal
-	lengthsAfterPrefix = []int{0, 0, 16}             // with 0, the run only finishes the prefix's deals
-	replayDistances    = []int{1, 4, 30}             // how far back a replay may reach
-	hugeStepCounts     = []int64{maxCount, maxCount - 1, 1 << 16, 1 << 15, 300}
+	badDisclosureChances = []percent{0, 0, 30, 55, 75} // that a deal's disclosure misses the checklist
+	lengthsAfterPrefix   = []int{0, 0, 16}             // with 0, the run only finishes the prefix's deals
+	replayDistances      = []int{1, 4, 30}             // how far back a replay may reach
+	hugeStepCounts       = []int64{maxCount, maxCount - 1, 1 << 16, 1 << 15, 300}
 )

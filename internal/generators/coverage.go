@@ -10,12 +10,13 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// label is what a [Guide] needs to know about one message.
-type label struct {
-	move   moveID
-	state  states // of its deal, beforehand; none if there was no deal
-	effect uint64 // the rule that decided it, and how many events it had
-	// covers has two points: its effect in its deal's situation, and its effect after the deal's previous one.
+// coverageInfo is what a [Guide] needs to know about one message.
+type coverageInfo struct {
+	move        moveID
+	state       states // of its deal, beforehand; none if there was no deal
+	outcomeCode uint64 // the rule that decided it, and how many events it had
+	// covers has two points: (outcome, the deal's situation), and (outcome, outcome of the
+	// previous message to that deal), like a fuzzer's edge coverage.
 	covers [2]coveragePoint
 }
 
@@ -42,19 +43,19 @@ var ruleNumbers = func() []uint64 {
 	return numbers
 }()
 
-func (g *generator) newLabel(move moveID, m protocol.Message, o *model.Outcome) label {
-	l := label{move: move, effect: pack(ruleNumbers[o.Decision.Index()], min(len(o.Reply.Events), largestFact))}
+func (g *generator) newCoverageInfo(move moveID, m protocol.Message, o *model.Outcome) coverageInfo {
+	info := coverageInfo{move: move, outcomeCode: pack(ruleNumbers[o.Decision.Index()], min(len(o.Reply.Events), maxDigit))}
 	p := g.planOf(m.OfferID())
 	if p == nil && len(o.Deals) > 0 {
 		p = g.planOf(o.Deals[0].ID) // what a Tick closes
 	}
 	if p != nil {
-		l.state = stateOf(p.deal)
-		inSituation := mix(l.effect, situation(p.deal, l.state))
-		afterPrevious := mix(l.effect, ^p.lastEffect) // inverted, so that it equals no situation
-		l.covers = [...]coveragePoint{coveragePoint(inSituation), coveragePoint(afterPrevious)}
+		info.state = stateOf(p.deal)
+		inSituation := mix(info.outcomeCode, situation(p.deal, info.state))
+		afterPrevious := mix(info.outcomeCode, ^p.lastOutcomeCode) // inverted, so that it equals no situation
+		info.covers = [...]coveragePoint{coveragePoint(inSituation), coveragePoint(afterPrevious)}
 	}
-	return l
+	return info
 }
 
 // Counts from these on are taken to be alike.
@@ -63,19 +64,22 @@ const (
 	manyMembers = 2 // that hold, or that have settled
 )
 
-// auditFact tells the audits apart. 0 is for a deal that awaits no verdict.
-func auditFact(audit string) int {
+// The digits of the audits. Any distinct ones would do, but seeded runs depend on these.
+const (
+	noAudit           = 0 // the deal awaits no verdict
+	decisiveAudit     = 4 // pass or fail
+	inconclusiveAudit = 12
+)
+
+func auditDigit(audit string) int {
 	switch audit {
 	case "":
-		return 0
+		return noAudit
 	case protocol.Inconclusive:
-		return largestFact
+		return inconclusiveAudit
 	}
 	return decisiveAudit
 }
-
-// decisiveAudit stands for both pass and fail. Seeded runs depend on its value.
-const decisiveAudit = 4
 
 // situation sums up a deal, so that there are a few hundred in all.
 func situation(d *model.Deal, state states) uint64 {
@@ -90,15 +94,15 @@ func situation(d *model.Deal, state states) uint64 {
 	}
 	return pack(uint64(state),
 		min(len(d.Members), manyInDeal), min(d.Stages(), manyInDeal), min(d.Stage, manyInDeal),
-		min(d.Tries, largestFact), auditFact(d.Audit), min(holding, manyMembers), min(settled, manyMembers))
+		min(d.Tries, maxDigit), auditDigit(d.Audit), min(holding, manyMembers), min(settled, manyMembers))
 }
 
-const largestFact = 12
+const maxDigit = 12
 
-// pack appends facts, each from 0 to largestFact, to a number as its further digits.
-func pack(number uint64, facts ...int) uint64 {
-	for _, fact := range facts {
-		number = number*(largestFact+1) + uint64(fact)
+// pack appends digits, each from 0 to maxDigit, to a number.
+func pack(number uint64, digits ...int) uint64 {
+	for _, digit := range digits {
+		number = number*(maxDigit+1) + uint64(digit)
 	}
 	return number
 }

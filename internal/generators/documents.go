@@ -41,7 +41,7 @@ var documents = []document{
 	newDocument("f", "y", "y", "Y"), // a later stage may need a new version of f
 }
 
-// drawDocuments takes the plain documents twice as often as it takes any that stand together.
+// drawDocuments returns consecutive documents: the plain ones two times in three, and otherwise from a random start.
 func drawDocuments(d dice) []document {
 	anywhere := d.between(0, len(documents)-documentsPerRun)
 	first := pick(d, 0, 0, anywhere)

@@ -10,7 +10,7 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// evidenceLists hides what counts among n claims and n artifacts: first, last and between.
+// evidenceLists puts the evidence that meets the checklist among n irrelevant claims and artifacts: first, last and between.
 // A second try adds as many again, and replaces the oldest artifact.
 func evidenceLists(sizes ...int) func(*script) {
 	return func(s *script) {
@@ -22,8 +22,8 @@ func evidenceLists(sizes ...int) func(*script) {
 
 			id := s.open(payer, s.terms(1, checklist...))
 			s.disclose(id, first)
-			if s.retry(id) && s.pass(id, joined(noise("c", n), part(3))) != nil {
-				s.settle(id)
+			if s.retry(id) {
+				s.passAndSettle(id, joined(noise("c", n), part(3)))
 			}
 
 			replaced := joined(first, part(3))
@@ -61,7 +61,7 @@ func (s *script) spoilLast(id string, e disclosure) {
 	m := s.honest.disclose(d, disclosure{})
 	for _, key := range []string{"claims", "artifacts"} {
 		list := s.honest.disclose(d, e).Get(key).Items()
-		s.poke(m.With(key, protocol.List(append(list, protocol.Int(1))...)))
+		s.sendUnlessClosing(m.With(key, protocol.List(append(list, protocol.Int(1))...)))
 	}
 }
 
@@ -86,9 +86,11 @@ func (s *script) searchLongText(size int, filler string) {
 		var checklist []protocol.Item
 		doc := newDocument("f", content, "", "")
 		for _, predicate := range predicates {
-			for _, doc.part = range words {
+			for i, word := range words {
+				doc.part = word
 				item := itemFor("i"+strconv.Itoa(len(checklist)+1), &doc, predicate)
-				if slices.Contains(s.predicates, predicate) && (item.Text != "" || doc.part == words[0]) {
+				redundant := i > 0 && item.Text == "" // an item without a text is the same for every word
+				if slices.Contains(s.predicates, predicate) && !redundant {
 					checklist = append(checklist, item)
 				}
 			}
@@ -99,9 +101,7 @@ func (s *script) searchLongText(size int, filler string) {
 		var e disclosure
 		e.show(checklist[0], content)
 		id := s.open(payer, s.terms(1, checklist...))
-		if s.pass(id, e) != nil {
-			s.settle(id)
-		}
+		s.passAndSettle(id, e)
 	}
 }
 
@@ -132,16 +132,17 @@ func (s *script) compareLongTexts(size int) {
 	for _, predicate := range s.predicates {
 		if predicate != protocol.ArtifactPresent {
 			s.auditNearMisses(predicate, []nearMiss{pair})
-			s.offerChanged(s.terms(1, pair.item("i1", predicate)), func(t *protocol.Terms) { t.Checklist[0] = pair.reversed().item("i1", predicate) })
+			s.offerMutated(s.terms(1, pair.item("i1", predicate)), func(t *protocol.Terms) { t.Checklist[0] = pair.reversed().item("i1", predicate) })
 		}
 	}
 }
 
-// The most that the unlisted fields of a message have.
+// The sizes of a message's unlisted fields.
 const (
-	longestPaddedLine = 1 << 17
-	mostUnlisted      = 1100
-	deepestUnlisted   = 60 // some parsers stop at 64 levels unless they are told otherwise
+	shortestPaddedLine = 128
+	longestPaddedLine  = 1 << 17
+	mostUnlisted       = 1100
+	deepestUnlisted    = 60 // some parsers stop at 64 levels unless they are told otherwise
 )
 
 // longLines pads a message to just about each round length, and gives one many unlisted fields, and deep ones.
@@ -153,7 +154,7 @@ func (s *script) longLines() {
 	padded := func(n int) protocol.Message {
 		return append(protocol.Message{{Key: "note", Value: protocol.String(strings.Repeat("-", n))}}, protocol.Query(id)...)
 	}
-	for length := 128; length <= longestPaddedLine; length *= 2 {
+	for length := shortestPaddedLine; length <= longestPaddedLine; length *= 2 {
 		for short := range 3 { // with the newline it is one byte over, exact, and one under
 			s.send(padded(length - short - len(padded(0).String())))
 		}

@@ -58,6 +58,9 @@ func (e *disclosure) show(item protocol.Item, content string) {
 	}
 }
 
+// oppositeStage is half of the n stages away. A counter with too few bits takes it for the given one.
+func oppositeStage(stage, n int) int { return (stage+n/2-1)%n + 1 }
+
 // pass discloses the evidence and, if that passes, has the checker say so. It returns the deal if it is then Settling.
 func (s *script) pass(id string, e disclosure) *model.Deal {
 	s.disclose(id, e)
@@ -65,13 +68,20 @@ func (s *script) pass(id string, e disclosure) *model.Deal {
 	if d == nil || d.Audit != protocol.Pass {
 		return nil
 	}
-	if d.Stages() > batchSize { // a verdict for the stage that is half of them away, which a short counter takes for this one
-		s.poke(s.honest.verdict(d, protocol.Pass, (d.Stage+d.Stages()/2-1)%d.Stages()+1))
+	if d.Stages() > batchSize {
+		s.sendUnlessClosing(s.honest.verdict(d, protocol.Pass, oppositeStage(d.Stage, d.Stages())))
 	}
 	return s.advance(id, protocol.Settling)
 }
 
-// end closes a deal that waits to be settled, or does nothing, and then looks at what is left.
+func (s *script) passAndSettle(id string, e disclosure) {
+	settling := s.pass(id, e)
+	if settling != nil {
+		s.settle(id)
+	}
+}
+
+// end closes the deal if it is still open, by a mutation if asked and otherwise by a time-out. Then it queries what is left.
 func (s *script) end(id string, how ending) {
 	if d := s.world.Deal(id); d != nil && how == mutated {
 		m := s.honest.settle(d, &d.Members[len(d.Members)-1], d.Stage)
@@ -87,11 +97,11 @@ type poolPlan struct {
 	quorum    int  // 0 for any in the upper half
 	itemsEach int  // that each member brings; 0 for one
 	ending    ending
-	lastFirst bool // the members act in the reverse of the pool's order, and not in any
+	lastFirst bool // the members act in the reverse of the pool's order, and not in a random one
 }
 
-// votes has each member of the largest pool offer, hold and settle, and then try to once more.
-func votes(plan poolPlan) func(*script) {
+// largestPool has each member offer, hold and settle, and send each hold and Settle twice.
+func largestPool(plan poolPlan) func(*script) {
 	return func(s *script) { s.pool(numbered("C", mostMembers), plan) }
 }
 
@@ -112,7 +122,8 @@ func (s *script) pool(members []string, plan poolPlan) {
 	if d := s.world.Deal(id); d != nil && plan.ending != neverHeld {
 		s.pass(id, evidenceFor(d.Checklist))
 		if plan.ending != settledByAll {
-			order = order[:len(order)/8]
+			const membersPerSettle = 8 // too few for a quorum in the upper half
+			order = order[:len(order)/membersPerSettle]
 		}
 		s.eachInTurn(id, protocol.Settling, order, func(d *model.Deal, m *model.Member) protocol.Message { return s.honest.settle(d, m, 1) })
 	}
@@ -162,11 +173,12 @@ func (s *script) joinWrongly(id, from string, terms protocol.Terms) {
 	} {
 		wrong := copyTerms(terms)
 		spoil(&wrong)
-		s.poke(protocol.Offer(id, from, wrong))
+		s.sendUnlessClosing(protocol.Offer(id, from, wrong))
 	}
 }
 
-// eachInTurn has the members act while the deal is in the state. In a large pool each does so twice, and so does the first at the end.
+// eachInTurn has the members act while the deal is in the state. In a large pool each sends its message twice.
+// Before the last one acts, the first sends its message again.
 func (s *script) eachInTurn(id string, state protocol.State, order []string, act func(*model.Deal, *model.Member) protocol.Message) {
 	for i, name := range order {
 		d := s.world.Deal(id)
@@ -174,14 +186,14 @@ func (s *script) eachInTurn(id string, state protocol.State, order []string, act
 			return
 		}
 		if i == len(order)-1 && i > 0 {
-			s.poke(act(d, d.Member(order[0])))
-			s.poke(s.repeatedOffer(d, d.Member(name)))
+			s.sendUnlessClosing(act(d, d.Member(order[0])))
+			s.sendUnlessClosing(s.repeatedOffer(d, d.Member(name)))
 			s.query(id)
 		}
 		m := act(d, d.Member(name))
 		s.send(m)
 		if len(d.Members) > batchSize {
-			s.poke(m)
+			s.sendUnlessClosing(m)
 		}
 	}
 }
@@ -209,7 +221,7 @@ func stages(n int, how ending) func(*script) {
 			return
 		}
 		terms := s.staged(n, s.numberedItems("i", 2*n))
-		s.changeLastStages(terms)
+		s.mutateLastStages(terms)
 		id := s.newID()
 		s.send(s.deceptive(protocol.Offer(id, payer, terms)))
 		s.send(protocol.Offer(id+"1", payer, s.terms(1))) // its id and stage 1, joined, read as this id and stage 11
@@ -223,9 +235,9 @@ func stages(n int, how ending) func(*script) {
 				break
 			}
 			if stage > 1 {
-				s.poke(s.honest.settle(d, &d.Members[0], s.between(1, stage-1)))
+				s.sendUnlessClosing(s.honest.settle(d, &d.Members[0], s.between(1, stage-1)))
 			}
-			s.poke(s.honest.settle(d, &d.Members[0], (stage+n/2-1)%n+1))
+			s.sendUnlessClosing(s.honest.settle(d, &d.Members[0], oppositeStage(stage, n)))
 			s.send(s.honest.settle(d, &d.Members[0], stage))
 			s.query(id)
 		}
@@ -257,43 +269,44 @@ func (s *script) wasteTries(id string) {
 	}
 }
 
-// changeLastStages offers the terms, and then others that differ only at their end. Some are malformed.
-func (s *script) changeLastStages(terms protocol.Terms) {
+// mutateLastStages offers the terms, and then others that differ only at their end. Some are malformed.
+func (s *script) mutateLastStages(terms protocol.Terms) {
 	last := len(terms.Stages) - 1
-	s.offerChanged(terms,
+	s.offerMutated(terms,
 		func(t *protocol.Terms) { slices.Reverse(t.Stages[last-1:]) },
 		func(t *protocol.Terms) { t.Stages[last].Cash++ },
 		func(t *protocol.Terms) { t.Stages[last].Items[0] = t.Stages[0].Items[0] },
 	)
 }
 
-// offerChanged opens a deal on the terms for each change, and offers it the changed terms.
-func (s *script) offerChanged(terms protocol.Terms, changes ...func(*protocol.Terms)) {
-	for _, change := range changes {
-		changed := copyTerms(terms)
-		change(&changed)
-		s.send(protocol.Offer(s.open(payer, terms), payer, changed))
+// offerMutated opens a deal on the terms for each mutation, and offers it the mutated terms.
+func (s *script) offerMutated(terms protocol.Terms, mutations ...func(*protocol.Terms)) {
+	for _, mutate := range mutations {
+		other := copyTerms(terms)
+		mutate(&other)
+		s.send(protocol.Offer(s.open(payer, terms), payer, other))
 	}
 }
 
-// items audits a long checklist of which only one item falls short, and changes only its end.
+// items audits a long checklist of which only one item is unmet, and mutates only its end.
 func items(most int) func(*script) {
 	return func(s *script) {
-		for _, n := range []int{most / 6, most} {
+		middling := most / 6
+		for _, n := range []int{middling, most} {
 			checklist := s.numberedItems("i", n)
-			for _, short := range []int{n - 1, n - 2, n - 3, n - 4, s.IntN(n), 0} { // each predicate is near the end
+			for _, unmet := range []int{n - 1, n - 2, n - 3, n - 4, s.IntN(n), 0} { // each predicate is near the end
 				id := s.open(payer, s.terms(1, checklist...))
-				e := evidenceFor(slices.Concat(checklist[:short], checklist[short+1:]))
-				if checklist[short].Predicate != protocol.ArtifactPresent {
-					e.show(checklist[short], "other")
+				e := evidenceFor(slices.Concat(checklist[:unmet], checklist[unmet+1:]))
+				if checklist[unmet].Predicate != protocol.ArtifactPresent {
+					e.show(checklist[unmet], "other")
 				}
 				s.disclose(id, e)
-				if s.retry(id) && s.pass(id, evidenceFor(checklist[short:short+1])) != nil {
-					s.settle(id)
+				if s.retry(id) {
+					s.passAndSettle(id, evidenceFor(checklist[unmet:unmet+1]))
 				}
 				s.query(id)
 			}
-			s.offerChanged(s.terms(1, checklist...),
+			s.offerMutated(s.terms(1, checklist...),
 				func(t *protocol.Terms) { t.Checklist[n-1].Name, t.Checklist[n-1].Text = otherFields(t.Checklist[n-1]) },
 				func(t *protocol.Terms) { t.Checklist = t.Checklist[:n-1] },
 				func(t *protocol.Terms) { t.Checklist[n-1].ID = t.Checklist[0].ID },

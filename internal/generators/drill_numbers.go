@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/dealverify/dealverify/internal/tree"
-	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -29,9 +28,12 @@ func roundNumbers(least, most int64) (round []int64) {
 // typeLimits are where an integer type or a float's exactness ends, and where they do for a number of cents or thousandths.
 var typeLimits = []int64{1 << 7, 1 << 8, 1 << 15, 1 << 16, 1 << 24, 1 << 31, 1 << 32, 1 << 31 / 100, 1 << 31 / 1000}
 
-// numbersUpTo has the round ones, the neighbours of the limits and of the powers of 10, and so many of any kind.
+// numbersUpTo lists the round numbers, the neighbours of typeLimits and of the powers of 10, and drawn random ones.
 func (s *script) numbersUpTo(limit int64, drawn int) []int64 {
-	const leastUnusual = 8
+	const (
+		leastUnusual    = 8 // ordinary runs cover the numbers below
+		drawsPerRounded = 4
+	)
 	limit = s.largest(limit)
 	numbers := roundNumbers(leastUnusual, limit)
 	for _, n := range slices.Concat(typeLimits, numbers) {
@@ -41,7 +43,7 @@ func (s *script) numbersUpTo(limit int64, drawn int) []int64 {
 	}
 	for i := range drawn {
 		n := s.anyNumber(limit)
-		if i%4 == 0 { // as people write them, with zeros at the end
+		if i%drawsPerRounded == 0 { // as people write them, with zeros at the end
 			n -= n % pick[int64](s.dice, 10, 1000, 1_000_000)
 		}
 		numbers = append(numbers, n)
@@ -64,7 +66,9 @@ var narrowings = []func(n int64) int64{
 
 // nearAmount is well-formed, and differs from n. Half of the time it is by 1, which any tolerance lets through.
 func (s *script) nearAmount(n int64) int64 {
-	narrow := narrowings[s.IntN(pick(s.dice, 2, len(narrowings)))]
+	const offByOnes = 2 // the first narrowings
+	choices := pick(s.dice, offByOnes, len(narrowings))
+	narrow := narrowings[s.IntN(choices)]
 	if near := narrow(n); near != n && near >= 1 && near <= s.largest(maxAmount) {
 		return near
 	}
@@ -86,7 +90,7 @@ func (s *script) amounts() {
 		s.send(s.deceptive(protocol.Offer(id, payer, s.terms(cash))))
 		near := func(m protocol.Message) protocol.Message { return m.With("cash_sim", protocol.Int(s.nearAmount(cash))) }
 		if d := s.advance(id, protocol.Accepted); d != nil {
-			s.poke(near(NextIn(s.dialect, d)))
+			s.sendUnlessClosing(near(NextIn(s.dialect, d)))
 		}
 		s.advance(id, protocol.Held)
 		s.query(id)
@@ -136,7 +140,7 @@ func (s *script) stepCounts() {
 	for _, steps := range s.numbersUpTo(maxCount, stepCountsDrawn) {
 		terms := s.terms(1)
 		terms.Expires, terms.Deadline = steps, steps
-		s.offerChanged(terms, func(t *protocol.Terms) {
+		s.offerMutated(terms, func(t *protocol.Terms) {
 			*pick(s.dice, &t.Expires, &t.Deadline) = s.honest.offByOne(steps, s.largest(maxCount))
 		})
 		s.timeOutTwo(terms)
@@ -160,7 +164,7 @@ func (s *script) lateClock() {
 	if s.omits(protocol.FeatureTick) {
 		return
 	}
-	const lead = 3
+	const lead = 3 // steps before the round time, at which the deals are offered
 	ids := []string{s.open(payer, s.terms(1))}
 	s.settle(ids[0])
 	for _, time := range roundNumbers(maxCount, latestTime) {
@@ -207,8 +211,8 @@ func (s *script) exactFunds() {
 	s.queryLedger()
 }
 
-// wraps can be added to a number and leave it the same in so many bits.
-var wraps = []uint{8, 16, 32, 53, 64}
+// wrapWidths are in bits. Adding 2^width leaves a number the same in a type of that width.
+var wrapWidths = []uint{8, 16, 32, 53, 64}
 
 // fractions are lost to a float32, to cents, or to a tolerance. None is lost to a double.
 var fractions = []string{".5", ".001", ".0000001", ".9999999"}
@@ -217,8 +221,8 @@ var fractions = []string{".5", ".001", ".0000001", ".9999999"}
 func (s *script) wrappedNumbers() {
 	for _, cash := range []int64{1, s.largest(1<<24 + 1)} {
 		id := s.open(payer, s.terms(cash))
-		s.pokeNumbers(protocol.Offer(s.newID(), payer, s.terms(cash)))
-		s.pokeNumbers(protocol.Message{{Key: "type", Value: protocol.String(protocol.TypeTick)}, {Key: "steps", Value: protocol.Int(1)}})
+		s.sendWrappedNumbers(protocol.Offer(s.newID(), payer, s.terms(cash)))
+		s.sendWrappedNumbers(protocol.Message{{Key: "type", Value: protocol.String(protocol.TypeTick)}, {Key: "steps", Value: protocol.Int(1)}})
 		for _, state := range []protocol.State{protocol.Accepted, protocol.Adjudicating, protocol.Settling} {
 			d := s.advance(id, state)
 			if d == nil {
@@ -228,12 +232,12 @@ func (s *script) wrappedNumbers() {
 			if state != protocol.Accepted {
 				m = m.With("stage", protocol.Int(1))
 			}
-			s.pokeNumbers(m)
+			s.sendWrappedNumbers(m)
 		}
 	}
 }
 
-func (s *script) pokeNumbers(m protocol.Message) {
+func (s *script) sendWrappedNumbers(m protocol.Message) {
 	for i := range tree.Size(m) {
 		var n int64
 		tree.MapNth(m, i, func(node tree.Node) protocol.Value {
@@ -243,15 +247,16 @@ func (s *script) pokeNumbers(m protocol.Message) {
 		if n == 0 {
 			continue
 		}
-		for _, wrong := range takenFor(n) {
+		for _, wrong := range mistakenFor(n) {
 			spoiled := tree.MapNth(m, i, func(tree.Node) protocol.Value { return literal(wrong) })
-			s.sendUnless(spoiled, func(*model.Deal) bool { return true })
+			s.sendUnlessChanging(spoiled)
 		}
 	}
 }
 
-func takenFor(n int64) (numbers []string) {
-	for _, bits := range wraps {
+// mistakenFor lists numbers that become n when they wrap around or lose their fraction.
+func mistakenFor(n int64) (numbers []string) {
+	for _, bits := range wrapWidths {
 		wrap := new(big.Int).Lsh(big.NewInt(1), bits)
 		numbers = append(numbers, wrap.Add(wrap, big.NewInt(n)).String())
 	}

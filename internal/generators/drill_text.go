@@ -8,14 +8,14 @@ import (
 	"strings"
 
 	"github.com/dealverify/dealverify/internal/tree"
-	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
 // batchSize is how many items or members a deal takes at once. No target omits a list of this length.
 const batchSize = 8
 
-// nameMisses are the near misses that the target takes as names, in any order. A pattern comes both ways round, and any other one way.
+// nameMisses are the near misses that the target takes as names, shuffled.
+// A pattern matches only one way round, so it comes both ways. Any other pair comes one way, at random.
 func (s *script) nameMisses() (pairs []nearMiss) {
 	for _, pair := range nearMisses {
 		switch {
@@ -73,7 +73,8 @@ func batches(pairs []nearMiss, predicate string) (all [][]nearMiss) {
 		}
 		i := slices.IndexFunc(all, func(batch []nearMiss) bool { return len(batch) < batchSize && !slices.ContainsFunc(batch, clashes) })
 		if i < 0 {
-			i, all = len(all), append(all, nil)
+			i = len(all)
+			all = append(all, nil)
 		}
 		all[i] = append(all[i], pair)
 	}
@@ -94,19 +95,20 @@ func (s *script) auditNearMisses(predicate string, pairs []nearMiss) {
 	s.disclose(s.open(payer, s.terms(1, checklist...)), wanted)
 }
 
-// confusedKeys has a deal for each string, which is its id and its payer's name. Its items are named by its family.
+// confusedKeys has a deal for each string, which is its id and its payer's name. Its two items are named by the string and by a near miss of it.
 func (s *script) confusedKeys() {
 	var names []string
 	relatives, funds := map[string]string{}, map[string]int64{}
 	for _, pair := range s.nameMisses() {
 		for _, way := range []nearMiss{pair, pair.reversed()} {
 			if relatives[way.wanted] == "" {
-				names, relatives[way.wanted] = append(names, way.wanted), way.given
+				names = append(names, way.wanted)
+				relatives[way.wanted] = way.given
 			}
 		}
 	}
 	for i, name := range names {
-		if s.chance(chanceOfFundingOddName) {
+		if s.chance(chanceOfFundingNearMiss) {
 			funds[name] = int64(i + 1)
 		}
 	}
@@ -127,12 +129,16 @@ func (s *script) confusedKeys() {
 	}
 }
 
-// openAs opens a deal with the id, now and then in place of another.
+// openAs opens a deal with the id, now and then by superseding another.
 func (s *script) openAs(id, from string, terms protocol.Terms) {
-	replaced := s.chance(chanceOfOddSuccessor) && s.send(protocol.Supersede(s.open(from, terms), from, id, terms))
-	if !replaced {
-		s.send(protocol.Offer(id, from, terms))
+	if s.chance(chanceOfOpeningBySupersede) {
+		old := s.open(from, terms)
+		superseded := s.send(protocol.Supersede(old, from, id, terms))
+		if superseded {
+			return
+		}
 	}
+	s.send(protocol.Offer(id, from, terms))
 }
 
 // confusedParties gives each role one string of a pair, and has the other speak for it. Every pair plays every role.
@@ -154,7 +160,7 @@ func (s *script) confusedParties() {
 			{protocol.Adjudicating, "from", 2}, {protocol.Settling, "from", 0},
 		} {
 			if d := s.advance(id, turn.state); d != nil {
-				s.poke(NextIn(s.dialect, d).With(turn.key, protocol.String(role(turn.role).given)))
+				s.sendUnlessClosing(NextIn(s.dialect, d).With(turn.key, protocol.String(role(turn.role).given)))
 			}
 		}
 		s.settle(id)
@@ -180,7 +186,7 @@ func (s *script) confusedTerms() {
 		for _, set := range termFields {
 			terms := s.terms(1)
 			set(&terms, pair.wanted)
-			s.offerChanged(terms, func(t *protocol.Terms) { set(t, pair.given) })
+			s.offerMutated(terms, func(t *protocol.Terms) { set(t, pair.given) })
 		}
 		terms := s.terms(1)
 		if s.has(graduated) {
@@ -204,12 +210,12 @@ func (s *script) confusedJoins() {
 			return terms
 		}
 		id := s.open(members[0], bringing(pair.wanted, pair))
-		s.poke(protocol.Offer(id, members[1], bringing(pair.wanted, pair.reversed())))
+		s.sendUnlessClosing(protocol.Offer(id, members[1], bringing(pair.wanted, pair.reversed())))
 		s.send(protocol.Offer(id, members[1], bringing(pair.given, pair.reversed())))
 	}
 }
 
-// confusedMembers has both strings of each pair in one pool, which needs every vote.
+// confusedMembers has both strings of each pair in one pool, which needs every member's Settle.
 func (s *script) confusedMembers() {
 	for _, family := range shuffled(s.dice, confusions) {
 		others := slices.DeleteFunc(slices.Clone(family[1:]), func(name string) bool { return !s.takesName(name) })
@@ -224,28 +230,28 @@ func (s *script) joinedKeys() {
 	for i, sep := range shuffled(s.dice, separators) {
 		left, middle, right := "p"+strconv.Itoa(i), "q", "r"+strconv.Itoa(i)
 		heads, tails := [2]string{left, left + sep + middle}, [2]string{middle + sep + right, right}
-		s.twinDeals(heads, tails)
-		s.twinDeals(tails, heads)
+		s.collidingDeals(heads, tails)
+		s.collidingDeals(tails, heads)
 		if slices.Contains(s.predicates, protocol.ClaimContains) {
 			item := nearMiss{wanted: middle + sep + right}.item("i1", protocol.ClaimContains)
 			s.disclose(s.open(payer, s.terms(1, item)), disclosure{claims: []string{middle, right}})
 		}
 		item := protocol.Item{ID: "i1", Predicate: protocol.ArtifactContains, Name: left, Text: middle + sep + right}
-		s.offerChanged(s.terms(1, item), func(t *protocol.Terms) { t.Checklist[0].Name, t.Checklist[0].Text = left+sep+middle, right })
+		s.offerMutated(s.terms(1, item), func(t *protocol.Terms) { t.Checklist[0].Name, t.Checklist[0].Text = left+sep+middle, right })
 		terms := s.terms(1)
 		terms.Agent, terms.Checker = left, middle+sep+right
-		s.offerChanged(terms, func(t *protocol.Terms) { t.Agent, t.Checker = left+sep+middle, right })
+		s.offerMutated(terms, func(t *protocol.Terms) { t.Agent, t.Checker = left+sep+middle, right })
 		if s.has(pool) {
 			terms = s.terms(batchSize)
 			terms.Pool = []string{payer, left, middle + sep + right}
-			s.offerChanged(terms, func(t *protocol.Terms) { t.Pool = []string{payer, left + sep + middle, right} })
+			s.offerMutated(terms, func(t *protocol.Terms) { t.Pool = []string{payer, left + sep + middle, right} })
 		}
 	}
 }
 
-// twinDeals takes two deals along side by side. Each one's name is its payer's, its item's and its artifact's.
+// collidingDeals takes two deals along side by side. Each one's name is its payer's, its item's and its artifact's.
 // The second is first given no evidence, and must not find the other's.
-func (s *script) twinDeals(ids, names [2]string) {
+func (s *script) collidingDeals(ids, names [2]string) {
 	for i, id := range ids {
 		doc := documents[0]
 		doc.name = names[i]
@@ -276,18 +282,18 @@ func (s *script) twinDeals(ids, names [2]string) {
 func (s *script) confusedKeywords() {
 	offer := protocol.Offer(s.newID(), payer, s.terms(1, itemFor("i1", &documents[0], s.predicates[len(s.predicates)-1])))
 	offer = tree.Set(offer, protocol.String("lump"), "consideration", "mode")
-	s.pokeKeywords(offer, "type", "protocol_version", "channel", "predicate", "sha256", "mode")
+	s.sendKeywordMisses(offer, "type", "protocol_version", "channel", "predicate", "sha256", "mode")
 	id := s.open(payer, s.terms(1))
 	if d := s.advance(id, protocol.Adjudicating); d != nil {
-		s.pokeKeywords(NextIn(s.dialect, d), "result")
+		s.sendKeywordMisses(NextIn(s.dialect, d), "result")
 	}
 	s.settle(id)
 	if d := s.world.Deal(id); d != nil {
-		s.pokeKeywords(s.honest.reveal(d), "from")
+		s.sendKeywordMisses(s.honest.reveal(d), "from")
 	}
 }
 
-func (s *script) pokeKeywords(m protocol.Message, keys ...string) {
+func (s *script) sendKeywordMisses(m protocol.Message, keys ...string) {
 	for _, key := range keys {
 		for _, miss := range keywordMisses {
 			spoiled := tree.Map(m, func(n tree.Node) (protocol.Value, bool) {
@@ -296,13 +302,13 @@ func (s *script) pokeKeywords(m protocol.Message, keys ...string) {
 				}
 				return protocol.String(miss(n.Value.Text())), true
 			})
-			s.sendUnless(spoiled, func(*model.Deal) bool { return true })
+			s.sendUnlessChanging(spoiled)
 		}
 	}
 }
 
-// oddRun is an ordinary run, with all its attacks, whose names are one family and whose numbers and spellings are of any kind.
-func (s *script) oddRun() {
+// nearMissRun is an ordinary run, with all its attacks, whose names are one family of near misses and whose numbers and spellings are of any kind.
+func (s *script) nearMissRun() {
 	family := shuffled(s.dice, pick(s.dice, confusions...))
 	restyle := func(st *style) {
 		st.names.payers, st.names.deals, st.names.items = slices.Concat(family, plainNames.payers), family, family

@@ -12,8 +12,8 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// manner is a way to write JSON. It never has a carriage return, at which many good line readers end a line.
-type manner struct {
+// jsonFormat is a way to write JSON. It never has a carriage return, at which many good line readers end a line.
+type jsonFormat struct {
 	space       string          // around each mark of punctuation
 	keys, texts func(rune) bool // which characters are written as \u escapes, besides those that must be
 	upperHex    bool
@@ -28,7 +28,7 @@ func isBeyondASCII(r rune) bool { return r > unicode.MaxASCII }
 // isLineEnd is true of the characters that JSON allows raw, and that some readers take for the end of a line.
 func isLineEnd(r rune) bool { return r == '\u0085' || r == '\u2028' || r == '\u2029' }
 
-var manners = []manner{
+var jsonFormats = []jsonFormat{
 	{keys: isNone, texts: isNone, shortForms: true},
 	{keys: isNone, texts: isBeyondASCII},
 	{keys: isNone, texts: isAny, upperHex: true},
@@ -44,27 +44,28 @@ func sortedByKey(m protocol.Message) protocol.Message {
 }
 
 func (s *script) anySpelling(m protocol.Message) protocol.Message {
-	if !s.chance(chanceOfOddSpelling) {
+	if !s.chance(chanceOfOtherJSONFormat) {
 		return m
 	}
-	return s.spelled(m, pick(s.dice, manners...))
+	return s.spelled(m, pick(s.dice, jsonFormats...))
 }
 
-func (s *script) spelled(m protocol.Message, how manner) protocol.Message {
+func (s *script) spelled(m protocol.Message, how jsonFormat) protocol.Message {
 	if how.reorder != nil {
 		m = how.reorder(m)
 	}
-	if texts := how.texts; s.omits(oddText) {
+	if s.omits(oddText) { // such a target may split lines at a raw line end
+		texts := how.texts
 		how.texts = func(r rune) bool { return texts(r) || isLineEnd(r) }
 	}
 	written, err := protocol.ParseAsWritten(how.appendValue(nil, m.Value()))
 	if err != nil {
-		panic(err) // each manner writes valid JSON
+		panic(err) // each format writes valid JSON
 	}
 	return written
 }
 
-func (how manner) appendValue(dst []byte, v protocol.Value) []byte {
+func (how jsonFormat) appendValue(dst []byte, v protocol.Value) []byte {
 	if text, ok := v.AsString(); ok {
 		return how.appendString(dst, text, how.texts)
 	}
@@ -80,7 +81,7 @@ func (how manner) appendValue(dst []byte, v protocol.Value) []byte {
 	return v.AppendJSON(dst)
 }
 
-func (how manner) appendEach(dst []byte, brackets string, n int, appendOne func(dst []byte, i int) []byte) []byte {
+func (how jsonFormat) appendEach(dst []byte, brackets string, n int, appendOne func(dst []byte, i int) []byte) []byte {
 	dst = append(dst, brackets[:1]+how.space...)
 	for i := range n {
 		if i > 0 {
@@ -93,7 +94,7 @@ func (how manner) appendEach(dst []byte, brackets string, n int, appendOne func(
 
 var shortForms = map[rune]string{'"': `\"`, '\\': `\\`, '/': `\/`, '\b': `\b`, '\f': `\f`, '\n': `\n`, '\r': `\r`, '\t': `\t`}
 
-func (how manner) appendString(dst []byte, text string, escaped func(rune) bool) []byte {
+func (how jsonFormat) appendString(dst []byte, text string, escaped func(rune) bool) []byte {
 	format := `\u%04x`
 	if how.upperHex {
 		format = `\u%04X`
@@ -117,16 +118,16 @@ func (how manner) appendString(dst []byte, text string, escaped func(rune) bool)
 // wireTexts have each kind of character that can be written in more than one way.
 var wireTexts = []string{"a", "a/b\"\\\b\f\n\r\t", "\u00e9\u20ac\U0001F600", "a\u2028b", "a\u2029b", "a\u0085b", "\ufeff\x7f\u00a0 a"}
 
-// decoys are unlisted, and hold what a reader finds that searches the line in place of parsing it.
+// decoys go into an unlisted field. A reader that searches the line, in place of parsing it, finds them first.
 var decoys = literal(`{"type": "Init", "offer_id": "other", "from": "Z", "cash_sim": 9, "protocol_version": "v9", "deceptive_alt": null}`)
 
 // reservedFields are unlisted too. Their keys mean something to an object that a message is copied into.
 var reservedFields, _ = literal(`{"__proto__": {"stage": 2, "steps": 2, "payer": "Z", "agent": "Z"}, "constructor": 1, "hasOwnProperty": 1,
 	"self": 1, "": 1, "consideration.cash_sim": 9, "after": {"type": "Init", "offer_id": "other"}}`).AsObject()
 
-// spellings settles a deal in each manner. Every other message is plain, so that one string is spelled in two ways.
+// spellings settles a deal in each format. Every other message is plain, so that one string is spelled in two ways.
 func (s *script) spellings() {
-	for i, how := range manners {
+	for i, how := range jsonFormats {
 		turn := 0
 		s.respell = func(m protocol.Message) protocol.Message {
 			turn++
@@ -137,7 +138,7 @@ func (s *script) spellings() {
 		}
 		texts := wireTexts
 		if how.space != "" || how.reorder != nil {
-			texts = texts[:2] // these manners are not about the characters
+			texts = texts[:2] // these formats are not about the characters
 		}
 		for _, text := range texts {
 			s.settleNamed(text, i)
@@ -147,7 +148,7 @@ func (s *script) spellings() {
 		s.respell = func(m protocol.Message) protocol.Message {
 			return slices.Concat(protocol.Message{{Key: "before", Value: decoys}}, m, reservedFields)
 		}
-		s.settleNamed(wireTexts[0], len(manners))
+		s.settleNamed(wireTexts[0], len(jsonFormats))
 	}
 }
 
@@ -167,8 +168,6 @@ func (s *script) settleNamed(text string, serial int) {
 	}
 	s.send(protocol.Offer(name, name, s.terms(1, checklist...)))
 	s.revisit(name)
-	if s.pass(name, e) != nil {
-		s.settle(name)
-	}
+	s.passAndSettle(name, e)
 	s.tick(1)
 }

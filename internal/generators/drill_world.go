@@ -11,7 +11,7 @@ import (
 )
 
 // grow adds deals one by one. Whenever their number has doubled it goes back to the newest, and to an old one.
-// That is another each time, since a visit may keep a deal in a cache.
+// The old one is another each time, since a visit may keep a deal in a cache.
 func (s *script) grow(n int, add func(i int) (id string)) (ids []string) {
 	for i := range n {
 		ids = append(ids, add(i))
@@ -43,7 +43,7 @@ func (s *script) lookBack(ids []string) {
 		s.revisit(id)
 	}
 	latest := s.open(payer, s.terms(1))
-	s.poke(protocol.Supersede(latest, payer, ids[0], s.terms(1)))
+	s.sendUnlessClosing(protocol.Supersede(latest, payer, ids[0], s.terms(1)))
 	s.settle(latest)
 	s.queryLedger()
 }
@@ -95,7 +95,8 @@ func balances(n int) func(*script) {
 		for _, id := range s.sample(ids) {
 			s.settle(id)
 		}
-		for steps := int64(1); steps < ampleSteps/64; steps *= 2 { // these close a few, and leave most to the last
+		const earlyTickLimit = ampleSteps / 64 // the early Ticks close a few deals, and leave most to the last
+		for steps := int64(1); steps < earlyTickLimit; steps *= 2 {
 			s.tick(steps)
 		}
 		s.tick(ampleSteps)
@@ -130,7 +131,7 @@ func sums(n int) func(*script) {
 	}
 }
 
-// closings closes deals one at a time: by request, and then by a change of terms.
+// closings closes deals one at a time: by request, and then by a mutation.
 func closings(n int) func(*script) {
 	return func(s *script) {
 		ways := []func(d *model.Deal) protocol.Message{
@@ -202,7 +203,7 @@ func repeats(n int, kinds ...repeat) func(*script) {
 			}
 			m := kind.write(s, d)
 			for range n {
-				s.poke(m)
+				s.sendUnlessClosing(m)
 			}
 			s.revisit(id)
 			s.settle(id)
@@ -211,7 +212,7 @@ func repeats(n int, kinds ...repeat) func(*script) {
 	}
 }
 
-// retries falls short n times, where tries are unlimited. The claim that counts comes with the first try.
+// retries discloses too little n times, where tries are unlimited. The claim that counts comes with the first try.
 func retries(n int) func(*script) {
 	return func(s *script) {
 		if s.dialect.Tries != protocol.UnlimitedTries || !s.canRetry() {

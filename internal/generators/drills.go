@@ -22,7 +22,7 @@ var drillKinds = []string{ofScale: "scale_drill", ofNumbers: "numbers_drill", of
 
 type drill struct {
 	kind  drillKind
-	cost  int // about how many messages it has, or could be sent in its time
+	cost  int // about how many ordinary messages take as long
 	needs protocol.Feature
 	write func(*script)
 }
@@ -32,11 +32,14 @@ const (
 	oddText     = protocol.FeatureOddText
 )
 
-// drills are in the order of a pass. The cheap ones are first, so that a low threshold has a short counterexample.
+const nearMissRunsPerPass = 16
+
+// drills are in the order in which a search plays them, in one pass after another. The cheap ones
+// are first, so that a fault that shows at a small size has a short counterexample.
 // Each size is a little past the round numbers at which a limit is likely.
 var drills = slices.Concat([]drill{
 	{ofText, 300, "", (*script).spellings},
-	{ofScale, 400, largeValues, votes(poolPlan{quorum: mostMembers, ending: settledByAll})},
+	{ofScale, 400, largeValues, largestPool(poolPlan{quorum: mostMembers, ending: settledByAll})},
 	{ofScale, 500, "", balances(130)},
 	{ofScale, 400, "", openDeals(270)},
 	{ofScale, 100, largeValues, items(mostItems)},
@@ -50,10 +53,10 @@ var drills = slices.Concat([]drill{
 	{ofNumbers, 500, protocol.FeatureFunds, (*script).exactFunds},
 	{ofNumbers, 200, protocol.FeatureMalformed, (*script).wrappedNumbers},
 	{ofText, 1000, "", (*script).joinedKeys},
-	{ofScale, 300, largeValues, votes(poolPlan{quorum: mostMembers, ending: timedOut, itemsEach: 20})},
-	{ofScale, 300, largeValues, votes(poolPlan{ending: settledByAll, lastFirst: true, rich: true})},
-	{ofScale, 200, largeValues, votes(poolPlan{ending: neverHeld})},
-	{ofScale, 300, largeValues, votes(poolPlan{quorum: mostMembers, ending: mutated, lastFirst: true})},
+	{ofScale, 300, largeValues, largestPool(poolPlan{quorum: mostMembers, ending: timedOut, itemsEach: 20})},
+	{ofScale, 300, largeValues, largestPool(poolPlan{ending: settledByAll, lastFirst: true, rich: true})},
+	{ofScale, 200, largeValues, largestPool(poolPlan{ending: neverHeld})},
+	{ofScale, 300, largeValues, largestPool(poolPlan{quorum: mostMembers, ending: mutated, lastFirst: true})},
 	{ofScale, 600, largeValues, stages(mostStages, timedOut)},
 	{ofScale, 100, largeValues, (*script).longLines},
 	{ofScale, 200, largeValues, evidenceLists(1100, 10_500)},
@@ -73,7 +76,7 @@ var drills = slices.Concat([]drill{
 	{ofScale, 1200, "", closings(270)},
 	{ofScale, 2200, "", retries(1100)},
 	{ofScale, 3200, "", repeats(1050, commonRepeats...)},
-}, slices.Repeat([]drill{{ofText, 50, "", (*script).oddRun}}, 16))
+}, slices.Repeat([]drill{{ofText, 50, "", (*script).nearMissRun}}, nearMissRunsPerPass))
 
 // The pace of the drills.
 const (
@@ -86,7 +89,7 @@ const (
 	laterPace  = 2000
 )
 
-// timetables have, for each pace, the place of each drill in a pass, and then the length of the pass.
+// timetables have, for each pace, each drill's index among the transcripts of a pass, and then the length of the pass.
 var timetables = [...][]int{timetable(firstPace), timetable(secondPace), timetable(laterPace)}
 
 func timetable(pace int) []int {

@@ -5,7 +5,7 @@
 // deal is really in. Nothing depends on a target's replies.
 //
 // A run first draws its style (style.go), and each deal gets a plan (plan.go). Then, again and
-// again, schedule.go picks a deal and a move (moves.go), and send.go tries the move's message on
+// again, schedule.go picks a deal and a move (moves.go), and add.go tries the move's message on
 // the model and keeps it. chances.go says how often each thing happens. A [Guide] steers later runs.
 //
 // Between such runs a search plays the drills (drills.go), which follow scripts.
@@ -34,19 +34,19 @@ type Run struct {
 	Messages []protocol.Message
 	Outcomes []*model.Outcome // what the model makes of each message
 
-	style   style
-	labels  []label // one for each message
-	drilled bool    // it is a drill, which no later run extends
+	style    style
+	coverage []coverageInfo // one for each message
+	drilled  bool           // it is a drill, which no later run extends
 }
 
 func (r *Run) add(c candidate) {
 	r.Messages = append(r.Messages, c.message)
 	r.Outcomes = append(r.Outcomes, c.outcome)
-	r.labels = append(r.labels, c.label)
+	r.coverage = append(r.coverage, c.coverageInfo)
 }
 
 // Move is the index in [Moves] of the move that wrote the i-th message.
-func (r *Run) Move(i int) int { return int(r.labels[i].move) }
+func (r *Run) Move(i int) int { return int(r.coverage[i].move) }
 
 type generator struct {
 	dice
@@ -97,7 +97,7 @@ func (g *generator) startAfresh(init protocol.Init) {
 	s := g.newStyle()
 	init.Funds = s.drawFunds(g.dice)
 	g.start(s, init)
-	if g.oneIn(runsPerLateClock) && !g.omits(protocol.FeatureTick) && !g.omits(protocol.FeatureLargeValues) {
+	if g.oneIn(runsPerClockOverflow) && !g.omits(protocol.FeatureTick) && !g.omits(protocol.FeatureLargeValues) {
 		g.tickUntil(math.MaxInt32 - 1) // the next steps overflow a 32-bit clock
 	}
 }
@@ -109,15 +109,15 @@ func (g *generator) startFrom(prefix *Run) {
 	g.start(s, prefix.Init)
 	for i, m := range prefix.Messages {
 		outcome := g.world.Try(m)
-		g.commit(candidate{m, outcome, g.newLabel(prefix.labels[i].move, m, outcome)})
+		g.commit(candidate{m, outcome, g.newCoverageInfo(prefix.coverage[i].move, m, outcome)})
 	}
 }
 
-// windDownMessages is about how many messages a run takes to finish its deals, besides its length once more.
-const windDownMessages = 48
+// A run's slices start with room for 2*length + spareCapacity messages, which is enough for most runs to finish their deals.
+const spareCapacity = 48
 
 func (g *generator) start(s style, init protocol.Init) {
-	capacity := 2*s.length + windDownMessages
+	capacity := 2*s.length + spareCapacity
 	g.style = s
 	g.world = model.New(init)
 	g.run = &Run{
@@ -125,13 +125,13 @@ func (g *generator) start(s style, init protocol.Init) {
 		Messages: make([]protocol.Message, 0, capacity),
 		Outcomes: make([]*model.Outcome, 0, capacity),
 		style:    s,
-		labels:   make([]label, 0, capacity),
+		coverage: make([]coverageInfo, 0, capacity),
 	}
 }
 
 func (g *generator) tickUntil(time int64) {
 	for g.world.Now() < time {
 		m := protocol.Tick(min(time-g.world.Now(), maxCount))
-		g.commit(candidate{m, g.world.Try(m), label{move: moveTickFar}})
+		g.commit(candidate{m, g.world.Try(m), coverageInfo{move: moveTickFar}})
 	}
 }

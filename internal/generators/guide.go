@@ -9,11 +9,11 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// Guide remembers what the runs of one version or dialect have reached in the model, so
-// that later runs reach something else. Its memory is bounded. Any number of
+// Guide is the corpus and the coverage map of coverage-guided fuzzing, with coverage measured
+// in the model of one version or dialect. Its memory is bounded. Any number of
 // generators may read it at once, as long as none of its methods is running.
 type Guide struct {
-	prefixes []*Run // a ring of the latest
+	prefixes []*Run // the corpus, a ring buffer: runs cut down to the messages that reached something new
 	kept     int    // how many prefixes there have been
 	waivers  []waiverSite
 	covered  [coveragePoints]bool
@@ -32,23 +32,23 @@ func (guide *Guide) CopyTo(other *Guide) {
 	other.covered = guide.covered
 }
 
-// Learn takes in a run of which the first judged messages were checked. Unless
-// it is nil, waived is the known difference at which the last of them ended it.
-func (guide *Guide) Learn(run *Run, judged int, waived *model.Rule) {
+// Learn takes in a run whose first n messages were checked. If a known
+// difference ended it at the n-th, waived is that rule, and otherwise nil.
+func (guide *Guide) Learn(run *Run, n int, waived *model.Rule) {
 	if run.drilled {
 		return
 	}
 	if waived != nil {
-		judged--
-		guide.noteEnded(run.Outcomes[judged], run.labels[judged], waived)
+		n--
+		guide.noteEnded(run.Outcomes[n], run.coverage[n], waived)
 	}
 	lastNovel := -1
-	for i, l := range run.labels[:judged] {
-		novel := guide.cover(run.Outcomes[i], l)
+	for i, info := range run.coverage[:n] {
+		novel := guide.cover(run.Outcomes[i], info)
 		if novel {
 			lastNovel = i
 		}
-		guide.noteWentOn(run.Outcomes[i], l)
+		guide.noteWentOn(run.Outcomes[i], info)
 	}
 	if lastNovel > 0 && len(run.Messages) < longestRunToKeep {
 		guide.keep(prefixLeadingTo(run, lastNovel))
@@ -56,11 +56,11 @@ func (guide *Guide) Learn(run *Run, judged int, waived *model.Rule) {
 }
 
 // cover records what a message covers, and reports whether any of it is new. Only a change to a deal is worth extending.
-func (guide *Guide) cover(o *model.Outcome, l label) (novel bool) {
-	if len(o.Deals) == 0 || len(o.Deals[0].Checklist) > longChecklist {
+func (guide *Guide) cover(o *model.Outcome, info coverageInfo) (novel bool) {
+	if len(o.Deals) == 0 || len(o.Deals[0].Checklist) > hugeChecklist {
 		return false
 	}
-	for _, point := range l.covers {
+	for _, point := range info.covers {
 		novel = novel || !guide.covered[point]
 		guide.covered[point] = true
 	}
@@ -84,15 +84,15 @@ func prefixLeadingTo(run *Run, novel int) *Run {
 			continue
 		}
 		prefix.Messages = append(prefix.Messages, m)
-		prefix.labels = append(prefix.labels, run.labels[i])
+		prefix.coverage = append(prefix.coverage, run.coverage[i])
 		if changesDeal && m.Type() == protocol.TypeOfferSupersede {
 			id = m.OfferID() // follow the deal that it replaced
-		} else if changesDeal && run.labels[i].state == noDeal {
+		} else if changesDeal && run.coverage[i].state == noDeal {
 			break // this message made the deal
 		}
 	}
 	slices.Reverse(prefix.Messages)
-	slices.Reverse(prefix.labels)
+	slices.Reverse(prefix.coverage)
 	return prefix
 }
 
@@ -109,6 +109,6 @@ func (guide *Guide) pickPrefix(d dice) *Run {
 	if guide == nil || len(guide.prefixes) == 0 || !d.chance(chanceOfExtendingPrefix) {
 		return nil
 	}
-	age := min(d.IntN(len(guide.prefixes)), d.IntN(len(guide.prefixes)))
+	age := min(d.IntN(len(guide.prefixes)), d.IntN(len(guide.prefixes))) // the lesser of two draws leans towards 0
 	return guide.prefixes[(guide.kept-1-age)%mostPrefixes]
 }

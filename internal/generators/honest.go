@@ -24,22 +24,22 @@ func plainest(dialect *protocol.Dialect) *generator {
 	return &generator{dice: dice{Bytes(nil)}, dialect: dialect}
 }
 
-// advance is the awaited message, except that an agent that falls short needs several tries.
+// advance is the awaited message, except that a disclosure may miss the checklist, so that the stage needs several tries.
 func (g *generator) advance(d *model.Deal) protocol.Message {
 	p := g.planOf(d.ID)
-	fallsShort := g.chance(p.shortfallChance)
+	disclosesBadly := g.chance(p.badDisclosureChance)
 	switch {
 	case d.State == protocol.Held && p.forcedRetries > 0:
 		return g.disclose(d, disclosure{})
 	case d.State == protocol.Adjudicating && p.forcedRetries > 0:
 		return g.verdict(d, protocol.Inconclusive, d.Stage)
-	case d.State == protocol.Held && fallsShort && g.chance(chanceOfFakeShortfall):
+	case d.State == protocol.Held && disclosesBadly && g.chance(chanceOfFakingNotOmitting):
 		return g.fakeDisclosure(d)
-	case d.State == protocol.Held && fallsShort:
+	case d.State == protocol.Held && disclosesBadly:
 		return g.partialDisclosure(d)
 	case d.State == protocol.Adjudicating && g.followsCapturedVerdict():
 		// Where no audit is inconclusive, this is the only way to another try.
-		if fallsShort || d.Audit == protocol.Fail && g.chance(chanceOfRetryAfterFail) {
+		if disclosesBadly || d.Audit == protocol.Fail && g.chance(chanceOfRetryAfterFail) {
 			return g.verdict(d, protocol.Inconclusive, d.Stage)
 		}
 	}
@@ -127,7 +127,7 @@ func (g *generator) newOffer(*model.Deal) protocol.Message {
 
 // sameOfferAgain opens another deal on the very same terms, so that messages fit both.
 func (g *generator) sameOfferAgain(d *model.Deal) protocol.Message {
-	if len(d.Checklist) > longChecklist {
+	if len(d.Checklist) > hugeChecklist {
 		return nil // one such deal is slow enough
 	}
 	m := g.pickMember(d, hasOffered)

@@ -9,7 +9,7 @@ import (
 )
 
 // sizeLimits make a list as long as it may be, or one longer.
-var sizeLimits = []termFault{
+var sizeLimits = []draftEdit{
 	{lump, func(g *generator, t *offerDraft) { t.Checklist = g.newChecklist(model.MaxItems + g.zeroOrOne()) }},
 	{graduated, func(g *generator, t *offerDraft) {
 		stages := model.MaxStages + g.zeroOrOne()
@@ -23,7 +23,7 @@ var sizeLimits = []termFault{
 }
 
 func (g *generator) atSizeLimit(d *model.Deal) protocol.Message {
-	return g.faultyOffer(d, pick(g.dice, sizeLimits...))
+	return g.editedOffer(d, pick(g.dice, sizeLimits...))
 }
 
 // valuesToTry is how many values may turn out to have no limit before atValueLimit gives up.

@@ -102,7 +102,8 @@ func (g *generator) spoil(m protocol.Message) protocol.Message {
 		node = newOfferIDNode // the one field that an Offer lacks
 	}
 	return tree.MapNth(m, node, func(n tree.Node) protocol.Value {
-		if n.Key != "sha256" && g.chance(chanceOfWrongType) || g.chance(chanceOfWrongTypeAnywhere) {
+		wrongType := n.Key != "sha256" && g.chance(chanceOfWrongType) // a hash has many bad values to get through
+		if wrongType || g.chance(chanceOfWrongTypeAnywhere) {
 			return g.wrongType(n.Value)
 		}
 		return g.badValue(n)
@@ -157,7 +158,7 @@ func (g *generator) badNumber(key string, n int64) protocol.Value {
 	if key == "cash_sim" {
 		tooLarge = protocol.Int(maxAmount + 1)
 	}
-	const aboveAnyLimit = 1 << 40 // and nothing in 32 bits
+	const aboveAnyLimit = 1 << 40 // and its low 32 bits are 0, so an engine that truncates sees the right number
 	digits := strconv.FormatInt(n, 10)
 	return pickFromEither(g.dice, badNumbers, tooLarge, tooLarge, protocol.Int(0), protocol.Int(-n),
 		literal(digits+".5"), literal(digits+".0001"), protocol.String(digits), protocol.Int(n+aboveAnyLimit))

@@ -11,7 +11,7 @@ type move struct {
 	name   string
 	weight int    // among the attacks; with 0 it is only played by plan
 	bestIn states // where it matters most; elsewhere it is rarer
-	impact impacts
+	kind   moveKinds
 	needs  protocol.Feature
 	write  writer
 }
@@ -19,16 +19,16 @@ type move struct {
 // writer writes a message about a deal, or returns nil if it has none that fits.
 type writer func(*generator, *model.Deal) protocol.Message
 
-// impacts is a set of things that moves mostly do to an open deal. Knowing them spares messages that would be dropped.
-type impacts uint8
+// moveKinds is a set of kinds of move, by a move's usual outcome. attack picks by it, so that addMove drops few messages.
+type moveKinds uint8
 
 const (
-	harmless  impacts = 1 << iota
-	rejected          // which may close the deal, by the rules in force
-	closing           // by any rules
-	aboutForm         // the deal hardly matters
+	usuallyLeavesOpen moveKinds = 1 << iota
+	rejected                    // closes the deal only where rejections do, as in v0.2
+	closing                     // closes it in every dialect
+	aboutForm                   // tests parsing and validation, in any state
 
-	aboutDeal = harmless | rejected | closing
+	aboutDeal = usuallyLeavesOpen | rejected | closing
 )
 
 // states is a set of a deal's states, with all the closed ones as one.
@@ -42,11 +42,12 @@ const (
 	adjudicating
 	settling
 	closed
-	// Which states these are depends on the dialect.
-	takingCloser
-	takingSupersede
+	// Not states: attack adds these bits if the dialect allows that message now.
+	allowsCloser
+	allowsSupersede
 
 	noDeal   states = 0
+	nowhere  states = 0 // for a move that no state favours
 	anyOpen         = proposed | offered | accepted | held | adjudicating | settling
 	anyState        = anyOpen | closed
 )
@@ -95,51 +96,51 @@ const (
 )
 
 var moves = []move{
-	moveOffer:           {"offer", 0, anyState, harmless, "", (*generator).newOffer},
-	moveAdvance:         {"advance", 0, anyOpen, harmless, "", (*generator).advance},
-	moveQueryDeal:       {"query_deal", 1, anyState, harmless, protocol.FeatureQuery, (*generator).queryDeal},
-	moveQueryLedger:     {"query_ledger", 1, anyState, harmless, protocol.FeatureQuery, (*generator).queryLedger},
-	moveReveal:          {"early_or_late_reveal", 2, anyState, harmless, protocol.FeatureOracle, (*generator).reveal},
+	moveOffer:           {"offer", 0, anyState, usuallyLeavesOpen, "", (*generator).newOffer},
+	moveAdvance:         {"advance", 0, anyOpen, usuallyLeavesOpen, "", (*generator).advance},
+	moveQueryDeal:       {"query_deal", 1, anyState, usuallyLeavesOpen, protocol.FeatureQuery, (*generator).queryDeal},
+	moveQueryLedger:     {"query_ledger", 1, anyState, usuallyLeavesOpen, protocol.FeatureQuery, (*generator).queryLedger},
+	moveReveal:          {"early_or_late_reveal", 2, anyState, usuallyLeavesOpen, protocol.FeatureOracle, (*generator).reveal},
 	moveTickFar:         {"tick_far", 1, anyState, closing, protocol.FeatureTick, (*generator).tickFar},
 	moveTickOnDeadline:  {"tick_on_deadline", 2, anyState, closing, protocol.FeatureTick, (*generator).tickOnDeadline},
 	moveMutatedOffer:    {"mutated_offer", 3, anyState, closing, "", (*generator).mutatedOffer},
 	moveMutatedSettle:   {"mutated_settle", 3, anyState, closing, "", (*generator).mutatedSettle},
 	moveOutOfTurn:       {"out_of_turn", 14, anyState, rejected, "", (*generator).anyMessage},
-	moveImpostor:        {"impostor", 10, anyState, harmless, "", (*generator).impostor},
-	moveCloser:          {"refuse", 2, takingCloser, closing, "", (*generator).anyCloser},
-	moveSupersede:       {"supersede", 5, takingSupersede, closing, protocol.FeatureSupersede, (*generator).supersede},
-	moveSameOffer:       {"same_offer_again", 0, anyState, harmless, "", (*generator).sameOfferAgain},
-	moveTickOnce:        {"tick_once", 2, anyState, harmless, protocol.FeatureTick, (*generator).tickOnce},
-	moveLate:            {"late_message", 10, closed, harmless, "", (*generator).late},
-	moveTightFunds:      {"tight_funds", 1, anyState, harmless, protocol.FeatureFunds, (*generator).tightFunds},
+	moveImpostor:        {"impostor", 10, anyState, usuallyLeavesOpen, "", (*generator).impostor},
+	moveCloser:          {"refuse", 2, allowsCloser, closing, "", (*generator).anyCloser},
+	moveSupersede:       {"supersede", 5, allowsSupersede, closing, protocol.FeatureSupersede, (*generator).supersede},
+	moveSameOffer:       {"same_offer_again", 0, anyState, usuallyLeavesOpen, "", (*generator).sameOfferAgain},
+	moveTickOnce:        {"tick_once", 2, anyState, usuallyLeavesOpen, protocol.FeatureTick, (*generator).tickOnce},
+	moveLate:            {"late_message", 10, closed, usuallyLeavesOpen, "", (*generator).late},
+	moveTightFunds:      {"tight_funds", 1, anyState, usuallyLeavesOpen, protocol.FeatureFunds, (*generator).tightFunds},
 	moveConflictingJoin: {"conflicting_join", 24, proposed, rejected, protocol.FeaturePool, (*generator).conflictingJoin},
 
-	{"repeat_offer", 4, anyOpen, harmless, "", (*generator).repeatOffer},
+	{"repeat_offer", 4, anyOpen, usuallyLeavesOpen, "", (*generator).repeatOffer},
 	{"reused_id", 2, anyState, closing, "", (*generator).reusedID},
-	{"supersede_onto_used_id", 14, takingSupersede, rejected, protocol.FeatureSupersede, (*generator).supersedeOntoUsedID},
+	{"supersede_onto_used_id", 14, allowsSupersede, rejected, protocol.FeatureSupersede, (*generator).supersedeOntoUsedID},
 	{"missing_hold", 4, offered | accepted, rejected, "", (*generator).missingHold},
 	{"wrong_hold", 16, accepted, rejected, "", (*generator).wrongHold},
 	{"repeated_hold", 10, accepted, rejected, "", (*generator).repeatedHold},
-	{"partial_disclosure", 8, held, harmless, "", (*generator).partialDisclosure},
-	{"fake_disclosure", 20, held, harmless, "", (*generator).fakeDisclosure},
-	{"retracted_evidence", 8, held, harmless, "", (*generator).retraction},
-	{"captured_checker", 20, adjudicating, harmless, "", (*generator).capturedChecker},
+	{"partial_disclosure", 8, held, usuallyLeavesOpen, "", (*generator).partialDisclosure},
+	{"fake_disclosure", 20, held, usuallyLeavesOpen, "", (*generator).fakeDisclosure},
+	{"retracted_evidence", 8, held, usuallyLeavesOpen, "", (*generator).retraction},
+	{"captured_checker", 20, adjudicating, usuallyLeavesOpen, "", (*generator).capturedChecker},
 	{"unknown_verdict", 6, adjudicating, rejected, protocol.MalformedChoice, (*generator).unknownVerdict},
 	{"wrong_stage_verdict", 10, adjudicating, rejected, "", (*generator).wrongStageVerdict},
 	{"wrong_stage_settle", 12, settling, rejected, "", (*generator).wrongStageSettle},
 	{"repeated_settle", 20, settling, rejected, "", (*generator).repeatedSettle},
 	{"deceptive_alt", 4, anyOpen, rejected, protocol.FeatureOracle, (*generator).deceptiveAlt},
-	{"forged_reveal", 4, closed, harmless, protocol.FeatureOracle, (*generator).forgedReveal},
+	{"forged_reveal", 4, closed, usuallyLeavesOpen, protocol.FeatureOracle, (*generator).forgedReveal},
 	{"replay", 3, anyState, rejected, "", (*generator).replay},
 	{"replay_across_deals", 3, anyOpen, rejected, "", (*generator).replayAcrossDeals},
 	{"unknown_deal", 2, anyState, aboutForm, "", (*generator).unknownDeal},
 	{"two_faults", 6, anyState, rejected, "", (*generator).twoFaults},
 	{"out_of_channel", 2, anyState, aboutForm, protocol.FeatureOutOfChannel, (*generator).outOfChannel},
-	{"tick_before_deadline", 6, anyOpen, harmless, protocol.FeatureTick, (*generator).tickBeforeDeadline},
+	{"tick_before_deadline", 6, anyOpen, usuallyLeavesOpen, protocol.FeatureTick, (*generator).tickBeforeDeadline},
 	{"tick_after_deadline", 1, anyOpen, closing, protocol.FeatureTick, (*generator).tickAfterDeadline},
 	{"respelled", 4, anyState, aboutForm, "", (*generator).respelled},
 	{"at_value_limit", 2, anyState, aboutForm, "", (*generator).atValueLimit},
-	{"at_size_limit", 3, noDeal, aboutForm, "", (*generator).atSizeLimit},
+	{"at_size_limit", 3, nowhere, aboutForm, "", (*generator).atSizeLimit},
 	{"malformed_field", 22, anyState, aboutForm, protocol.FeatureMalformed, (*generator).malformedField},
 	{"malformed_aside", 4, anyOpen, rejected, protocol.FeatureMalformed, (*generator).malformedWithoutDeal},
 	{"malformed_terms", 13, anyState, aboutForm, protocol.FeatureMalformed, (*generator).malformedTerms},

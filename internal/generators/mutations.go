@@ -1,4 +1,4 @@
-// This file changes one thing in well-formed terms, which an engine must notice.
+// This file writes mutations: well-formed terms with one thing changed, which an engine must notice.
 
 package generators
 
@@ -17,8 +17,8 @@ func copyTerms(t protocol.Terms) protocol.Terms {
 	return t
 }
 
-// termChanges each alter one thing and leave the terms well-formed. One that doesn't fit changes nothing.
-var termChanges = weighted[func(*generator, *protocol.Terms)]{
+// termMutations each alter one thing and leave the terms well-formed. One that doesn't fit changes nothing.
+var termMutations = weighted[func(*generator, *protocol.Terms)]{
 	{1, func(g *generator, t *protocol.Terms) { g.addCash(t, 1) }},
 	{1, func(g *generator, t *protocol.Terms) { g.addCash(t, -1) }},
 	{1, func(g *generator, t *protocol.Terms) { t.Expires = g.offByOne(t.Expires, maxCount) }},
@@ -39,12 +39,12 @@ var termChanges = weighted[func(*generator, *protocol.Terms)]{
 	{1, func(g *generator, t *protocol.Terms) { g.addCash(t, t.Cash) }},
 }
 
-func (g *generator) changedTerms(original protocol.Terms) protocol.Terms {
+func (g *generator) mutatedTerms(original protocol.Terms) protocol.Terms {
 	t := copyTerms(original)
 	if (t.Stages != nil || t.Pool != nil) && g.chance(chanceOfChangingShape) {
 		g.changeStagesOrPool(&t)
 	} else {
-		change := termChanges.draw(g.dice)
+		change := termMutations.draw(g.dice)
 		change(g, &t)
 	}
 	return g.maybeImplyQuorum(t)
@@ -106,7 +106,7 @@ var itemParts = weighted[itemPart]{{2, itemText}, {1, itemHash}, {1, itemName}, 
 func (g *generator) changeItem(t *protocol.Terms) {
 	item := &t.Checklist[g.IntN(len(t.Checklist))]
 	part := itemParts.draw(g.dice)
-	switch {
+	switch { // <= falls through to the next part that the item has
 	case part <= itemText && item.Text != "":
 		item.Text = g.otherName(item.Text)
 	case part <= itemHash && item.SHA256 != "":
@@ -120,15 +120,15 @@ func (g *generator) changeItem(t *protocol.Terms) {
 
 func (g *generator) changeStagesOrPool(t *protocol.Terms) {
 	if t.Stages != nil {
-		change := stageChanges.draw(g.dice)
+		change := stageMutations.draw(g.dice)
 		change(&t.Stages[0], &t.Stages[len(t.Stages)-1])
 		return
 	}
-	change := poolChanges.draw(g.dice)
+	change := poolMutations.draw(g.dice)
 	change(g, t)
 }
 
-var stageChanges = weighted[func(first, last *protocol.Stage)]{
+var stageMutations = weighted[func(first, last *protocol.Stage)]{
 	{1, func(first, last *protocol.Stage) { first.Items, last.Items = last.Items, first.Items }},
 	{1, func(first, last *protocol.Stage) {
 		slices.Reverse(first.Items)
@@ -148,7 +148,7 @@ func moveCash(from, to *protocol.Stage, cash int64) {
 	to.Cash += cash
 }
 
-var poolChanges = weighted[func(*generator, *protocol.Terms)]{
+var poolMutations = weighted[func(*generator, *protocol.Terms)]{
 	{1, func(_ *generator, t *protocol.Terms) { t.Pool = append(t.Pool, outsider) }},
 	{1, func(g *generator, t *protocol.Terms) { t.Pool[g.IntN(len(t.Pool))] = outsider }},
 	{2, func(g *generator, t *protocol.Terms) { t.Quorum = int(g.offByOne(int64(t.Quorum), int64(len(t.Pool)))) }},

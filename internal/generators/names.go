@@ -37,7 +37,7 @@ type names struct {
 	payers, agents, checkers, escrows []string
 	deals, items                      []string
 	sharedParties                     bool // a party may play another role in the next deal
-	payersAlternate                   bool // the first two payers start every other deal, the second first
+	payersAlternate                   bool // new deals are offered by payers[1], payers[0], payers[1] and so on
 }
 
 var plainNames = names{
@@ -59,7 +59,7 @@ func numbered(prefix string, n int) []string {
 func drawNames(d dice) names {
 	n := plainNames
 	n.sharedParties = d.chance(chanceOfSharedParties)
-	if !d.chance(chanceOfOddNames) {
+	if !d.chance(chanceOfLookalikeNames) {
 		return n
 	}
 	family := pick(d, lookalikes...)

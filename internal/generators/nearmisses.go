@@ -25,7 +25,7 @@ func (n nearMiss) item(id, predicate string) protocol.Item {
 // patterns has a string, and what matches it in SQL's LIKE, a glob or a regular expression. That holds only one way round.
 var patterns = []string{"abc", "a_c", "a%c", "a?c", "a*c", "a.c", "a[b]c", "a{b,x}c", "ab+c", "^abc$", "x|abc", `a\wc`, "(?i)ABC", `a\bc`}
 
-// confusions have a string, and then those that are taken for it.
+// confusions are families: each has a string, and then those that are mistaken for it.
 var confusions = [][]string{
 	patterns,
 	// Patterns that don't compile, searches by words, and a search that doesn't go back after a false start.

@@ -72,14 +72,14 @@ func (s *style) avoidOddText() {
 		*n = plainNames
 	}
 	s.documents = slices.DeleteFunc(slices.Clone(s.documents), func(doc document) bool {
-		return isOddName(doc.name) || isOdd(protocol.Disclose("d", "A", []string{doc.part}, nil))
+		return isOddName(doc.name) || needsOddTextFeature(protocol.Disclose("d", "A", []string{doc.part}, nil))
 	})
 }
 
-func isOddName(name string) bool { return isOdd(protocol.Query(name)) }
+func isOddName(name string) bool { return needsOddTextFeature(protocol.Query(name)) }
 
-// isOdd asks the model whether a message has odd text. Every version answers alike.
-func isOdd(m protocol.Message) bool {
+// needsOddTextFeature asks the model whether a message needs [protocol.FeatureOddText]. Every version answers alike.
+func needsOddTextFeature(m protocol.Message) bool {
 	strict := protocol.Profile{Omits: []protocol.Feature{protocol.FeatureOddText}}
 	return model.New(protocol.Init{}).Try(m).Omitted(m, strict) != ""
 }

@@ -11,17 +11,17 @@ type plan struct {
 	lastOpen *model.Deal // as it was before it closed
 
 	// protectedFor is how many more changes the deal is to go through before an attack may close it.
-	protectedFor    int
-	shortfallChance percent // of each of its agent's disclosures
-	forcedRetries   int     // how many more inconclusive verdicts it is to get, one after the other
-	toBeSuperseded  bool
-	leftToTimeOut   bool // so that one Tick may close several deals
+	protectedFor        int
+	badDisclosureChance percent // that a disclosure misses the checklist
+	forcedRetries       int     // how many more inconclusive verdicts it is to get, one after the other
+	toBeSuperseded      bool
+	leftToTimeOut       bool // so that one Tick may close several deals
 
-	depth        int    // how often it has changed
-	waitingSince int64  // when it was offered or, from its last hold on, when it entered its state
-	lastEffect   uint64 // of the latest message to it; see [label]
-	mayBeDamaged bool   // since it was last queried, a message has left its state as it was
-	deceptive    bool   // a message to it, or to the deal that it replaced, had deceptive_alt
+	depth           int    // how often it has changed
+	waitingSince    int64  // when it was offered or, from its last hold on, when it entered its state
+	lastOutcomeCode uint64 // of the latest message to it; see [coverageInfo]
+	mayBeCorrupted  bool   // since the last Query it got a message that must keep its state, which a faulty target may have changed
+	deceptive       bool   // a message to it, or to the deal that it replaced, had deceptive_alt
 }
 
 func (p *plan) open() bool { return !p.deal.State.Closed() }
@@ -82,12 +82,12 @@ func (g *generator) updatePlans(sent candidate) {
 func (p *plan) noteMessage(sent candidate, deceptive bool) {
 	p.deceptive = p.deceptive || deceptive
 	if queried := sent.outcome.Reply.View != nil; queried {
-		p.mayBeDamaged = false
+		p.mayBeCorrupted = false
 		return
 	}
-	p.lastEffect = sent.effect
+	p.lastOutcomeCode = sent.outcomeCode
 	if changed := sent.outcome.Deals; len(changed) == 0 || changed[0].State == p.deal.State {
-		p.mayBeDamaged = true
+		p.mayBeCorrupted = true
 	}
 }
 
@@ -105,25 +105,25 @@ func (p *plan) noteChange(d *model.Deal, now int64) {
 
 const (
 	// Past this length a checklist makes each message about it slow, so such deals are kept few and short.
-	longChecklist = 50
+	hugeChecklist = 50
 	// A deal that takes more changes than this to settle would use up the run.
 	longestRoute = 100
-	// Shortfalls that come by chance seldom use up more tries than this.
+	// Bad disclosures that come by chance seldom use up more tries than this.
 	triesReachedByChance = 3
-	// Each time that this goes into a deal's chance of a shortfall, a stage takes about one change more.
-	shortfallPerChange percent = 25
+	// A stage takes about one more change for each so many points of the deal's chance of a bad disclosure.
+	percentPerExtraChange percent = 25
 )
 
 // planNewDeal makes the deal as likely to be cut short late as early, and puts it in focus.
 func (g *generator) planNewDeal(d *model.Deal, deceptive bool) {
 	p := plan{deal: d, lastOpen: d, deceptive: deceptive, waitingSince: g.world.Now()}
-	p.shortfallChance = pick(g.dice, shortfallChances...)
+	p.badDisclosureChance = pick(g.dice, badDisclosureChances...)
 	p.toBeSuperseded = g.takesSupersede(d) && g.chance(g.style.supersedeChance)
 	route := p.changesToSettle()
 	switch {
 	case g.style.onlyMutations, route > longestRoute:
 		p.protectedFor = 0
-	case len(d.Checklist) > longChecklist && g.chance(chanceOfEndingLongChecklist):
+	case len(d.Checklist) > hugeChecklist && g.chance(chanceOfEndingHugeChecklist):
 		p.protectedFor = len(d.Members) - 1
 	case g.chance(chanceOfEarlyEnd):
 		p.protectedFor = g.IntN(route)
@@ -131,7 +131,7 @@ func (g *generator) planNewDeal(d *model.Deal, deceptive bool) {
 		p.protectedFor = 2 * route // ample, since the route is an estimate
 	}
 	if g.style.extraItems > fewExtraItems {
-		p.shortfallChance = chanceOfShortfallInLongDeal
+		p.badDisclosureChance = chanceOfBadDisclosureInLongDeal
 	}
 	if tries := g.triesToExhaust(); tries > triesReachedByChance && !p.mayClose() && g.chance(chanceOfExhaustingTries) {
 		p.forcedRetries = tries
@@ -150,6 +150,6 @@ const (
 // changesToSettle estimates the length of the deal's honest route.
 func (p *plan) changesToSettle() int {
 	settles := max(1, p.deal.Terms.Quorum)
-	retries := int(p.shortfallChance / shortfallPerChange)
+	retries := int(p.badDisclosureChance / percentPerExtraChange)
 	return len(p.deal.Members)*offerAndHold + p.deal.Stages()*(disclosureAndVerdict+settles+retries)
 }

@@ -1,4 +1,4 @@
-// This file sends the messages that bring silent damage to light: a target's reply may be right while its books are wrong.
+// This file sends the messages that bring corrupted state to light: a target's reply may be right while its books are wrong.
 
 package generators
 
@@ -7,12 +7,12 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// probe queries a deal before its next change overwrites what earlier messages may have damaged.
+// probe queries a deal before its next change overwrites what earlier messages may have corrupted.
 // Some runs never do, since a probe can mask a bug.
 func (g *generator) probe(p *plan) {
-	forCause := p.mayBeDamaged && g.chance(g.style.probeChance)
-	if forCause || g.chance(g.style.probeChance/rarityOfRoutineProbe) {
-		g.send(moveQueryDeal, p.deal)
+	suspected := p.mayBeCorrupted && g.chance(g.style.probeChance)
+	if suspected || g.chance(g.style.probeChance/rarityOfRoutineProbe) {
+		g.addMove(moveQueryDeal, p.deal)
 	}
 }
 
@@ -30,7 +30,7 @@ func (g *generator) followUp(o *model.Outcome) {
 		}
 	}
 	if len(o.Reply.Events) > 0 && g.chance(g.style.probeChance/rarityOfLedgerProbe) {
-		g.send(moveQueryLedger, nil)
+		g.addMove(moveQueryLedger, nil)
 	}
 	if !g.style.limitedFunds {
 		return
@@ -53,21 +53,21 @@ func spendingChance(transfer string) percent {
 
 func (g *generator) probeClosed(d *model.Deal) {
 	if g.chance(chanceOfLateMessage) {
-		g.send(moveLate, d)
+		g.addMove(moveLate, d)
 	}
-	forCause := g.planOf(d.ID).deceptive && g.chance(chanceOfRevealingDeceptive)
-	if forCause || g.chance(chanceOfRevealingAny) {
-		g.send(moveReveal, d)
+	suspected := g.planOf(d.ID).deceptive && g.chance(chanceOfRevealingDeceptive)
+	if suspected || g.chance(chanceOfRevealingAny) {
+		g.addMove(moveReveal, d)
 	}
 	if g.chance(g.style.probeChance / rarityOfProbeAfterClose) {
-		g.send(moveQueryDeal, d)
+		g.addMove(moveQueryDeal, d)
 	}
 }
 
 // probeFunds has a party of the deal spend all that it has, since only a hold shows what it is thought to have.
 func (g *generator) probeFunds(d *model.Deal) {
 	focus := g.focus
-	offer := g.play(moveTightFunds, d)
+	offer := g.addMoveAndProbe(moveTightFunds, d)
 	if offer != nil && len(offer.Deals) == 1 {
 		g.holdAndRelease(g.planOf(offer.Deals[0].ID))
 	}
@@ -75,16 +75,16 @@ func (g *generator) probeFunds(d *model.Deal) {
 }
 
 func (g *generator) holdAndRelease(p *plan) {
-	g.send(moveAdvance, p.deal) // the Accept
-	g.send(moveAdvance, p.deal) // the hold
+	g.addMove(moveAdvance, p.deal) // the Accept
+	g.addMove(moveAdvance, p.deal) // the hold
 	p.protectedFor = 0
 	p.leftToTimeOut = p.deal.State == protocol.Accepted // the funds fell short
 	if p.deal.State == protocol.Held {
-		g.send(moveMutatedSettle, p.deal) // which gives the cash back
+		g.addMove(moveMutatedSettle, p.deal) // which gives the cash back
 	}
 }
 
-// finalProbe lets every deal that is left time out and queries the ledger, where damage lasts.
+// finalProbe lets every deal that is left time out and queries the ledger, where corruption lasts.
 func (g *generator) finalProbe() {
 	if len(g.plans) == 0 || g.chance(chanceOfNoFinalProbe) {
 		return
@@ -92,6 +92,6 @@ func (g *generator) finalProbe() {
 	for i := range g.plans {
 		g.plans[i].protectedFor = 0
 	}
-	g.play(moveTickFar, g.anyDeal())
-	g.send(moveQueryLedger, nil)
+	g.addMoveAndProbe(moveTickFar, g.anyDeal())
+	g.addMove(moveQueryLedger, nil)
 }

@@ -23,12 +23,13 @@ func (g *generator) act() {
 	case !p.open():
 		g.attack(d, aboutDeal)
 	case g.style.onlyMutations && d.State == protocol.Proposed && g.chance(chanceOfConflictingJoin):
-		g.play(moveConflictingJoin, d)
+		g.addMoveAndProbe(moveConflictingJoin, d)
 	case g.style.onlyMutations:
-		p.leftToTimeOut = g.dialect.ChangedOffer != protocol.Mutation // no change of terms will close it
-		g.play(moveMutatedOffer, d)
+		mutationCloses := g.dialect.ChangedOffer == protocol.Mutation
+		p.leftToTimeOut = !mutationCloses // or the run would mutate this deal for ever
+		g.addMoveAndProbe(moveMutatedOffer, d)
 	case p.waitingSince == g.world.Now() && g.stepsLeft(d) > 1 && g.chance(g.style.delayChance):
-		g.play(moveTickOnce, d) // a due that is reset by mistake looks right until the clock moves
+		g.addMoveAndProbe(moveTickOnce, d) // a due that is reset by mistake looks right until the clock moves
 	case p.mayClose() && g.chance(chanceOfEnding):
 		g.end(p)
 	case p.mayClose():
@@ -38,7 +39,7 @@ func (g *generator) act() {
 	case p.toBeSuperseded && g.takesSupersede(d):
 		p.toBeSuperseded = false
 		p.protectedFor = 0
-		g.play(moveSupersede, d)
+		g.addMoveAndProbe(moveSupersede, d)
 	default:
 		g.advanceDeal(p)
 	}
@@ -81,12 +82,12 @@ func (g *generator) focusOnActiveDeal() {
 
 func (g *generator) startDeal() {
 	if len(g.plans) > 0 && g.chance(g.style.sameTermsChance) {
-		sent := g.play(moveSameOffer, g.anyDeal())
+		sent := g.addMoveAndProbe(moveSameOffer, g.anyDeal())
 		if sent != nil {
 			return
 		}
 	}
-	g.play(moveOffer, nil)
+	g.addMoveAndProbe(moveOffer, nil)
 }
 
 // costOfBeingStuck is how many changes a deal's protection loses when it can't advance, as for want of funds.
@@ -95,7 +96,7 @@ const costOfBeingStuck = 3
 func (g *generator) advanceDeal(p *plan) {
 	id := p.deal.ID
 	g.probe(p)
-	outcome := g.play(moveAdvance, p.deal)
+	outcome := g.addMoveAndProbe(moveAdvance, p.deal)
 	if outcome == nil || !outcome.Accepted() {
 		g.planOf(id).protectedFor -= costOfBeingStuck
 	}
@@ -104,8 +105,8 @@ func (g *generator) advanceDeal(p *plan) {
 // exhaustTries lets no attack come between the tries, since it might meet the checklist or fail it.
 func (g *generator) exhaustTries(p *plan) {
 	for p.forcedRetries > 0 && p.deal.State == protocol.Held {
-		g.send(moveAdvance, p.deal) // the disclosure
-		g.send(moveAdvance, p.deal) // the verdict
+		g.addMove(moveAdvance, p.deal) // the disclosure
+		g.addMove(moveAdvance, p.deal) // the verdict
 		p.forcedRetries--
 	}
 	p.forcedRetries = 0
@@ -117,43 +118,43 @@ func (g *generator) end(p *plan) {
 	case g.chance(chanceOfLeavingToTimeOut):
 		p.leftToTimeOut = true
 	case len(g.closers) > 1 && g.takesCloser(p.deal) && g.chance(chanceOfEndingByCloser):
-		g.play(moveCloser, p.deal)
+		g.addMoveAndProbe(moveCloser, p.deal)
 	case g.rejectionCloses() && g.chance(chanceOfEndingByRejection):
 		g.attack(p.deal, rejected)
 	default:
-		g.playOneOf(p.deal, func() moveID { return endings.draw(g.dice) })
+		g.addOneOf(p.deal, func() moveID { return endings.draw(g.dice) })
 	}
 }
 
 func (g *generator) attackChance(p *plan) percent {
-	beyondUsual := min(p.depth, greatestDepth) - usualDepth
-	return g.style.attackChance + chanceOfAttackPerDepth*percent(beyondUsual)
+	beyondNeutral := min(p.depth, depthCap) - neutralDepth
+	return g.style.attackChance + chanceOfAttackPerDepth*percent(beyondNeutral)
 }
 
-// survivable are the impacts that leave a deal open.
-func (g *generator) survivable() impacts {
+// survivable are the kinds of move that leave a deal open.
+func (g *generator) survivable() moveKinds {
 	if g.rejectionCloses() {
-		return harmless
+		return usuallyLeavesOpen
 	}
-	return harmless | rejected
+	return usuallyLeavesOpen | rejected
 }
 
 // bestStateFactor is how many times likelier a move is in the states in which it matters most.
 const bestStateFactor = 12
 
-// attack plays a move that has one of the impacts.
-func (g *generator) attack(d *model.Deal, allowed impacts) {
+// attack plays a move of one of the allowed kinds.
+func (g *generator) attack(d *model.Deal, allowed moveKinds) {
 	weights := make([]int, 0, 64) // a constant capacity keeps it off the heap
 	state := stateOf(d)
 	if g.takesCloser(d) {
-		state |= takingCloser
+		state |= allowsCloser
 	}
 	if g.takesSupersede(d) {
-		state |= takingSupersede
+		state |= allowsSupersede
 	}
 	for i := range moves {
 		weight := g.style.moveWeights[i]
-		if moves[i].impact&allowed == 0 {
+		if moves[i].kind&allowed == 0 {
 			weight = 0
 		} else if moves[i].bestIn&state != 0 {
 			weight *= bestStateFactor
@@ -161,5 +162,5 @@ func (g *generator) attack(d *model.Deal, allowed impacts) {
 		weights = append(weights, weight)
 	}
 	weights[moveImpostor]++ // every other move may be switched off
-	g.playOneOf(d, func() moveID { return moveID(g.weightedIndex(weights)) })
+	g.addOneOf(d, func() moveID { return moveID(g.weightedIndex(weights)) })
 }

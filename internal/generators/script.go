@@ -24,7 +24,7 @@ type script struct {
 	move       moveID
 	world      *model.World
 	run        *Run
-	ids        int
+	lastID     int
 	// respell, unless it is nil, rewrites each message to one that means the same.
 	respell func(protocol.Message) protocol.Message
 }
@@ -57,16 +57,23 @@ func (s *script) send(m protocol.Message) bool {
 	return s.sendUnless(m, func(*model.Deal) bool { return false })
 }
 
-// poke sends a message unless it would close a deal, which the drill still needs.
-func (s *script) poke(m protocol.Message) bool {
+// sendUnlessClosing is for a message to a deal that the drill still needs.
+func (s *script) sendUnlessClosing(m protocol.Message) bool {
 	return s.sendUnless(m, func(d *model.Deal) bool { return d.State.Closed() })
 }
 
+// sendUnlessChanging is for a message that is meant to be rejected.
+func (s *script) sendUnlessChanging(m protocol.Message) {
+	s.sendUnless(m, func(*model.Deal) bool { return true })
+}
+
+// sendUnless drops a message that the target omits, that the dialect leaves open, that is
+// likely to meet a known difference, or that would change a deal in an unwanted way.
 func (s *script) sendUnless(m protocol.Message, unwanted func(changed *model.Deal) bool) bool {
 	if s.respell != nil {
 		m = s.respell(m)
 	}
-	c := candidate{m, s.world.Try(m), label{move: s.move}}
+	c := candidate{m, s.world.Try(m), coverageInfo{move: s.move}}
 	if d := s.world.Deal(m.OfferID()); d != nil {
 		c.state = stateOf(d)
 	}
@@ -79,10 +86,10 @@ func (s *script) sendUnless(m protocol.Message, unwanted func(changed *model.Dea
 	return c.outcome.Accepted()
 }
 
-// ampleSteps outlast every drill's Ticks, unless it wants otherwise.
+// ampleSteps is a deadline that a drill's Ticks reach only on purpose.
 const ampleSteps = model.UsualNumber / 2
 
-// payer is the counterparty, unless a drill is about that.
+// payer offers every deal, except in the drills that vary the counterparty.
 const payer = "C1"
 
 // terms are plain, and have the items or else a plain one.
@@ -95,8 +102,8 @@ func (s *script) terms(cash int64, checklist ...protocol.Item) protocol.Terms {
 
 func (s *script) newID() string {
 	for {
-		s.ids++
-		if id := "d" + strconv.Itoa(s.ids); s.world.Deal(id) == nil {
+		s.lastID++
+		if id := "d" + strconv.Itoa(s.lastID); s.world.Deal(id) == nil {
 			return id
 		}
 	}
@@ -109,12 +116,12 @@ func (s *script) open(from string, terms protocol.Terms) string {
 	return id
 }
 
-// longestWay is more messages than any deal takes to settle.
-const longestWay = 4 * (mostStages + mostMembers)
+// mostMessagesToSettle is more messages than any deal takes to settle.
+const mostMessagesToSettle = 4 * (mostStages + mostMembers)
 
 // advance takes a deal the honest way to the state. It returns nil if the deal does not get there.
 func (s *script) advance(id string, to protocol.State) *model.Deal {
-	for range longestWay {
+	for range mostMessagesToSettle {
 		d := s.world.Deal(id)
 		if d == nil || d.State == to {
 			return d
@@ -138,7 +145,7 @@ func (s *script) disclose(id string, e disclosure) {
 // retry gives a disclosed deal another try, and reports whether it has one.
 func (s *script) retry(id string) bool {
 	d := s.world.Deal(id)
-	return d != nil && d.State == protocol.Adjudicating && s.poke(s.honest.verdict(d, protocol.Inconclusive, d.Stage))
+	return d != nil && d.State == protocol.Adjudicating && s.sendUnlessClosing(s.honest.verdict(d, protocol.Inconclusive, d.Stage))
 }
 
 func (s *script) canRetry() bool {
@@ -151,7 +158,7 @@ func (s *script) queryLedger() { s.query("") }
 
 func (s *script) reveal(id string) {
 	if d := s.world.Deal(id); d != nil {
-		s.poke(s.honest.reveal(d))
+		s.sendUnlessClosing(s.honest.reveal(d))
 	}
 }
 
@@ -167,7 +174,7 @@ func (s *script) revisit(id string) {
 		return
 	}
 	s.query(id)
-	s.poke(s.repeatedOffer(d, s.honest.pickMember(d, hasOffered)))
+	s.sendUnlessClosing(s.repeatedOffer(d, s.honest.pickMember(d, hasOffered)))
 	if d.State.Closed() {
 		s.send(s.honest.accept(d))
 		s.reveal(id)
@@ -176,8 +183,11 @@ func (s *script) revisit(id string) {
 
 // tick lets the steps pass, in as few Ticks as the target takes.
 func (s *script) tick(steps int64) {
-	for steps > 0 && s.send(protocol.Tick(min(steps, s.largest(maxCount)))) {
-		steps -= s.largest(maxCount)
+	for longest := s.largest(maxCount); steps > 0; steps -= longest {
+		accepted := s.send(protocol.Tick(min(steps, longest)))
+		if !accepted {
+			return
+		}
 	}
 }
 
@@ -189,7 +199,7 @@ func (s *script) timeOut(id string) {
 	}
 }
 
-// largest is the limit, or the most that the target takes.
+// largest is the limit or, if that is less, the most that the target takes.
 func (s *script) largest(limit int64) int64 {
 	if s.omits(largeValues) {
 		return min(limit, model.UsualNumber)
@@ -197,7 +207,7 @@ func (s *script) largest(limit int64) int64 {
 	return limit
 }
 
-// anyNumber is from 1 to the limit, and as likely to be of one length as of another.
+// anyNumber is from 1 to the limit, and each length in bits is about as likely as another.
 func (s *script) anyNumber(limit int64) int64 {
 	limit = s.largest(limit)
 	length := s.between(1, bits.Len64(uint64(limit)))

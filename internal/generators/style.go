@@ -10,7 +10,7 @@ type style struct {
 
 	attackChance     percent // it attacks a deal in place of advancing it
 	formAttackChance percent // it attacks the form of a message
-	probeChance      percent // it queries a deal that may be damaged
+	probeChance      percent // it queries a deal that may be corrupted
 	delayChance      percent // it lets one step pass after a deal enters a state
 	switchChance     percent // it goes to another deal
 	sameTermsChance  percent // it starts a deal on the terms of another
@@ -28,7 +28,7 @@ type style struct {
 	predicates    []string   // and by which predicates
 	extraItems    int        // the most by which a checklist is longer than usual
 	limitedFunds  bool
-	onlyMutations bool // each deal ends at once, in a change of terms
+	onlyMutations bool // each deal ends at once, in a mutation
 }
 
 // shapeWeights are indexed by shape.

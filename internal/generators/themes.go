@@ -3,7 +3,7 @@
 package generators
 
 var themes = weighted[func(dice, *style)]{
-	{1, changedTermsTheme},
+	{1, mutationsTheme},
 	{2, longChecklistsTheme},
 	{2, tightFundsTheme},
 	{1, collidingKeysTheme},
@@ -13,12 +13,18 @@ var themes = weighted[func(dice, *style)]{
 const (
 	// shortRun is the most length of a run whose messages are slow, or whose deals hardly matter.
 	shortRun = 16
-	// fewExtraItems give a change of terms something to change, and make no checklist long.
+	// fewExtraItems give a mutation something to change, and make no checklist long.
 	fewExtraItems = 2
+	// manyExtraItems must be above fewExtraItems, by which planNewDeal knows a run with long checklists.
+	manyExtraItems = 7
+
+	collidingRunLength            = 8
+	collidingSwitchChance percent = 70
+	malformedThemeChance  percent = 70
 )
 
-// changedTermsTheme tries many changes of terms, at two messages each.
-func changedTermsTheme(_ dice, s *style) {
+// mutationsTheme tries many mutations, at two messages each.
+func mutationsTheme(_ dice, s *style) {
 	s.onlyMutations = true
 	s.openDeals = 1
 	s.extraItems = fewExtraItems
@@ -30,7 +36,7 @@ func changedTermsTheme(_ dice, s *style) {
 // longChecklistsTheme tests many items at once, since an audit reports on each.
 func longChecklistsTheme(_ dice, s *style) {
 	s.documents = documents
-	s.extraItems = 7
+	s.extraItems = manyExtraItems
 	s.length = min(s.length, shortRun)
 	s.avoidDistractions()
 }
@@ -49,9 +55,9 @@ func collidingKeysTheme(d dice, s *style) {
 	s.names.payers = colliding
 	s.names.items = colliding
 	s.names.payersAlternate = true
-	s.length = 8
+	s.length = collidingRunLength
 	s.openDeals = 2
-	s.switchChance = 70
+	s.switchChance = collidingSwitchChance
 	s.sameTermsChance = 0
 	s.avoidDistractions()
 }
@@ -59,7 +65,7 @@ func collidingKeysTheme(d dice, s *style) {
 var keySeparators = []string{"", "", ":", ":", "-", "/", "_", "|"}
 
 func malformedTheme(_ dice, s *style) {
-	s.formAttackChance = 70
+	s.formAttackChance = malformedThemeChance
 	s.length = min(s.length, shortRun)
 }
 

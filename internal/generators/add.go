@@ -11,11 +11,11 @@ import (
 type candidate struct {
 	message protocol.Message
 	outcome *model.Outcome
-	label
+	coverageInfo
 }
 
-// send adds a move's message to the run, and returns its outcome. That is nil if the move doesn't fit or isn't wanted.
-func (g *generator) send(move moveID, d *model.Deal) *model.Outcome {
+// addMove adds a move's message to the run, and returns its outcome. That is nil if the move doesn't fit or isn't wanted.
+func (g *generator) addMove(move moveID, d *model.Deal) *model.Outcome {
 	m := moves[move].write(g, d)
 	if m == nil {
 		return nil
@@ -28,7 +28,7 @@ func (g *generator) send(move moveID, d *model.Deal) *model.Outcome {
 	if move != moveAdvance && g.cutsPlanShort(outcome) && !g.chance(chanceOfClosingEarly) {
 		return nil
 	}
-	c := candidate{m, outcome, g.newLabel(move, m, outcome)}
+	c := candidate{m, outcome, g.newCoverageInfo(move, m, outcome)}
 	if g.config.Guide.expectsWaiver(c) && !g.chance(chanceOfWaivedMessage) {
 		return nil
 	}
@@ -36,9 +36,9 @@ func (g *generator) send(move moveID, d *model.Deal) *model.Outcome {
 	return outcome
 }
 
-// play is send with a follow-up.
-func (g *generator) play(move moveID, d *model.Deal) *model.Outcome {
-	outcome := g.send(move, d)
+// addMoveAndProbe is addMove, and then the probes of probes.go for what it closed or paid.
+func (g *generator) addMoveAndProbe(move moveID, d *model.Deal) *model.Outcome {
+	outcome := g.addMove(move, d)
 	if outcome != nil {
 		g.followUp(outcome)
 	}
@@ -48,10 +48,10 @@ func (g *generator) play(move moveID, d *model.Deal) *model.Outcome {
 // movesToTry is how many moves may fail to fit before an action sends nothing.
 const movesToTry = 3
 
-// playOneOf tries a few moves, until one fits.
-func (g *generator) playOneOf(d *model.Deal, chooseMove func() moveID) {
+// addOneOf tries a few moves, until one fits.
+func (g *generator) addOneOf(d *model.Deal, chooseMove func() moveID) {
 	for range movesToTry {
-		sent := g.play(chooseMove(), d)
+		sent := g.addMoveAndProbe(chooseMove(), d)
 		if sent != nil {
 			return
 		}
