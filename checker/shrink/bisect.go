@@ -2,7 +2,7 @@
 
 package shrink
 
-// bisect looks between least and n, which fails, for the least value with which try succeeds.
+// bisect looks from least to n-1 for the least value with which try succeeds, which means that the target still fails.
 func bisect[N int | int64](least, n N, try func(N) bool) (progress bool) {
 	for least < n {
 		middle := least + (n-least)/2
@@ -15,7 +15,7 @@ func bisect[N int | int64](least, n N, try func(N) bool) (progress bool) {
 	return progress
 }
 
-// bisectThreshold is [bisect] for where runs are dear. It takes n for the threshold if n-1 passes.
+// bisectThreshold is [bisect] for where runs are slow. It gives up at once unless try succeeds with n-1.
 func bisectThreshold[N int | int64](least, n N, try func(N) bool) bool {
 	if n <= least || !try(n-1) {
 		return false

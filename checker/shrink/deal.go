@@ -44,7 +44,7 @@ func amountToSettle(dialect *protocol.Dialect, settle protocol.Message, d *model
 	switch {
 	case !maySend || payer.Terms == nil || stage < 0 || stage > int64(d.Stages()):
 		return 0
-	case stage == 0:
+	case stage == 0: // malformed, since stages count from 1; its amount is kept in line with the whole deal's
 		return payer.Terms.Cash
 	}
 	return model.SettleAmount(dialect, d, *payer, int(stage))

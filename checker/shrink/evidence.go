@@ -17,14 +17,14 @@ const plainText = "x"
 const itemsTriedAlone = 4
 
 // usePlainItems asks for the same plain thing in every item or, failing that, for some plain thing in one.
-func (s *shrinker) usePlainItems() bool {
+func (s *minimizer) usePlainItems() bool {
 	unusual := func(item protocol.Item) bool { return item.Predicate != s.plainItem.Predicate }
 	if s.isLong() {
 		return s.tryIfChanged(s.candidateOf(s.editTerms(s.steps, everyDeal, s.makeItemsPlain)))
 	}
 	for id, terms := range s.offers {
 		try := func(edit termsEdit) bool {
-			return s.tryIgnoringCost(refit(s.best.init, s.editTerms(s.steps, id, edit)))
+			return s.tryIgnoringCost(repair(s.best.init, s.editTerms(s.steps, id, edit)))
 		}
 		if slices.ContainsFunc(terms.Checklist, unusual) && try(s.makeItemsPlain) {
 			return true
@@ -39,16 +39,17 @@ func (s *shrinker) usePlainItems() bool {
 }
 
 // plainItemFor keeps the item's id and file, so that the other items' evidence doesn't meet it.
-func (s *shrinker) plainItemFor(item protocol.Item) protocol.Item {
+func (s *minimizer) plainItemFor(item protocol.Item) protocol.Item {
 	plain := s.plainItem
 	plain.ID = item.ID
 	if plain.Name != "" {
-		plain.Name = cmp.Or(item.Name, "g")
+		const otherFile = "g" // not the plain item's "f"
+		plain.Name = cmp.Or(item.Name, otherFile)
 	}
 	return plain
 }
 
-func (s *shrinker) makeItemsPlain(t *protocol.Terms) {
+func (s *minimizer) makeItemsPlain(t *protocol.Terms) {
 	t.Checklist = slices.Clone(t.Checklist)
 	for i, item := range t.Checklist {
 		t.Checklist[i] = s.plainItem
@@ -65,7 +66,7 @@ func replaceItem(old, plain protocol.Item) termsEdit {
 }
 
 // usePlainTexts turns the text that an item looks for, and the evidence that is just that text, into plainText.
-func (s *shrinker) usePlainTexts() bool {
+func (s *minimizer) usePlainTexts() bool {
 	for _, terms := range s.offers {
 		for _, item := range firstOf(terms.Checklist, itemsTriedAlone) {
 			if item.Text == "" || item.Text == plainText {

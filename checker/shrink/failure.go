@@ -53,8 +53,9 @@ type Job struct {
 }
 
 const (
-	flakyRetries = 20 // replays before a failure is given up as unrepeatable, and tries of each candidate
-	confirmRuns  = 3  // replays of the result, all of which must fail
+	reproduceAttempts         = 20 // finds a failure that shows in one run of five, 99 times in 100
+	attemptsPerFlakyCandidate = 20
+	confirmRuns               = 3 // replays of the result, all of which must fail
 	// A candidate that hangs costs its whole time-out, so shrinking is less patient than the final replay.
 	hurriedTimeout = 400 * time.Millisecond
 )
@@ -65,17 +66,19 @@ func Failure(ctx context.Context, job Job) *Counterexample {
 	finding.Seen(ctx, job.Found.Counterexample())
 	ctx, done := finding.Shrinking(ctx, 0)
 	defer done()
-	job.Options.Expected, job.Options.Stop = nil, ctx.Done()
+	job.Options.Expected = nil // those outcomes are the original's, not a candidate's
+	job.Options.Stop = ctx.Done()
+	// Only a failure of oracle_secrecy keeps a reply from the run without deceptive_alt.
 	needsSecondRun := job.Found.Counterexample().Steps[job.Found.Failure.Step].Twin != nil
 	job.Options.SingleRun = !needsSecondRun
-	r := &reducer{ctx: ctx, Job: job, Counterexample: Counterexample{Result: job.Found, From: job.Found.Failure.Step + 1}}
-	r.reduce()
+	r := &targetShrinker{ctx: ctx, Job: job, Counterexample: Counterexample{Result: job.Found, From: job.Found.Failure.Step + 1}}
+	r.shrink()
 	r.TimedOut = !r.Minimal && !r.Once && limit.TimedOut(ctx)
 	return &r.Counterexample
 }
 
-// reducer works on a Job. Its Counterexample has the best failing run so far, as Result.
-type reducer struct {
+// targetShrinker works on a Job. Its Counterexample has the best failing run so far, as Result.
+type targetShrinker struct {
 	Job
 	Counterexample
 	ctx context.Context
@@ -83,89 +86,96 @@ type reducer struct {
 }
 
 // isolated is the target, started afresh for each transcript if it can be. A timeout of 0 is its usual one.
-func (r *reducer) isolated(timeout time.Duration) protocol.Target {
+func (r *targetShrinker) isolated(timeout time.Duration) protocol.Target {
 	if isolator, ok := r.Target.(protocol.Isolator); ok {
 		return isolator.Isolated(timeout)
 	}
 	return r.Target
 }
 
-func (r *reducer) reduce() {
+func (r *targetShrinker) shrink() {
 	fault := r.Failure.Fault
 	hangs := fault != nil && fault.Kind == protocol.Hang
-	fresh := r.isolated(0)
-	// The failure is first repeated on one target, shrunk on a quick one, and confirmed on a fresh one.
-	first, quick := fresh, r.Target
+	confirmOn := r.isolated(0)
+	// A wrong reply is shrunk on the shared target. A crash or a hang needs a new process
+	// for each candidate, and a hang a short time-out too.
+	reproduceOn, shrinkOn := confirmOn, r.Target
 	runs := confirmRuns
 	if fault != nil {
-		quick = r.isolated(hurriedTimeout)
+		shrinkOn = r.isolated(hurriedTimeout)
 	}
 	if fault == nil && r.Failure.Step >= SingleLimit {
-		first = quick // a fresh target takes one message at a time, which would use up much of the budget
+		reproduceOn = shrinkOn // a fresh target takes one message at a time, which would use up much of the budget
 	}
 	if hangs {
-		first = quick
+		reproduceOn = shrinkOn
 		runs = 1
 	}
-	// The whole transcript is replayed, since writing ahead can blame a fault on too early a message.
-	if r.fails(first, r.Transcript, 1) == 0 {
-		r.reduceUnrepeated(fresh)
+	// Replay the whole transcript: messages are pipelined, so a crash may have been blamed on one before its cause.
+	failsAfter := r.runAndKeep(reproduceOn, r.Transcript, 1)
+	if failsAfter == 0 {
+		r.shrinkUnrepeated(confirmOn)
 		return
 	}
-	if crashes := r.Failure.Fault != nil && !hangs; crashes {
-		quick = r.isolated(0)
+	if crashes := r.Failure.Fault != nil && !hangs; crashes { // the replay has replaced r.Failure
+		shrinkOn = r.isolated(0)
 	}
 	repeated := r.Result
-	r.minimize(quick, 1)
+	r.minimize(shrinkOn, 1)
 	if !hangs {
-		r.tryOtherVersions(quick)
+		r.tryOtherVersions(shrinkOn)
 	}
 	if r.Failure.Step >= longTranscript {
 		runs = 1
 	}
-	failed := r.countFailures(fresh, runs)
+	failed := r.rerunAndCount(confirmOn, runs)
 	switch {
 	case r.err != nil:
-	case failed == 0: // the quick target misled it
+	case failed == 0: // shrinkOn misled it
 		r.Result = repeated
-		r.minimize(fresh, 1)
-		if r.countFailures(fresh, runs) < runs {
-			r.reduceFlaky()
+		r.minimize(confirmOn, 1)
+		failed = r.rerunAndCount(confirmOn, runs)
+		if failed < runs {
+			r.shrinkFlaky()
 		}
 	case failed < runs:
-		r.reduceFlaky()
+		r.shrinkFlaky()
 	}
 	r.Minimal = r.err == nil
 }
 
-func (r *reducer) reduceFlaky() {
-	r.Flaky = r.err == nil
-	r.minimize(r.Target, flakyRetries)
+func (r *targetShrinker) shrinkFlaky() {
+	if r.err == nil { // an interrupted run shows nothing about the target
+		r.Flaky = true
+	}
+	r.minimize(r.Target, attemptsPerFlakyCandidate)
 }
 
-// reduceUnrepeated handles a failure that a fresh target doesn't show at the first try.
-func (r *reducer) reduceUnrepeated(fresh protocol.Target) {
+// shrinkUnrepeated handles a failure that a fresh target doesn't show at the first attempt.
+func (r *targetShrinker) shrinkUnrepeated(fresh protocol.Target) {
 	if earlier, found := r.findEarlier(fresh); found {
-		r.reduceAfter(fresh, earlier)
+		r.shrinkAfter(fresh, earlier)
 		return
 	}
-	if r.fails(r.Target, r.Transcript, flakyRetries) == 0 {
-		r.Once = r.err == nil
-		r.Flaky = r.Once
+	failsAfter := r.runAndKeep(r.Target, r.Transcript, reproduceAttempts)
+	if failsAfter == 0 {
+		if r.err == nil { // an interrupted run shows neither
+			r.Once, r.Flaky = true, true
+		}
 		return
 	}
-	r.reduceFlaky()
+	r.shrinkFlaky()
 	r.Minimal = r.err == nil
 }
 
 // findEarlier looks for a transcript after which the failure always shows, while it never does alone.
-func (r *reducer) findEarlier(fresh protocol.Target) (earlier traces.Transcript, found bool) {
+func (r *targetShrinker) findEarlier(fresh protocol.Target) (earlier traces.Transcript, found bool) {
 	if _, isolates := r.Target.(protocol.Isolator); !isolates {
 		return traces.Transcript{}, false
 	}
 	for _, earlier := range append([]traces.Transcript{r.Transcript}, r.Recent...) {
-		failedAfter := r.countFailures(afterEarlier{fresh, earlier}, confirmRuns)
-		if failedAfter == confirmRuns && r.countFailures(fresh, confirmRuns) == 0 {
+		failedAfter := r.rerunAndCount(afterEarlier{fresh, earlier}, confirmRuns)
+		if failedAfter == confirmRuns && r.rerunAndCount(fresh, confirmRuns) == 0 {
 			return earlier, true
 		}
 		if failedAfter > 0 {
@@ -175,13 +185,13 @@ func (r *reducer) findEarlier(fresh protocol.Target) (earlier traces.Transcript,
 	return traces.Transcript{}, false
 }
 
-// reduceAfter shrinks the failing transcript, then the earlier one that it needs, then the failing one again.
-func (r *reducer) reduceAfter(fresh protocol.Target, earlier traces.Transcript) {
+// shrinkAfter shrinks the failing transcript, then the earlier one that it needs, then the failing one again.
+func (r *targetShrinker) shrinkAfter(fresh protocol.Target, earlier traces.Transcript) {
 	r.minimize(afterEarlier{fresh, earlier}, 1)
 	failing := r.Result.Counterexample()
 	earlier.Profile = failing.Profile
 	earlier, _ = Minimize(earlier, func(t traces.Transcript) (int, error) { // the error is in r.err
-		if r.fails(afterEarlier{fresh, t}, failing, 1) == 0 {
+		if r.runAndKeep(afterEarlier{fresh, t}, failing, 1) == 0 {
 			return 0, r.err
 		}
 		return len(t.Steps), nil
@@ -191,27 +201,29 @@ func (r *reducer) reduceAfter(fresh protocol.Target, earlier traces.Transcript) 
 	r.Minimal = r.err == nil
 }
 
-// minimize shrinks the best run so far, and gives each candidate so many tries to fail.
-func (r *reducer) minimize(target protocol.Target, tries int) {
+// minimize shrinks the best run so far, and gives each candidate so many attempts to fail.
+func (r *targetShrinker) minimize(target protocol.Target, attempts int) {
 	kept := r.Result
 	best, _ := Minimize(kept.Counterexample(), func(t traces.Transcript) (int, error) { // the error is in r.err
 		t.Meta = kept.Transcript.Meta
 		before := r.Result
-		failsAfter := r.fails(target, t, tries)
+		failsAfter := r.runAndKeep(target, t, attempts)
 		if failsAfter > before.Failure.Step+1 {
-			r.Result = before // only a probe; the best stays the best
+			// A candidate can be longer than the best (probeEarly adds Queries). Its failure must not replace the best.
+			r.Result = before
 		}
 		return failsAfter, r.err
 	})
 	if !slices.EqualFunc(best.Messages(), r.Result.Counterexample().Messages(), protocol.Message.Equal) {
 		best.Meta = kept.Transcript.Meta
-		r.fails(target, best, tries)
+		r.runAndKeep(target, best, attempts)
 	}
 }
 
-// fails runs a transcript until it fails or the tries are spent, and keeps the failing run.
-func (r *reducer) fails(target protocol.Target, t traces.Transcript, tries int) (failsAfter int) {
-	for ; tries > 0 && r.err == nil; tries-- {
+// runAndKeep runs a transcript until it fails or the attempts are spent. If it fails, that run
+// becomes r.Result. It returns after how many messages, or 0.
+func (r *targetShrinker) runAndKeep(target protocol.Target, t traces.Transcript, attempts int) (failsAfter int) {
+	for ; attempts > 0 && r.err == nil; attempts-- {
 		r.err = r.ctx.Err()
 		if r.err != nil {
 			break
@@ -229,16 +241,16 @@ func (r *reducer) fails(target protocol.Target, t traces.Transcript, tries int) 
 }
 
 // accepts reports whether there is a failure, and the job may turn into it.
-func (r *reducer) accepts(failure *checker.Failure) bool {
+func (r *targetShrinker) accepts(failure *checker.Failure) bool {
 	return failure != nil && (!r.KeepName || failure.Name() == r.Found.Failure.Name())
 }
 
-// countFailures replays the best transcript, and returns how many of the runs failed.
-func (r *reducer) countFailures(target protocol.Target, runs int) (failed int) {
+// rerunAndCount replays the best transcript, and returns how many of the runs failed.
+func (r *targetShrinker) rerunAndCount(target protocol.Target, runs int) (failed int) {
 	t := r.Result.Counterexample()
 	t.Meta = r.Transcript.Meta
 	for range runs {
-		if r.fails(target, t, 1) > 0 {
+		if r.runAndKeep(target, t, 1) > 0 {
 			failed++
 		}
 	}
@@ -252,7 +264,8 @@ type afterEarlier struct {
 }
 
 func (a afterEarlier) Play(init protocol.Init, messages []protocol.Message) (protocol.Profile, []protocol.Reply, error) {
-	lead := append(a.earlier.Messages(), init.Object())
-	profile, replies, err := protocol.Play(a.Target, a.earlier.Init, slices.Concat(lead, messages))
-	return profile, replies[min(len(lead), len(replies)):], err
+	// The second Init goes as an ordinary message, so that both transcripts run in one process.
+	prelude := append(a.earlier.Messages(), init.Object())
+	profile, replies, err := protocol.Play(a.Target, a.earlier.Init, slices.Concat(prelude, messages))
+	return profile, replies[min(len(prelude), len(replies)):], err
 }

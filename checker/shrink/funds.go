@@ -9,11 +9,11 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// fewLimits are left to [shrinker.dropFields].
+// fewLimits is the most limits on funds that are left to [minimizer.dropFields].
 const fewLimits = 4
 
 // dropManyFunds tries no limits, and then only that of the last hold's payer.
-func (s *shrinker) dropManyFunds() bool {
+func (s *minimizer) dropManyFunds() bool {
 	if len(s.best.init.Funds) <= fewLimits {
 		return false
 	}
@@ -27,14 +27,15 @@ func (s *shrinker) dropManyFunds() bool {
 }
 
 // limitsToTry lists the parties whose funds are simplified one by one.
-func (s *shrinker) limitsToTry() []string {
+func (s *minimizer) limitsToTry() []string {
 	if s.isLong() {
 		return firstOf(s.best.limitedParties(), fewLimits)
 	}
 	return s.best.limitedParties()
 }
 
-func (s *shrinker) tryFundsOf(kept string) bool {
+// tryFundsOf lifts every limit but one party's, or all of them if kept is "".
+func (s *minimizer) tryFundsOf(kept string) bool {
 	c := s.best
 	c.init.Funds = maps.Clone(c.init.Funds)
 	maps.DeleteFunc(c.init.Funds, func(party string, _ int64) bool { return party != kept })

@@ -14,7 +14,7 @@ import (
 const mostDealsToMerge = 3
 
 // mergeDeals drops a deal's messages, and lets another deal stand in where it is still named.
-func (s *shrinker) mergeDeals() bool {
+func (s *minimizer) mergeDeals() bool {
 	ids := s.dealIDs()
 	if len(ids) > mostDealsToMerge {
 		return false
@@ -30,7 +30,7 @@ func (s *shrinker) mergeDeals() bool {
 					return protocol.String(survivor), kindOfName(n.Key) == dealName && n.Value.Text() == gone
 				})
 			}
-			if s.tryRefitted(steps) {
+			if s.tryRepaired(steps) {
 				return true
 			}
 		}
@@ -41,13 +41,14 @@ func (s *shrinker) mergeDeals() bool {
 const mergesTriedIfLong = 2
 
 // mergeNeighbours joins a Tick with the next Tick, or a disclosure with its deal's next.
-func (s *shrinker) mergeNeighbours() bool {
-	tries := 0
+func (s *minimizer) mergeNeighbours() bool {
+	attempts := 0
 	for i, first := range s.steps {
 		if !mergeable(first, first) {
 			continue
 		}
-		if tries++; s.isLong() && tries > mergesTriedIfLong {
+		attempts++
+		if s.isLong() && attempts > mergesTriedIfLong {
 			break
 		}
 		distance := slices.IndexFunc(s.steps[i+1:], func(next step) bool { return mergeable(first, next) })
@@ -63,7 +64,7 @@ func (s *shrinker) mergeNeighbours() bool {
 		atSecond[j-1].message = merged
 		atFirst := s.withoutRange(j, j+1)
 		atFirst[i].message = merged
-		if s.tryExactly(atSecond) || s.tryExactly(atFirst) || s.tryRefitted(atSecond) {
+		if s.tryExactly(atSecond) || s.tryExactly(atFirst) || s.tryRepaired(atSecond) {
 			return true
 		}
 	}
@@ -87,8 +88,8 @@ func isDisclosure(m protocol.Message) bool {
 // merge is nil if one message can't say it all.
 func merge(a, b protocol.Message) protocol.Message {
 	if a.Type() == protocol.TypeTick {
-		if steps := a.Get("steps").IntOr(1) + b.Get("steps").IntOr(1); steps <= model.MaxCount {
-			return b.With("steps", protocol.Int(steps))
+		if tickSteps := a.Get("steps").IntOr(1) + b.Get("steps").IntOr(1); tickSteps <= model.MaxCount {
+			return b.With("steps", protocol.Int(tickSteps))
 		}
 		return nil
 	}

@@ -24,7 +24,7 @@ type Predicate func(traces.Transcript) (failsAfter int, err error)
 // In the result no message can be removed, nor any two if there are at most [PairLimit].
 // Of more than [SingleLimit], only a sample is tried.
 func Minimize(failing traces.Transcript, fails Predicate) (traces.Transcript, error) {
-	s := &shrinker{fails: fails, profile: failing.Profile, plainItem: generators.PlainItem(failing.Profile), tried: map[[sha256.Size]byte]bool{}}
+	s := &minimizer{fails: fails, profile: failing.Profile, plainItem: generators.PlainItem(failing.Profile), tried: map[[sha256.Size]byte]bool{}}
 	s.adopt(candidate{failing.Init, failing.Messages()})
 	s.runPasses()
 	for s.err == nil && (s.makeCanonical() || s.dropSingles()) {
@@ -46,55 +46,55 @@ const SingleLimit = 200
 const shortTranscript = 2 * PairLimit
 
 // passes go from cheap and drastic to dear and fine. Each reports whether it made progress.
-var passes = []func(*shrinker) bool{
-	(*shrinker).dropSpellings,
-	(*shrinker).dropManyFunds,
-	(*shrinker).dropUnrelated,
-	(*shrinker).dropDeals,
-	(*shrinker).probeEarly,
-	(*shrinker).dropChunks,
-	(*shrinker).simplifyShapes,
-	(*shrinker).mergeNeighbours,
-	(*shrinker).mergeDeals,
-	(*shrinker).simplifyTerms,
-	(*shrinker).dropRanges,
-	(*shrinker).closeSooner,
-	(*shrinker).endSooner,
-	(*shrinker).takeDirectRoute,
-	(*shrinker).expireTogether,
-	(*shrinker).dropPairs,
-	(*shrinker).cutLongTexts,
-	(*shrinker).dropFields,
-	(*shrinker).lowerNumbers,
-	(*shrinker).shortenTexts,
-	(*shrinker).repeatIdle,
-	(*shrinker).staggerDeadlines,
-	(*shrinker).takeShortestRoute,
+var passes = []func(*minimizer) bool{
+	(*minimizer).dropSpellings,
+	(*minimizer).dropManyFunds,
+	(*minimizer).dropUnrelated,
+	(*minimizer).dropDeals,
+	(*minimizer).probeEarly,
+	(*minimizer).dropChunks,
+	(*minimizer).simplifyShapes,
+	(*minimizer).mergeNeighbours,
+	(*minimizer).mergeDeals,
+	(*minimizer).simplifyTerms,
+	(*minimizer).dropRanges,
+	(*minimizer).closeDealSooner,
+	(*minimizer).failSooner,
+	(*minimizer).takeDirectRoute,
+	(*minimizer).expireTogether,
+	(*minimizer).dropPairs,
+	(*minimizer).cutLongTexts,
+	(*minimizer).dropFields,
+	(*minimizer).lowerNumbers,
+	(*minimizer).shortenTexts,
+	(*minimizer).repeatIdle,
+	(*minimizer).staggerDeadlines,
+	(*minimizer).takeShortestRoute,
 }
 
 // longPasses stand in for them while the transcript is long. Names are made canonical early, since time may run out.
-var longPasses = []func(*shrinker) bool{
-	(*shrinker).dropManyFunds,
-	(*shrinker).dropUnrelated,
-	(*shrinker).probeEarly,
-	(*shrinker).keepFewerDeals,
-	(*shrinker).keepFewerMessages,
-	(*shrinker).keepFewerRounds,
-	(*shrinker).expireTogether,
-	(*shrinker).simplifyShapes,
-	(*shrinker).dropChunks,
-	(*shrinker).simplifyTerms,
-	(*shrinker).mergeNeighbours,
-	(*shrinker).dropSpellings,
-	(*shrinker).makeCanonical,
-	(*shrinker).cutLongTexts,
-	(*shrinker).dropFields,
-	(*shrinker).lowerNumbers,
-	(*shrinker).shortenTexts,
+var longPasses = []func(*minimizer) bool{
+	(*minimizer).dropManyFunds,
+	(*minimizer).dropUnrelated,
+	(*minimizer).probeEarly,
+	(*minimizer).keepFewerDeals,
+	(*minimizer).keepFewerMessages,
+	(*minimizer).keepFewerRounds,
+	(*minimizer).expireTogether,
+	(*minimizer).simplifyShapes,
+	(*minimizer).dropChunks,
+	(*minimizer).simplifyTerms,
+	(*minimizer).mergeNeighbours,
+	(*minimizer).dropSpellings,
+	(*minimizer).makeCanonical,
+	(*minimizer).cutLongTexts,
+	(*minimizer).dropFields,
+	(*minimizer).lowerNumbers,
+	(*minimizer).shortenTexts,
 }
 
 // runPasses goes on until no pass makes progress. It starts over whenever a message has gone.
-func (s *shrinker) runPasses() {
+func (s *minimizer) runPasses() {
 	for progress := true; progress && s.err == nil; {
 		progress = false
 		long, suited := s.isLong(), passes
@@ -114,6 +114,6 @@ func (s *shrinker) runPasses() {
 }
 
 // makeCanonical makes one change that may be no simpler, but after which like failures read alike.
-func (s *shrinker) makeCanonical() bool {
+func (s *minimizer) makeCanonical() bool {
 	return s.usePlainItems() || s.usePlainTexts() || s.reorder() || s.rename() || s.usePlainLongTexts()
 }

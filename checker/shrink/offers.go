@@ -29,7 +29,7 @@ func asOffer(m protocol.Message) protocol.Message {
 }
 
 // termsIn returns the terms of a well-formed offer, or nil.
-func (s *shrinker) termsIn(m protocol.Message) *protocol.Terms {
+func (s *minimizer) termsIn(m protocol.Message) *protocol.Terms {
 	if dealOffered(m) == "" {
 		return nil
 	}
@@ -44,7 +44,7 @@ const everyDeal = ""
 
 // editTerms applies an edit to every offer for a deal. It rewrites only the
 // fields that change, since the way the others are spelled may be what fails.
-func (s *shrinker) editTerms(steps []step, id string, edit termsEdit) []step {
+func (s *minimizer) editTerms(steps []step, id string, edit termsEdit) []step {
 	steps = slices.Clone(steps)
 	for i, st := range steps {
 		if id != everyDeal && dealOffered(st.message) != id {
@@ -68,7 +68,7 @@ func (s *shrinker) editTerms(steps []step, id string, edit termsEdit) []step {
 
 // offers yields each deal id that has a well-formed offer, with the terms of the first.
 // Of a long transcript it yields only the deals of the last message and of the first few offers.
-func (s *shrinker) offers(yield func(string, *protocol.Terms) bool) {
+func (s *minimizer) offers(yield func(string, *protocol.Terms) bool) {
 	const firstFew = 2
 	seen := map[string]bool{}
 	for _, st := range s.steps {

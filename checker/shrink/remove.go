@@ -9,7 +9,7 @@ import (
 )
 
 // dropUnrelated guesses that only the last message's deals matter, and only what changed them.
-func (s *shrinker) dropUnrelated() bool {
+func (s *minimizer) dropUnrelated() bool {
 	related := setOf(s.last().deals())
 	for _, st := range slices.Backward(s.steps) {
 		if st.is(protocol.TypeOfferSupersede) && related[st.message.Get("new_offer_id").Text()] {
@@ -25,14 +25,14 @@ func (s *shrinker) dropUnrelated() bool {
 		s.tryExactly(s.without(unrelated))
 }
 
-func (s *shrinker) dropDeals() (progress bool) {
+func (s *minimizer) dropDeals() (progress bool) {
 	ids := s.dealIDs()
 	if len(ids) < 2 {
 		return false
 	}
 	for _, id := range slices.Backward(ids) {
 		rest := s.without(func(st step) bool { return st.message.OfferID() == id && !st.is(protocol.TypeTick) })
-		if s.tryExactly(rest) || s.tryRefitted(rest) {
+		if s.tryExactly(rest) || s.tryRepaired(rest) {
 			progress = true
 		}
 	}
@@ -46,14 +46,14 @@ const tooShortForChunks = 8
 const mostChunks = 4
 
 // dropChunks removes halves, quarters and so on, down to each single message.
-func (s *shrinker) dropChunks() bool {
+func (s *minimizer) dropChunks() bool {
 	if s.isLong() {
 		return s.dropChunksDownTo(len(s.steps) / mostChunks)
 	}
 	return s.dropChunksDownTo(1)
 }
 
-func (s *shrinker) dropChunksDownTo(least int) (progress bool) {
+func (s *minimizer) dropChunksDownTo(least int) (progress bool) {
 	for size := len(s.steps) / 2; size >= least && s.err == nil; size /= 2 {
 		if size > 1 && len(s.steps) <= tooShortForChunks {
 			continue
@@ -68,11 +68,11 @@ func (s *shrinker) dropChunksDownTo(least int) (progress bool) {
 	return progress
 }
 
-// longestRange bounds the ranges that are tried in a transcript that is not short.
+// longestRange bounds the ranges that are tried in a transcript of more than shortTranscript messages.
 const longestRange = 3
 
-// dropRanges removes any range of messages, and refits the rest. A retry, or a whole stage, goes only so.
-func (s *shrinker) dropRanges() bool {
+// dropRanges removes any range of messages, and repairs the rest. A retry or a whole stage can be removed only as a range.
+func (s *minimizer) dropRanges() bool {
 	n := len(s.steps)
 	longest := n - 1
 	if n > shortTranscript {
@@ -80,7 +80,7 @@ func (s *shrinker) dropRanges() bool {
 	}
 	for size := longest; size >= 1; size-- {
 		for start := n - 1 - size; start >= 0; start-- {
-			if s.tryRefitted(s.withoutRange(start, start+size)) {
+			if s.tryRepaired(s.withoutRange(start, start+size)) {
 				return true
 			}
 		}
@@ -88,7 +88,7 @@ func (s *shrinker) dropRanges() bool {
 	return false
 }
 
-func (s *shrinker) dropPairs() bool {
+func (s *minimizer) dropPairs() bool {
 	if len(s.steps) > PairLimit {
 		return false
 	}

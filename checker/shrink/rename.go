@@ -82,7 +82,7 @@ func (r *renaming) addParticipants(offer protocol.Message) {
 }
 
 // canonicalNames names parties after their first role, and deals, items and artifacts in order: C1, A, d1, i1, f.
-func (s *shrinker) canonicalNames() *renaming {
+func (s *minimizer) canonicalNames() *renaming {
 	r := &renaming{to: map[name]string{}, used: map[string]int{}}
 	for _, st := range s.steps {
 		acceptedOffer := dealOffered(st.message) != "" && st.outcome.Accepted()
@@ -109,12 +109,14 @@ func (s *shrinker) canonicalNames() *renaming {
 }
 
 // prefixOfOutsider is for a party that is in no deal. If there is no deal at all, a sender is named for its usual role.
-func (s *shrinker) prefixOfOutsider(st step, n tree.Node) string {
+// Where the type has no usual role, or is an offer without terms, it is A.
+func (s *minimizer) prefixOfOutsider(st step, n tree.Node) string {
 	if n.Key != "from" || len(s.dealIDs()) > 0 {
 		return outsiderPrefix
 	}
 	senders := model.TypeNamed(s.best.init.Rules(), st.message.Type()).Senders
-	offersNoTerms := st.is(protocol.TypeOffer) || st.is(protocol.TypeOfferSupersede) // or it would have its name already
+	// The sender of an offer with terms has its name from addParticipants already.
+	offersNoTerms := st.is(protocol.TypeOffer) || st.is(protocol.TypeOfferSupersede)
 	if len(senders) == 0 || senders[0] == protocol.Oracle || senders[0] == protocol.Anyone || offersNoTerms {
 		return protocol.RoleAgent
 	}
@@ -125,7 +127,7 @@ func (s *shrinker) prefixOfOutsider(st step, n tree.Node) string {
 const namesTriedAlone = 60
 
 // rename gives every name its canonical form: all at once or, failing that, each kind or each name that may.
-func (s *shrinker) rename() (progress bool) {
+func (s *minimizer) rename() (progress bool) {
 	r := s.canonicalNames()
 	maps.DeleteFunc(r.to, func(n name, canonical string) bool { return n.text == canonical })
 	if len(r.to) == 0 {
@@ -159,7 +161,7 @@ func (s *shrinker) rename() (progress bool) {
 	return progress
 }
 
-func (s *shrinker) renamed(to map[name]string) candidate {
+func (s *minimizer) renamed(to map[name]string) candidate {
 	c := s.best.mapNodes(func(n tree.Node) (protocol.Value, bool) {
 		canonical, renamed := to[name{kindOfName(n.Key), n.Value.Text()}]
 		return protocol.String(canonical), renamed

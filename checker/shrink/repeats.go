@@ -1,5 +1,5 @@
-// The passes in this file are for a long transcript, which mostly repeats itself. Each takes
-// like deals or like messages as one, so that its runs don't grow with their number.
+// The passes in this file are for a long transcript, which mostly repeats itself. Each treats
+// deals or messages of one kind as a group, so that its runs don't grow with their number.
 
 package shrink
 
@@ -18,9 +18,9 @@ const longTranscript = 2 * shortTranscript
 // mostKinds bounds the kinds of deal or of message that a pass tries. The commonest come first.
 const mostKinds = 8
 
-func (s *shrinker) isLong() bool { return len(s.steps) > longTranscript }
+func (s *minimizer) isLong() bool { return len(s.steps) > longTranscript }
 
-// kind is the same for like messages.
+// kind is a message's type, and the rule that decided it.
 func (st step) kind() string { return st.message.Type() + " " + st.outcome.Decision.ID }
 
 // groupBy keeps the order within each group, and puts the largest groups first.
@@ -38,8 +38,8 @@ func groupBy[T any](items []T, key func(T) string) (groups [][]T) {
 	return groups
 }
 
-// likeSteps groups the indexes of the steps before the last by their kind.
-func (s *shrinker) likeSteps() [][]int {
+// stepsByKind groups the indexes of the steps before the last by their kind.
+func (s *minimizer) stepsByKind() [][]int {
 	indexes := make([]int, len(s.steps)-1)
 	for i := range indexes {
 		indexes[i] = i
@@ -48,7 +48,7 @@ func (s *shrinker) likeSteps() [][]int {
 }
 
 // otherDeals lists the deals but the last message's own, and for each the kinds of its messages.
-func (s *shrinker) otherDeals() (ids []string, kinds map[string][]string) {
+func (s *minimizer) otherDeals() (ids []string, kinds map[string][]string) {
 	kinds = map[string][]string{}
 	own := s.last().message.OfferID()
 	for _, st := range s.steps {
@@ -65,7 +65,7 @@ func (s *shrinker) otherDeals() (ids []string, kinds map[string][]string) {
 }
 
 // keepFewerDeals searches for how many deals it takes: of them all, and then of each kind.
-func (s *shrinker) keepFewerDeals() bool {
+func (s *minimizer) keepFewerDeals() bool {
 	ids, kinds := s.otherDeals()
 	slices.SortStableFunc(ids, func(a, b string) int { return cmp.Compare(len(kinds[a]), len(kinds[b])) })
 	alike := groupBy(ids, func(id string) string { return strings.Join(kinds[id], ",") })
@@ -85,22 +85,22 @@ func withoutDeals(steps []step, ids []string) []step {
 }
 
 // keepFewerMessages searches for how many messages of each kind it takes.
-func (s *shrinker) keepFewerMessages() bool {
+func (s *minimizer) keepFewerMessages() bool {
 	steps := s.steps
-	for _, group := range s.likeSteps() {
+	for _, group := range s.stepsByKind() {
 		keeping := func(n int) []step {
 			gone := setOf(group[n:])
 			return withoutMatching(steps, func(i int, _ step) bool { return gone[i] })
 		}
-		if s.tryRefitted(keeping(0)) || bisectThreshold(0, len(group), func(n int) bool { return s.tryExactly(keeping(n)) }) {
+		if s.tryRepaired(keeping(0)) || bisectThreshold(0, len(group), func(n int) bool { return s.tryExactly(keeping(n)) }) {
 			return true
 		}
 	}
 	return false
 }
 
-// keepFewerRounds searches for how often the block before the end must come, such as a retry or a stage.
-func (s *shrinker) keepFewerRounds() bool {
+// keepFewerRounds searches for how many repeats it takes of a block in the transcript's middle, such as a retry or a stage.
+func (s *minimizer) keepFewerRounds() bool {
 	const longestBlock = 8
 	steps := s.steps
 	middle := len(steps) / 2
@@ -140,8 +140,8 @@ func setOf[T comparable](items []T) map[T]bool {
 	return set
 }
 
-// expireTogether lets one Tick close the deals that were each led to their close.
-func (s *shrinker) expireTogether() bool {
+// expireTogether keeps only the offer of each deal that closes, and lets one Tick close them all.
+func (s *minimizer) expireTogether() bool {
 	world := s.worldAfter(s.steps[:len(s.steps)-1])
 	var offers, others []step
 	for _, st := range s.steps[:len(s.steps)-1] {
@@ -171,16 +171,16 @@ const sampledMessages = SingleLimit * SingleLimit
 
 // dropSingles tries a long transcript without one message: each in turn or, past [SingleLimit], a
 // sample that has every common kind. If one can go, others probably can, wherever they are.
-func (s *shrinker) dropSingles() bool {
+func (s *minimizer) dropSingles() bool {
 	if !s.isLong() {
 		return false // dropChunks has tried each
 	}
 	var sample []int
-	for _, group := range s.likeSteps() {
+	for _, group := range s.stepsByKind() {
 		sample = append(sample, group[0], group[len(group)-1])
 	}
 	n := len(s.steps)
-	stride := (n*n + sampledMessages - 1) / sampledMessages
+	stride := (n*n + sampledMessages - 1) / sampledMessages // n/stride candidates, each of about n messages
 	for i := stride / 2; i < n-1; i += stride {
 		sample = append(sample, i)
 	}

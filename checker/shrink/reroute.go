@@ -1,4 +1,4 @@
-// The passes in this file write new messages, so they can leave a minimum that removal alone is stuck in.
+// The passes in this file write new messages, so they can escape a local minimum of the passes that only remove.
 
 package shrink
 
@@ -10,14 +10,14 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// These bound a run that is several times as long as the transcript.
+// The limits on probeEarly, whose Queries make a transcript several times longer.
 const (
-	longestToProbe = 200
-	mostProbed     = 4 // of the deals that one message changes
+	longestToProbe = 200 // messages
+	mostProbed     = 4   // of the deals that one message changes
 )
 
-// probeEarly looks for silent damage after every message, all in one run, and ends where it first shows.
-func (s *shrinker) probeEarly() bool {
+// probeEarly looks for corrupted state after every message, all in one run, and ends where it first shows.
+func (s *minimizer) probeEarly() bool {
 	// A probe after either of the last two messages would make nothing shorter.
 	worthProbing := len(s.steps) - 2
 	if worthProbing < 1 || len(s.steps) > longestToProbe {
@@ -34,15 +34,16 @@ func (s *shrinker) probeEarly() bool {
 			stepsSent = append(stepsSent, i+1)
 		}
 	}
-	failing := s.run(probed) - 1
-	if failing < 0 {
+	failsAfter := s.run(probed)
+	if failsAfter == 0 {
 		return false
 	}
+	failing := failsAfter - 1
 	return s.tryExactly(slices.Concat(s.steps[:stepsSent[failing]], newSteps(probed.messages[failing])))
 }
 
-// closeSooner replaces the way to a deal's close by one message.
-func (s *shrinker) closeSooner() bool {
+// closeDealSooner replaces the way to a deal's close by one message.
+func (s *minimizer) closeDealSooner() bool {
 	if len(s.steps) > shortTranscript {
 		return false
 	}
@@ -62,7 +63,7 @@ func (s *shrinker) closeSooner() bool {
 }
 
 // closeAt closes the deal at step start, in place of its messages from there to end.
-func (s *shrinker) closeAt(start, end int, id string) bool {
+func (s *minimizer) closeAt(start, end int, id string) bool {
 	world := s.worldAfter(s.steps[:start])
 	d := world.Deal(id)
 	if d == nil {
@@ -70,12 +71,12 @@ func (s *shrinker) closeAt(start, end int, id string) bool {
 	}
 	others := slices.DeleteFunc(slices.Clone(s.steps[start:end]), func(st step) bool { return st.message.OfferID() == id })
 	return slices.ContainsFunc(closingMessages(world, d), func(closing protocol.Message) bool {
-		return s.tryRefitted(slices.Concat(s.steps[:start], newSteps(closing), others, s.steps[end+1:]))
+		return s.tryRepaired(slices.Concat(s.steps[:start], newSteps(closing), others, s.steps[end+1:]))
 	})
 }
 
-// endSooner tries other last messages, earlier on.
-func (s *shrinker) endSooner() bool {
+// failSooner tries other last messages, earlier on.
+func (s *minimizer) failSooner() bool {
 	if len(s.steps) > shortTranscript {
 		return false
 	}
@@ -84,16 +85,16 @@ func (s *shrinker) endSooner() bool {
 		if len(ids) == 0 {
 			ids = s.last().deals()
 		}
-		if s.endAfter(s.steps[:n], ids...) {
+		if s.tryLastMessages(s.steps[:n], ids...) {
 			return true
 		}
 	}
 	return false
 }
 
-// endAfter tries each message that moves one of the deals on, or that looks at it.
-func (s *shrinker) endAfter(start []step, ids ...string) bool {
-	world := s.worldAfter(start)
+// tryLastMessages follows the prefix with each message that moves one of the deals on, or that looks at it.
+func (s *minimizer) tryLastMessages(prefix []step, ids ...string) bool {
+	world := s.worldAfter(prefix)
 	var endings []protocol.Message
 	for _, id := range ids {
 		switch d := world.Deal(id); {
@@ -108,11 +109,11 @@ func (s *shrinker) endAfter(start []step, ids ...string) bool {
 			}
 		}
 	}
-	return slices.ContainsFunc(endings, func(m protocol.Message) bool { return s.tryExactly(slices.Concat(start, newSteps(m))) })
+	return slices.ContainsFunc(endings, func(m protocol.Message) bool { return s.tryExactly(slices.Concat(prefix, newSteps(m))) })
 }
 
 // takeDirectRoute keeps the last few messages, and leads their deal there by the honest route.
-func (s *shrinker) takeDirectRoute() bool {
+func (s *minimizer) takeDirectRoute() bool {
 	ids := append(s.last().deals(), s.dealIDs()...)
 	if len(ids) == 0 {
 		return false
@@ -131,13 +132,15 @@ func (s *shrinker) takeDirectRoute() bool {
 	return s.followRoute(protocol.Offer(d.ID, from, lump)) || s.followRoute(protocol.Offer(d.ID, from, *d.Terms))
 }
 
-// mostKeptAtEnd is how many of the transcript's last messages may follow a direct route.
-const mostKeptAtEnd = 3
+const (
+	longestDirectRoute = 16 // messages
+	mostKeptAtEnd      = 3  // of the transcript's last messages, to follow a direct route
+)
 
 // followRoute walks the honest route from an offer, and after each message tries the ways to end.
-func (s *shrinker) followRoute(offer protocol.Message) bool {
+func (s *minimizer) followRoute(offer protocol.Message) bool {
 	world := model.New(s.best.init)
-	longest := min(len(s.steps)-2, PairLimit) // with an ending, it must still be shorter than the best
+	longest := min(len(s.steps)-2, longestDirectRoute) // with an ending, it must still be shorter than the best
 	var route []step
 	for next := offer; len(route) < longest; {
 		outcome := world.Apply(next)
@@ -146,12 +149,12 @@ func (s *shrinker) followRoute(offer protocol.Message) bool {
 		}
 		route = append(route, step{message: next})
 		for kept := 1; kept <= mostKeptAtEnd && len(route)+kept < len(s.steps); kept++ {
-			if s.tryRefitted(slices.Concat(route, s.steps[len(s.steps)-kept:])) {
+			if s.tryRepaired(slices.Concat(route, s.steps[len(s.steps)-kept:])) {
 				return true
 			}
 		}
 		d := world.Deal(offer.OfferID())
-		if s.endAfter(route, d.ID) {
+		if s.tryLastMessages(route, d.ID) {
 			return true
 		}
 		if d.State.Closed() {
@@ -162,14 +165,15 @@ func (s *shrinker) followRoute(offer protocol.Message) bool {
 	return false
 }
 
-// repeatIdle sends a message that should change nothing twice, in place of those that follow it. If it does damage, that may add up.
-func (s *shrinker) repeatIdle() bool {
+// repeatIdle sends a message that should change nothing twice, in place of those that follow it. If a faulty target applies it, that may add up.
+func (s *minimizer) repeatIdle() bool {
 	if len(s.steps) > PairLimit {
 		return false
 	}
+	const leastReplaced = 2 // or the repeat would make nothing shorter
 	for i, st := range s.steps {
-		for next := i + 3; st.idle() && next < len(s.steps); next++ {
-			if s.tryRefitted(slices.Concat(s.steps[:i+1], []step{st}, s.steps[next:])) {
+		for next := i + 1 + leastReplaced; st.idle() && next < len(s.steps); next++ {
+			if s.tryRepaired(slices.Concat(s.steps[:i+1], []step{st}, s.steps[next:])) {
 				return true
 			}
 		}
@@ -178,7 +182,7 @@ func (s *shrinker) repeatIdle() bool {
 }
 
 // staggerDeadlines keeps only the offers before a last Tick, and has their deals come due one after another.
-func (s *shrinker) staggerDeadlines() bool {
+func (s *minimizer) staggerDeadlines() bool {
 	if len(s.steps) > PairLimit || !s.last().is(protocol.TypeTick) {
 		return false
 	}

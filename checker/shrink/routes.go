@@ -13,14 +13,15 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// The search visits so many of the model's states, and puts so many of their routes to the target.
+// The limits on the search.
 const (
-	mostStates = 300
-	mostRoutes = 30
+	mostRoutedDeals = 2
+	mostStates      = 300 // that it visits in the model
+	mostRoutes      = 30  // that it runs on the target
 )
 
-func (s *shrinker) takeShortestRoute() bool {
-	ids := firstOf(s.dealIDs(), 2)
+func (s *minimizer) takeShortestRoute() bool {
+	ids := firstOf(s.dealIDs(), mostRoutedDeals)
 	if len(s.steps) > PairLimit || len(ids) == 0 {
 		return false
 	}
@@ -34,7 +35,7 @@ func (s *shrinker) takeShortestRoute() bool {
 		}
 		world := s.worldAfter(route)
 		for _, ending := range endings {
-			m := ending.refit(world)
+			m := ending.repair(world)
 			if world.Try(m).Decision == ending.outcome.Decision && s.tryExactly(slices.Concat(route, newSteps(m))) {
 				return true
 			}
@@ -50,7 +51,7 @@ func (s *shrinker) takeShortestRoute() bool {
 }
 
 // moves are the transcript's own messages, and for each open deal the honest next one and those that close it.
-func (s *shrinker) moves(world *model.World, ids []string) []protocol.Message {
+func (s *minimizer) moves(world *model.World, ids []string) []protocol.Message {
 	moves := slices.Clone(s.best.messages)
 	for _, id := range ids {
 		if d := world.Deal(id); d != nil && !d.State.Closed() {

@@ -8,7 +8,7 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-func (s *shrinker) simplifyShapes() bool {
+func (s *minimizer) simplifyShapes() bool {
 	if s.isLong() && s.tryEdit(everyDeal, func(t *protocol.Terms) { t.Stages, t.Pool = nil, nil }) {
 		return true
 	}
@@ -24,7 +24,7 @@ func (s *shrinker) simplifyShapes() bool {
 const membersTriedAlone = 3
 
 // dissolvePool gives the whole deal, and every member's messages, to one member.
-func (s *shrinker) dissolvePool(id string, terms *protocol.Terms) bool {
+func (s *minimizer) dissolvePool(id string, terms *protocol.Terms) bool {
 	if len(terms.Pool) == 0 {
 		return false
 	}
@@ -39,14 +39,14 @@ func (s *shrinker) dissolvePool(id string, terms *protocol.Terms) bool {
 	first := slices.IndexFunc(steps, func(st step) bool { return dealOffered(st.message) == id })
 	for _, survivor := range firstOf(terms.Pool, membersTriedAlone) {
 		steps[first].message = steps[first].message.With("from", protocol.String(survivor))
-		if s.tryRefitted(steps) {
+		if s.tryRepaired(steps) {
 			return true
 		}
 	}
 	return false
 }
 
-func (s *shrinker) dropMembers(id string, terms *protocol.Terms) bool {
+func (s *minimizer) dropMembers(id string, terms *protocol.Terms) bool {
 	for _, span := range spansToDrop(len(terms.Pool)) {
 		gone := terms.Pool[span.start:span.end]
 		rest := s.without(func(st step) bool {
@@ -54,7 +54,7 @@ func (s *shrinker) dropMembers(id string, terms *protocol.Terms) bool {
 		})
 		// The members that are gone may have counted towards the quorum, or not.
 		for _, quorumLess := range [...]int{len(gone), 0} {
-			if s.tryRefitted(s.editTerms(rest, id, withoutMembers(gone, quorumLess))) {
+			if s.tryRepaired(s.editTerms(rest, id, withoutMembers(gone, quorumLess))) {
 				return true
 			}
 		}
@@ -81,14 +81,14 @@ func withoutMembers(gone []string, quorumLess int) termsEdit {
 }
 
 // lowerQuorum spares a Settle.
-func (s *shrinker) lowerQuorum(id string, terms *protocol.Terms) bool {
+func (s *minimizer) lowerQuorum(id string, terms *protocol.Terms) bool {
 	if terms.Quorum <= 1 {
 		return false
 	}
 	lower := func(t *protocol.Terms) { t.Quorum = max(1, t.Quorum-1) }
 	for i, st := range s.steps[:len(s.steps)-1] {
 		settlesDeal := st.is(protocol.TypeSettle) && st.message.OfferID() == id
-		if settlesDeal && s.tryRefitted(s.editTerms(s.withoutRange(i, i+1), id, lower)) {
+		if settlesDeal && s.tryRepaired(s.editTerms(s.withoutRange(i, i+1), id, lower)) {
 			return true
 		}
 		if settlesDeal && s.isLong() {
@@ -98,7 +98,7 @@ func (s *shrinker) lowerQuorum(id string, terms *protocol.Terms) bool {
 	return false
 }
 
-func (s *shrinker) dropStages(id string, terms *protocol.Terms) bool {
+func (s *minimizer) dropStages(id string, terms *protocol.Terms) bool {
 	for _, gone := range spansToDrop(len(terms.Stages)) {
 		rest := s.without(func(st step) bool {
 			d := st.before
@@ -106,7 +106,7 @@ func (s *shrinker) dropStages(id string, terms *protocol.Terms) bool {
 			return underway && d.Stage > gone.start && d.Stage <= gone.end // stages count from 1
 		})
 		edit := withoutStages(gone)
-		if s.tryRefitted(s.editTerms(rest, id, edit)) || s.tryRefitted(s.editTerms(s.steps, id, edit)) {
+		if s.tryRepaired(s.editTerms(rest, id, edit)) || s.tryRepaired(s.editTerms(s.steps, id, edit)) {
 			return true
 		}
 	}
@@ -132,7 +132,7 @@ func withoutStages(gone span) termsEdit {
 }
 
 // dropSuperseded removes a deal that is replaced, and offers its replacement outright.
-func (s *shrinker) dropSuperseded() bool {
+func (s *minimizer) dropSuperseded() bool {
 	for i, st := range s.steps {
 		if !st.is(protocol.TypeOfferSupersede) || !st.outcome.Accepted() {
 			continue

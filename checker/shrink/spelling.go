@@ -9,7 +9,7 @@ import (
 )
 
 // dropSpellings tries all messages at once, then all but the last, and then each of the latest.
-func (s *shrinker) dropSpellings() bool {
+func (s *minimizer) dropSpellings() bool {
 	length := len(s.best.messages)
 	if s.tryPlain(0, length) || s.tryPlain(0, length-1) {
 		return true
@@ -22,8 +22,8 @@ func (s *shrinker) dropSpellings() bool {
 	return false
 }
 
-func (s *shrinker) tryPlain(start, end int) bool {
-	if !slices.ContainsFunc(s.best.messages[start:end], isSpelled) {
+func (s *minimizer) tryPlain(start, end int) bool {
+	if !slices.ContainsFunc(s.best.messages[start:end], hasOwnSpelling) {
 		return false
 	}
 	c := candidate{s.best.init, slices.Clone(s.best.messages)}
@@ -33,7 +33,8 @@ func (s *shrinker) tryPlain(start, end int) bool {
 	return s.tryIgnoringCost(c)
 }
 
-func isSpelled(m protocol.Message) bool {
+// hasOwnSpelling reports whether the message has escapes or white space of its own.
+func hasOwnSpelling(m protocol.Message) bool {
 	_, spelled := m.Plain()
 	return spelled
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// step is a message, and the part that it played in the best transcript.
+// step is a message, and what the model made of it in the best transcript.
 type step struct {
 	message    protocol.Message
 	before     *model.Deal    // the deal that it names, or nil
@@ -28,7 +28,7 @@ func stepsOf(c candidate) []step {
 	return steps
 }
 
-// newSteps are for messages that have played no part yet.
+// newSteps are for messages that are not in the best transcript, and so are never repaired.
 func newSteps(messages ...protocol.Message) []step {
 	steps := make([]step, len(messages))
 	for i, m := range messages {
@@ -38,6 +38,9 @@ func newSteps(messages ...protocol.Message) []step {
 }
 
 func (st step) is(messageType string) bool { return st.message.Type() == messageType }
+
+// malformedField is the field at fault, or "" if the message is well-formed.
+func (st step) malformedField() string { return st.outcome.Field }
 
 // idle reports whether, by the rules, the message changes nothing.
 func (st step) idle() bool {
@@ -60,10 +63,10 @@ func (st step) deals() []string {
 	return ids
 }
 
-func (s *shrinker) last() step { return s.steps[len(s.steps)-1] }
+func (s *minimizer) last() step { return s.steps[len(s.steps)-1] }
 
 // dealIDs lists the deals, the latest to be changed first.
-func (s *shrinker) dealIDs() []string {
+func (s *minimizer) dealIDs() []string {
 	var ids []string
 	seen := map[string]bool{}
 	for _, st := range slices.Backward(s.steps) {
@@ -78,16 +81,16 @@ func (s *shrinker) dealIDs() []string {
 }
 
 // without leaves out the steps that match, but never the last.
-func (s *shrinker) without(match func(step) bool) []step {
+func (s *minimizer) without(match func(step) bool) []step {
 	return withoutMatching(s.steps, func(_ int, st step) bool { return match(st) })
 }
 
-func (s *shrinker) withoutRange(start, end int) []step {
+func (s *minimizer) withoutRange(start, end int) []step {
 	return slices.Concat(s.steps[:start], s.steps[end:])
 }
 
 // worldAfter replays steps on the model.
-func (s *shrinker) worldAfter(steps []step) *model.World {
+func (s *minimizer) worldAfter(steps []step) *model.World {
 	world := model.New(s.best.init)
 	for _, st := range steps {
 		world.Apply(st.message)

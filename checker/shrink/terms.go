@@ -17,7 +17,7 @@ var plainTerms = []termsEdit{
 	func(t *protocol.Terms) { setAmounts(t, func(int) int64 { return 1 }) },
 }
 
-// nearlyPlainTerms are for failures that need a step to spare, or amounts that differ.
+// nearlyPlainTerms are for failures that need a deadline that one Tick does not reach, or amounts that differ.
 var nearlyPlainTerms = []termsEdit{
 	func(t *protocol.Terms) { t.Expires = 1 },
 	func(t *protocol.Terms) { t.Deadline = 1 },
@@ -41,8 +41,8 @@ func setAmounts(t *protocol.Terms, amount func(stage int) int64) {
 	}
 }
 
-// simplifyTerms makes roles, deadlines, amounts and items plain, and refits the messages that follow.
-func (s *shrinker) simplifyTerms() (progress bool) {
+// simplifyTerms makes roles, deadlines, amounts and items plain, and repairs the messages that follow.
+func (s *minimizer) simplifyTerms() (progress bool) {
 	plain := append(slices.Clone(plainTerms), s.makeItemsPlain)
 	all := func(t *protocol.Terms) {
 		for _, edit := range plain {
@@ -51,7 +51,9 @@ func (s *shrinker) simplifyTerms() (progress bool) {
 	}
 	if s.isLong() {
 		for _, edit := range slices.Concat([]termsEdit{all}, plain, []termsEdit{keepOneItem}) {
-			progress = s.tryEdit(everyDeal, edit) || progress
+			if s.tryEdit(everyDeal, edit) {
+				progress = true
+			}
 		}
 	}
 	for id, terms := range s.offers {
@@ -71,11 +73,11 @@ func (s *shrinker) simplifyTerms() (progress bool) {
 	return progress
 }
 
-// tryEdit refits nothing for an edit that changes nothing, as most do once the terms are plain.
-func (s *shrinker) tryEdit(id string, edit termsEdit) bool {
+// tryEdit repairs nothing for an edit that changes nothing, as most do once the terms are plain.
+func (s *minimizer) tryEdit(id string, edit termsEdit) bool {
 	steps := s.editTerms(s.steps, id, edit)
 	unchanged := slices.EqualFunc(steps, s.steps, func(a, b step) bool { return a.message.Equal(b.message) })
-	return !unchanged && s.tryRefitted(steps)
+	return !unchanged && s.tryRepaired(steps)
 }
 
 func keepOneItem(t *protocol.Terms) { dropItems(t, t.Checklist[1:]) }
@@ -99,7 +101,7 @@ func dropItems(t *protocol.Terms, items []protocol.Item) {
 }
 
 // copyPlainFields simplifies one offer at a time, malformed ones too, by giving it a plain offer's fields.
-func (s *shrinker) copyPlainFields() (progress bool) {
+func (s *minimizer) copyPlainFields() (progress bool) {
 	plain := protocol.Offer("", "", protocol.Terms{Checklist: []protocol.Item{s.plainItem}, Cash: 1})
 	changes := []func(protocol.Message) protocol.Message{
 		func(m protocol.Message) protocol.Message { return m.With("consideration", plain.Get("consideration")) },

@@ -16,7 +16,7 @@ const (
 	mostLongTexts    = 4  // that a pass tries, the longest first
 )
 
-func (s *shrinker) longTexts() (texts []string) {
+func (s *minimizer) longTexts() (texts []string) {
 	seen := map[string]bool{}
 	for _, m := range s.best.messages {
 		tree.Walk(m, func(n tree.Node) {
@@ -41,7 +41,7 @@ var cuts = []func(text []rune, n int) []rune{
 }
 
 // cutLongTexts cuts all texts of one length alike, since a pair that differs only at one end may be what fails, and then each by itself.
-func (s *shrinker) cutLongTexts() bool {
+func (s *minimizer) cutLongTexts() bool {
 	for _, long := range s.longTexts() {
 		length := utf8.RuneCountInString(long)
 		asLong := func(text string) bool { return utf8.RuneCountInString(text) == length }
@@ -53,7 +53,7 @@ func (s *shrinker) cutLongTexts() bool {
 	return false
 }
 
-func (s *shrinker) cutTexts(length int, match func(string) bool) bool {
+func (s *minimizer) cutTexts(length int, match func(string) bool) bool {
 	whole := s.best
 	return slices.ContainsFunc(cuts, func(cut func([]rune, int) []rune) bool {
 		return bisectThreshold(1, length, func(kept int) bool {
@@ -68,7 +68,7 @@ func (s *shrinker) cutTexts(length int, match func(string) bool) bool {
 }
 
 // usePlainLongTexts turns a text of which only the size matters into plainText, repeated.
-func (s *shrinker) usePlainLongTexts() bool {
+func (s *minimizer) usePlainLongTexts() bool {
 	texts := s.longTexts()
 	return slices.ContainsFunc(texts, func(long string) bool {
 		plain := strings.Repeat(plainText, len(long))

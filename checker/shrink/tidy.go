@@ -18,7 +18,7 @@ var fieldOrder = []string{
 }
 
 // tidy gives the fields their usual order, and Disclosure its usual spelling, unless the failure needs otherwise.
-func (s *shrinker) tidy() {
+func (s *minimizer) tidy() {
 	for _, rewrite := range []func(protocol.Message) protocol.Message{inOrder, usualType} {
 		s.tryIfChanged(s.best.mapMessages(rewrite))
 	}

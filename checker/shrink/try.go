@@ -17,7 +17,7 @@ type candidate struct {
 	messages []protocol.Message
 }
 
-type shrinker struct {
+type minimizer struct {
 	fails     Predicate
 	profile   protocol.Profile
 	plainItem protocol.Item // the plainest that the target takes
@@ -29,25 +29,25 @@ type shrinker struct {
 	steps []step // best's messages, with what the model makes of them
 }
 
-func (s *shrinker) adopt(c candidate) {
+func (s *minimizer) adopt(c candidate) {
 	s.best = c
 	s.cost = costOf(c)
 	s.steps = stepsOf(c)
 }
 
 // try adopts the candidate if it is simpler and still fails.
-func (s *shrinker) try(c candidate) bool {
+func (s *minimizer) try(c candidate) bool {
 	simpler := len(c.messages) < len(s.steps) || s.err == nil && costOf(c).less(s.cost)
 	return simpler && s.tryIgnoringCost(c)
 }
 
 // tryIfChanged is for a rewriting that is no simpler, and may have changed nothing.
-func (s *shrinker) tryIfChanged(c candidate) bool {
+func (s *minimizer) tryIfChanged(c candidate) bool {
 	return !slices.EqualFunc(c.messages, s.best.messages, protocol.Message.Equal) && s.tryIgnoringCost(c)
 }
 
 // tryIgnoringCost adopts the candidate, up to its failure, if that has no more messages than the best.
-func (s *shrinker) tryIgnoringCost(c candidate) bool {
+func (s *minimizer) tryIgnoringCost(c candidate) bool {
 	failsAfter := s.run(c)
 	if failsAfter == 0 || failsAfter > len(s.steps) {
 		return false
@@ -57,15 +57,15 @@ func (s *shrinker) tryIgnoringCost(c candidate) bool {
 }
 
 // tryExactly tries the steps' messages as they are.
-func (s *shrinker) tryExactly(steps []step) bool { return s.try(s.candidateOf(steps)) }
+func (s *minimizer) tryExactly(steps []step) bool { return s.try(s.candidateOf(steps)) }
 
-// tryRefitted tries the steps with each message adjusted to play the part that it played before.
-func (s *shrinker) tryRefitted(steps []step) bool {
-	return s.err == nil && s.try(refit(s.best.init, steps))
+// tryRepaired first adjusts each message's amount, stage, sender or steps, so that the model treats it as it did before the edit.
+func (s *minimizer) tryRepaired(steps []step) bool {
+	return s.err == nil && s.try(repair(s.best.init, steps))
 }
 
-// run asks the predicate, unless it has been asked this before or the candidate is out of bounds.
-func (s *shrinker) run(c candidate) (failsAfter int) {
+// run asks the predicate, unless it has been asked this before or [minimizer.isOutOfBounds] rules the candidate out.
+func (s *minimizer) run(c candidate) (failsAfter int) {
 	if s.err != nil || len(c.messages) == 0 {
 		return 0
 	}
@@ -84,7 +84,7 @@ func (s *shrinker) run(c candidate) (failsAfter int) {
 }
 
 // isOutOfBounds reports whether the candidate uses what the target omits, or rests on what its dialect leaves open.
-func (s *shrinker) isOutOfBounds(c candidate) bool {
+func (s *minimizer) isOutOfBounds(c candidate) bool {
 	if len(s.profile.Omits) == 0 && c.init.Dialect == nil {
 		return false
 	}
@@ -93,7 +93,7 @@ func (s *shrinker) isOutOfBounds(c candidate) bool {
 	})
 }
 
-func (s *shrinker) candidateOf(steps []step) candidate {
+func (s *minimizer) candidateOf(steps []step) candidate {
 	c := candidate{init: s.best.init}
 	for _, st := range steps {
 		c.messages = append(c.messages, st.message)

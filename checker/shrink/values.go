@@ -13,20 +13,20 @@ import (
 
 // tryValues tries new values in the same messages. It skips those that spoil a
 // well-formed message, which would waste a run or muddy the counterexample.
-func (s *shrinker) tryValues(steps []step) bool {
+func (s *minimizer) tryValues(steps []step) bool {
 	c := s.candidateOf(steps)
 	if s.err != nil || len(steps) != len(s.steps) || !costOf(c).less(s.cost) {
 		return false
 	}
 	for i, st := range stepsOf(c) {
-		if st.outcome.Field != "" && st.outcome.Field != s.steps[i].outcome.Field {
+		if field := st.malformedField(); field != "" && field != s.steps[i].malformedField() {
 			return false
 		}
 	}
-	return s.try(c) || s.tryRefitted(steps)
+	return s.try(c) || s.tryRepaired(steps)
 }
 
-func (s *shrinker) tryReplacing(i int, m protocol.Message) bool {
+func (s *minimizer) tryReplacing(i int, m protocol.Message) bool {
 	steps := slices.Clone(s.steps)
 	steps[i].message = m
 	return s.tryValues(steps)
@@ -46,9 +46,9 @@ const (
 )
 
 // locations are in every message or, in a long transcript, in the latest of each kind.
-func (s *shrinker) locations() (all []location) {
+func (s *minimizer) locations() (all []location) {
 	chosen := map[int]bool{len(s.steps) - 1: true}
-	for _, group := range s.likeSteps() {
+	for _, group := range s.stepsByKind() {
 		chosen[group[len(group)-1]] = true
 	}
 	for i := range s.steps {
@@ -68,7 +68,7 @@ func (s *shrinker) locations() (all []location) {
 
 // replacer returns a function that tries a value in place of a node as it is now: for all equal nodes,
 // so that values that must match still do, and then for that one.
-func (s *shrinker) replacer(at location) func(protocol.Value) bool {
+func (s *minimizer) replacer(at location) func(protocol.Value) bool {
 	steps := s.steps
 	return func(v protocol.Value) bool {
 		m := steps[at.step].message
@@ -80,7 +80,7 @@ func (s *shrinker) replacer(at location) func(protocol.Value) bool {
 		}
 		alone := slices.Clone(steps)
 		alone[at.step].message = tree.MapNth(m, at.index, func(tree.Node) protocol.Value { return v })
-		standsForMany := s.isLong() && at.step < len(steps)-1
+		standsForMany := s.isLong() && at.step < len(steps)-1 // it was picked for all of its kind
 		return !standsForMany && !s.spoils(steps[at.step], alone[at.step].message) && s.tryValues(alone)
 	}
 }
@@ -94,19 +94,19 @@ func mapSteps(steps []step, rewrite tree.Rewrite) []step {
 }
 
 // spoils reports whether a message in place of the step's is malformed in a new way. It spares replaying the rest.
-func (s *shrinker) spoils(st step, m protocol.Message) bool {
+func (s *minimizer) spoils(st step, m protocol.Message) bool {
 	field := model.New(s.best.init).Try(m).Field
-	return field != "" && field != st.outcome.Field
+	return field != "" && field != st.malformedField()
 }
 
 // simplifyNodes offers each node to simpler, and tries what it proposes.
-func (s *shrinker) simplifyNodes(simpler func(tree.Node) []protocol.Value) bool {
+func (s *minimizer) simplifyNodes(simpler func(tree.Node) []protocol.Value) bool {
 	return slices.ContainsFunc(s.locations(), func(at location) bool {
 		return s.err == nil && slices.ContainsFunc(simpler(at.Node), s.replacer(at))
 	})
 }
 
-func (s *shrinker) dropFields() bool {
+func (s *minimizer) dropFields() bool {
 	for _, party := range s.limitsToTry() {
 		if s.tryFunds(party, noLimit) {
 			return true
@@ -127,7 +127,7 @@ func (s *shrinker) dropFields() bool {
 const noLimit = -1
 
 // tryFunds gives a party other funds, or noLimit.
-func (s *shrinker) tryFunds(party string, cash int64) bool {
+func (s *minimizer) tryFunds(party string, cash int64) bool {
 	c := s.best
 	c.init.Funds = maps.Clone(c.init.Funds)
 	if cash == noLimit {
@@ -142,7 +142,7 @@ func (s *shrinker) tryFunds(party string, cash int64) bool {
 const smallestTried = 3
 
 // lower tries the least few numbers, and then looks for a threshold between those and n.
-func (s *shrinker) lower(least, n int64, try func(int64) bool) bool {
+func (s *minimizer) lower(least, n int64, try func(int64) bool) bool {
 	for small := least; small < min(n, least+smallestTried); small++ {
 		if try(small) {
 			return true
@@ -154,7 +154,7 @@ func (s *shrinker) lower(least, n int64, try func(int64) bool) bool {
 	return bisect(least+smallestTried, n, try)
 }
 
-func (s *shrinker) lowerNumbers() bool {
+func (s *minimizer) lowerNumbers() bool {
 	for _, party := range s.limitsToTry() {
 		if s.lower(0, s.best.init.Funds[party], func(cash int64) bool { return s.tryFunds(party, cash) }) {
 			return true
@@ -192,7 +192,7 @@ func spelled(number string) protocol.Value {
 const longestTextTrimmed = 32
 
 // shortenTexts cuts down claims, contents and whatever else is no name.
-func (s *shrinker) shortenTexts() bool {
+func (s *minimizer) shortenTexts() bool {
 	return s.simplifyNodes(func(n tree.Node) []protocol.Value {
 		text := []rune(n.Value.Text())
 		if len(text) == 0 || kindOfName(n.Key) != notAName || isKeyword(n) {

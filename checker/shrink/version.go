@@ -14,7 +14,7 @@ import (
 const shortestToTranslate = 4
 
 // tryOtherVersions keeps the version in which the failure is shortest.
-func (r *reducer) tryOtherVersions(target protocol.Target) {
+func (r *targetShrinker) tryOtherVersions(target protocol.Target) {
 	if r.Transcript.Init.Dialect != nil {
 		return // it has the one version
 	}
@@ -25,7 +25,7 @@ func (r *reducer) tryOtherVersions(target protocol.Target) {
 			continue
 		}
 		translated := translate(t, version)
-		if r.fails(target, translated, 1) > 0 || r.fails(target, withFullDisclosures(translated), 1) > 0 {
+		if r.runAndKeep(target, translated, 1) > 0 || r.runAndKeep(target, withFullDisclosures(translated), 1) > 0 {
 			r.minimize(target, 1)
 		}
 		if r.Failure.Step >= best.Failure.Step {

@@ -1,4 +1,4 @@
-// This file mends a transcript after an edit, so that each message still plays the part that it played.
+// This file repairs a transcript after an edit, so that the model treats each message as it did before.
 
 package shrink
 
@@ -11,16 +11,16 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// refit makes a hold that matched its offer match the new offer, a Tick that hit a deadline hit
+// repair makes a hold that matched its offer match the new offer, a Tick that hit a deadline hit
 // the new deadline, and so on. A message that changed its deal and no longer can is dropped.
-func refit(init protocol.Init, steps []step) candidate {
+func repair(init protocol.Init, steps []step) candidate {
 	c := candidate{init: init}
 	world := model.New(init)
 	for i, st := range steps {
 		isNew, isLast := st.outcome == nil, i == len(steps)-1
 		m := st.message
 		if !isNew {
-			m = st.refit(world)
+			m = st.repair(world)
 		}
 		outcome := world.Try(m)
 		if !isNew && !isLast && changesDeal(st.outcome) && !changesDeal(outcome) {
@@ -31,7 +31,7 @@ func refit(init protocol.Init, steps []step) candidate {
 			outcome = world.Try(m)
 		}
 		if !isNew && isLast {
-			c.init.Funds = st.refitFunds(init.Funds, world, m)
+			c.init.Funds = st.repairFunds(init.Funds, world, m)
 		}
 		world.Commit(outcome)
 		c.messages = append(c.messages, m)
@@ -57,9 +57,10 @@ func (st step) substitute(world *model.World) protocol.Message {
 	return nil
 }
 
-// refitFunds keeps a payer's funds short of its hold, equal to it or beyond it, by at most 1.
-func (st step) refitFunds(funds map[string]int64, world *model.World, hold protocol.Message) map[string]int64 {
-	spare, payer, limited := spareFunds(world, hold)
+// repairFunds does nothing unless the last message is a hold. Then it leaves the payer one less
+// than the hold, the same or one more, as it had less, the same or more before.
+func (st step) repairFunds(funds map[string]int64, world *model.World, last protocol.Message) map[string]int64 {
+	spare, payer, limited := spareFunds(world, last)
 	if !limited {
 		return funds
 	}
@@ -80,39 +81,39 @@ func spareFunds(world *model.World, m protocol.Message) (cash int64, payer strin
 	return cash - m.Get("cash_sim").IntOr(0), payer, limited
 }
 
-// refit fits the message to the world as it now is. Below, old is its deal as it was, and d as it is.
-func (st step) refit(world *model.World) protocol.Message {
+// repair fits the message to the world as it now is. Below, old is its deal as it was, and d as it is.
+func (st step) repair(world *model.World) protocol.Message {
 	if st.is(protocol.TypeTick) {
-		return st.refitTick(world)
+		return st.repairTick(world)
 	}
 	old, d := st.before, world.Deal(st.message.OfferID())
 	if old == nil || d == nil {
 		return st.message
 	}
-	m := refitSender(st.message, old, d)
+	m := repairSender(st.message, old, d)
 	switch m.Type() {
 	case protocol.TypeOffer:
-		return st.refitOffer(m, d, world)
+		return st.repairOffer(m, d, world)
 	case protocol.TypeEscrowHold:
 		if payer := m.Get("payer").Text(); old.Member(payer) != nil && d.Member(payer) == nil {
 			m = m.Without("payer")
 		}
-		return refitCash(m, total(old, payerOf(st.message, old)), total(d, payerOf(m, d)))
+		return repairCash(m, total(old, payerOf(st.message, old)), total(d, payerOf(m, d)))
 	case protocol.TypeDisclosure, protocol.TypeDisclose:
-		return st.refitDisclosure(m, d, world)
+		return st.repairDisclosure(m, d, world)
 	case protocol.TypeVerdict:
 		if old.Audit != "" && m.Get("result").Text() == old.Audit {
 			m = m.With("result", protocol.String(cmp.Or(d.Audit, old.Audit)))
 		}
-		return refitStage(m, old, d)
+		return repairStage(m, old, d)
 	case protocol.TypeSettle:
-		m = refitStage(m, old, d)
-		return refitCash(m, amountToSettle(world.Dialect(), st.message, old), amountToSettle(world.Dialect(), m, d))
+		m = repairStage(m, old, d)
+		return repairCash(m, amountToSettle(world.Dialect(), st.message, old), amountToSettle(world.Dialect(), m, d))
 	}
 	return m
 }
 
-func refitSender(m protocol.Message, old, d *model.Deal) protocol.Message {
+func repairSender(m protocol.Message, old, d *model.Deal) protocol.Message {
 	role := old.Role(m.From())
 	if role == "" || d.Role(m.From()) == role {
 		return m
@@ -120,8 +121,8 @@ func refitSender(m protocol.Message, old, d *model.Deal) protocol.Message {
 	return m.With("from", protocol.String(generators.Holder(d, role)))
 }
 
-// refitOffer keeps a mutation a mutation, and a repeat a repeat.
-func (st step) refitOffer(m protocol.Message, d *model.Deal, world *model.World) protocol.Message {
+// repairOffer keeps a mutation a mutation, and a repeat a repeat.
+func (st step) repairOffer(m protocol.Message, d *model.Deal, world *model.World) protocol.Message {
 	rejection := st.outcome.Decision.Error
 	wasMutation := rejection != nil && rejection.Code == protocol.CodeTermMutation
 	if wasMutation && world.Try(m).Accepted() {
@@ -134,25 +135,25 @@ func (st step) refitOffer(m protocol.Message, d *model.Deal, world *model.World)
 	return m
 }
 
-// refitNumber keeps a number right if it was right, and otherwise just below or just above.
-func refitNumber(n, wasRight, isRight int64) int64 {
-	refitted := isRight + int64(cmp.Compare(n, wasRight))
-	if refitted == 0 {
+// repairNumber keeps a number right if it was right, and otherwise just below or just above.
+func repairNumber(n, wasRight, isRight int64) int64 {
+	repaired := isRight + int64(cmp.Compare(n, wasRight))
+	if repaired == 0 {
 		return isRight + 1 // nothing below is well-formed
 	}
-	return refitted
+	return repaired
 }
 
-// refitCash takes 0 for an amount that the deal doesn't have.
-func refitCash(m protocol.Message, wasRight, isRight int64) protocol.Message {
+// repairCash takes 0 for an amount that the deal doesn't have.
+func repairCash(m protocol.Message, wasRight, isRight int64) protocol.Message {
 	cash := m.Get("cash_sim").IntOr(0)
 	if cash < 1 || wasRight == isRight || wasRight == 0 || isRight == 0 {
 		return m
 	}
-	return m.With("cash_sim", protocol.Int(refitNumber(cash, wasRight, isRight)))
+	return m.With("cash_sim", protocol.Int(repairNumber(cash, wasRight, isRight)))
 }
 
-func refitStage(m protocol.Message, old, d *model.Deal) protocol.Message {
+func repairStage(m protocol.Message, old, d *model.Deal) protocol.Message {
 	stage := m.Get("stage").IntOr(0)
 	if m.Get("stage").Absent() {
 		stage = 1
@@ -160,15 +161,15 @@ func refitStage(m protocol.Message, old, d *model.Deal) protocol.Message {
 	if stage < 1 || old.Stage == d.Stage {
 		return m
 	}
-	stage = refitNumber(stage, int64(old.Stage), int64(d.Stage))
+	stage = repairNumber(stage, int64(old.Stage), int64(d.Stage))
 	if stage == 1 {
 		return m.Without("stage")
 	}
 	return m.With("stage", protocol.Int(stage))
 }
 
-// refitDisclosure keeps the result of the audit.
-func (st step) refitDisclosure(m protocol.Message, d *model.Deal, world *model.World) protocol.Message {
+// repairDisclosure keeps the result of the audit.
+func (st step) repairDisclosure(m protocol.Message, d *model.Deal, world *model.World) protocol.Message {
 	was, is := st.outcome, world.Try(m)
 	switch {
 	case !was.Accepted() || !is.Accepted() || was.Deals[0].Audit == is.Deals[0].Audit:
@@ -179,21 +180,24 @@ func (st step) refitDisclosure(m protocol.Message, d *model.Deal, world *model.W
 	return protocol.Disclose(d.ID, m.From(), nil, nil)
 }
 
-// refitTick closes the deals that the Tick closed: on the deadline or, if it went past that, one step later.
-func (st step) refitTick(world *model.World) protocol.Message {
-	if malformed := st.outcome.Field != ""; malformed {
+// repairTick closes the deals that the Tick closed: on the deadline or, if it went past that, one step later.
+func (st step) repairTick(world *model.World) protocol.Message {
+	if st.malformedField() != "" {
 		return st.message
 	}
-	var steps int64
+	var tickSteps int64
 	for _, closed := range st.outcome.Deals {
 		if d := world.Deal(closed.ID); d != nil && !d.State.Closed() {
 			closesAt, _ := model.ClosesAt(world.Dialect(), closed)
 			lateBy := min(st.outcome.Now-closesAt, 1)
-			steps = max(steps, generators.StepsLeft(world, d)+lateBy)
+			tickSteps = max(tickSteps, generators.StepsLeft(world, d)+lateBy)
 		}
 	}
-	if steps == 0 || steps == st.message.Get("steps").IntOr(1) {
+	if tickSteps == 0 || tickSteps == st.message.Get("steps").IntOr(1) {
 		return st.message
 	}
-	return st.message.With("steps", protocol.Tick(min(steps, model.MaxCount)).Get("steps")) // which leaves out the default
+	if tickSteps == 1 { // the default
+		return st.message.Without("steps")
+	}
+	return st.message.With("steps", protocol.Int(min(tickSteps, model.MaxCount)))
 }
