@@ -35,7 +35,7 @@ func (g *generator) allows(s shape) bool {
 }
 
 // triesWhenUnlimited is one more than any limit that a dialect can set.
-const triesWhenUnlimited = 17
+const triesWhenUnlimited = protocol.MaxTries + 1
 
 // triesToExhaust is how many inconclusive verdicts it takes to show how many tries a stage has.
 func (g *generator) triesToExhaust() int {
