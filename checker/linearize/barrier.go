@@ -31,7 +31,8 @@ type barrier struct {
 }
 
 func newBarrier(callTime time.Duration) *barrier {
-	return &barrier{callTime: callTime, preempt: runtime.NumCPU() == 1 || coresAreBusy.Swap(false)}
+	lastRaceHadOneCore := coresAreBusy.Swap(false)
+	return &barrier{callTime: callTime, preempt: runtime.NumCPU() == 1 || lastRaceHadOneCore}
 }
 
 func (b *barrier) wait() {
@@ -42,13 +43,14 @@ func (b *barrier) wait() {
 	for b.arrived.Load() < b.clients {
 		runtime.Gosched()
 	}
+	const sleeper, preempted = 1, 2 // the places of those two clients, where the barrier preempts
 	switch place := b.ready.Add(1); {
 	case !b.preempt && place == 1:
 		b.awaitSecondCore()
-	case !b.preempt:
-	case place == 1:
+	case !b.preempt: // start at once
+	case place == sleeper:
 		b.sleep()
-	case place == 2:
+	case place == preempted:
 		b.aimAtWaking()
 	default:
 		for !b.awake.Load() {

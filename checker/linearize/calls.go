@@ -22,15 +22,18 @@ type call struct {
 	effects          [effectsCached]*effect
 }
 
-// rankSpacing leaves room before the end of an uncertain call for the start and the end of its lapse.
+// rankSpacing leaves two ranks before the end of an indeterminate call, for the start and the end of its cutoff.
 const rankSpacing = 3
 
+// callKind sets apart the calls without a reply, which may or may not have taken effect. Porcupine
+// must place every call, so each of them gets a dummy one, its cutoff, just before its end.
+// Once the cutoff is placed, the call is dropped as never having happened.
 type callKind int
 
 const (
-	certain   callKind = iota // it took effect
-	uncertain                 // it may have, until its lapse
-	lapse                     // stands for no message: the moment when an uncertain call's chance is over
+	certain       callKind = iota // it took effect
+	indeterminate                 // it may have, until its cutoff
+	cutoff                        // stands for no message
 )
 
 // listCalls returns the calls that can matter, in the order of their starts.
@@ -46,7 +49,7 @@ func listCalls(t traces.Transcript, spans []span) []*call {
 	for i, s := range spans {
 		calls[i] = call{Step: &t.Steps[i], index: i, latest: math.MaxInt64}
 		if s.end.edge == lapses {
-			calls[i].kind = uncertain
+			calls[i].kind = indeterminate
 			m := t.Steps[i].Message
 			isTick := m.Type() == protocol.TypeTick
 			// Nothing changes a closed deal, so the search need not carry the call beyond that.
@@ -72,7 +75,7 @@ func listCalls(t traces.Transcript, spans []span) []*call {
 			e.end = rank
 		case lapses:
 			e.end = rank
-			list = append(list, &call{Step: e.Step, index: e.index, start: rank - 2, end: rank - 1, kind: lapse})
+			list = append(list, &call{Step: e.Step, index: e.index, start: rank - 2, end: rank - 1, kind: cutoff})
 		}
 	}
 	return list

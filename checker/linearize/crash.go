@@ -11,9 +11,9 @@ import (
 const (
 	callsPerRound = 5 // by each client, with one kill among them all
 	mostKills     = 2
-	// Deadlines are long, so that the clients' Ticks close few deals, and never the one with hidden state.
+	// Deadlines are long, so that the clients' Ticks close few deals, and seldom the one with hidden state.
 	workingDeadline = 9
-	hiddenDeadline  = 50
+	longDeadline    = 50
 )
 
 // The odds, one in so many, of what a client does in place of its deal's next step.
@@ -77,8 +77,8 @@ func (p *planner) useUpTries(id string) {
 type hiddenState int
 
 const (
-	hiddenVote  hiddenState = iota // one member of a pool has settled
-	hiddenRetry                    // there is evidence, and a try is used up
+	hiddenSettle hiddenState = iota // one member of a pool has settled
+	hiddenRetry                     // there is evidence, and a try is used up
 	hiddenNothing
 	hiddenStates
 )
@@ -87,13 +87,13 @@ const (
 func (p *planner) dealWithHiddenState() string {
 	id := p.newID()
 	hidden := hiddenState(p.IntN(int(hiddenStates)))
-	if hidden == hiddenVote && !p.has(protocol.FeaturePool) {
+	if hidden == hiddenSettle && !p.has(protocol.FeaturePool) {
 		hidden = hiddenNothing
 	}
 	terms := p.plainTerms()
-	terms.Expires, terms.Deadline = hiddenDeadline, hiddenDeadline
+	terms.Expires, terms.Deadline = longDeadline, longDeadline
 	switch hidden {
-	case hiddenVote:
+	case hiddenSettle:
 		terms.Pool = []string{"C1", "C2"}
 	case hiddenRetry:
 		terms.Checklist = append(terms.Checklist, p.item("b"))
@@ -105,7 +105,7 @@ func (p *planner) dealWithHiddenState() string {
 	p.send(offer)
 	p.drive(id, protocol.Held)
 	switch hidden {
-	case hiddenVote:
+	case hiddenSettle:
 		p.drive(id, protocol.Settling)
 		p.send(p.nextSteps(id)[0])
 	case hiddenRetry:

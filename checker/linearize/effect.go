@@ -32,7 +32,7 @@ type match int
 const (
 	differs match = iota
 	agrees
-	excused // the order ends here, at a known difference or an omitted feature
+	unjudgeable // the order ends here, at a known difference or an omitted feature
 )
 
 // effectsCached is how many effects each call remembers. The search is depth-first, so it soon needs them again or never.
@@ -64,7 +64,7 @@ func (s *orderSearch) effectOf(from *state, c *call) *effect {
 func (s *orderSearch) compare(from *state, c *call, o *model.Outcome) match {
 	profile := s.history.Profile
 	if o.Omitted(c.Message, profile) != "" {
-		return excused
+		return unjudgeable
 	}
 	var differences []checker.Difference
 	if c.Reply != nil && !checker.Agree(o.Nearest(c.Reply, profile), c.Reply, profile) {
@@ -80,7 +80,7 @@ func (s *orderSearch) compare(from *state, c *call, o *model.Outcome) match {
 	case slices.ContainsFunc(differences, func(d checker.Difference) bool { return known.Waives(d) == nil }):
 		return differs
 	case slices.ContainsFunc(differences, func(d checker.Difference) bool { return !d.Cosmetic() }), known.Silences(o.Rules) != nil:
-		return excused
+		return unjudgeable
 	}
 	return agrees
 }
@@ -95,15 +95,16 @@ func lastStep(order traces.Transcript) (last *custom.Step) {
 }
 
 // consider returns what an open call would do if it came next, or nil if it can't.
+// It records in s.excused the longest order that ends at an unjudgeable call.
 func (s *orderSearch) consider(from *state, c *call) *effect {
-	if c.kind == lapse {
+	if c.kind == cutoff {
 		return &effect{match: agrees, now: from.now}
 	}
 	e := s.effectOf(from, c)
-	if e.match == excused && (s.excused == nil || from.depth > s.excused.state.depth) {
+	if e.match == unjudgeable && (s.excused == nil || from.depth > s.excused.state.depth) {
 		s.excused = &impasse{from, c}
 	}
-	if e.match != agrees || c.kind == uncertain && len(e.deals) == 0 && e.now == from.now {
+	if e.match != agrees || c.kind == indeterminate && len(e.deals) == 0 && e.now == from.now {
 		return nil
 	}
 	return e
@@ -113,7 +114,7 @@ func (s *orderSearch) consider(from *state, c *call) *effect {
 func (s *orderSearch) after(from *state, c *call, e *effect) *state {
 	s.moveTo(from)
 	next := s.child(from, c)
-	next.happened = c.kind != lapse
+	next.happened = c.kind != cutoff
 	next.now = e.now
 	next.hash ^= hashClock(from.now) ^ hashClock(e.now)
 	next.credits = e.credits
@@ -133,7 +134,7 @@ func (s *orderSearch) after(from *state, c *call, e *effect) *state {
 	return next
 }
 
-// take returns the state after an open call, or nil if the call can't come next.
+// take returns the state after an open call, or nil if the call can't come next. Like consider, it may set s.excused.
 func (s *orderSearch) take(from *state, c *call) *state {
 	if e := s.consider(from, c); e != nil {
 		return s.after(from, c, e)

@@ -96,7 +96,7 @@ func (s *orderSearch) listDeadEnds(c *Conflict, from *state) bool {
 }
 
 func (s *orderSearch) deadEnd(c *Conflict, at impasse) DeadEnd {
-	outcome := s.try(at.state, at.call.Message)
+	outcome := s.outcomeOf(at.state, at.call.Message)
 	end := DeadEnd{Step: at.call.index, Rule: outcome.Decision}
 	raced := slices.Concat(c.Waves...)
 	for _, earlier := range at.state.path() {

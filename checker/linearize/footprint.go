@@ -62,7 +62,7 @@ func setFootprints(calls []*call, history traces.Transcript) {
 		}
 	}
 	for _, c := range calls {
-		if c.kind != lapse {
+		if c.kind != cutoff {
 			c.footprint = footprintOf(c.Step, &history, agents)
 			c.readsBalances &= limited
 		}

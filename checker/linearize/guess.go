@@ -2,11 +2,11 @@ package linearize
 
 import "slices"
 
-// mostPairsGuessed keeps the guesses at a crowd's failure from taking all the time.
+// mostPairsGuessed keeps the guesses about a race of many calls from taking all the time.
 const mostPairsGuessed = 12
 
 // firstGuesses lists guesses at what went wrong in a history: a kill by itself, or two calls that really
-// overlapped. Those fail far more often than a crowd, in which the two seldom meet. The last is the script itself.
+// overlapped. Those fail far more often than a race of many calls, in which the two seldom meet. The last is the script itself.
 func (s script) firstGuesses(r *Result) (guesses []script) {
 	wholes := []script{s}
 	if r.Conflict != nil && len(r.spans) > shortHistory {

@@ -107,7 +107,7 @@ func TestTheSearchAgreesWithTheDefinition(t *testing.T) {
 	assert.Greater(t, min(verdicts[true], verdicts[false]), int(cases(1000))/10)
 }
 
-func TestShortCutsLoseNoOrderAndDealsAloneRefuteNoGoodHistory(t *testing.T) {
+func TestShortCutsLoseNoOrderAndProjectionsRefuteNoGoodHistory(t *testing.T) {
 	for seed := range cases(150) {
 		h := doubtful(seed, 40+int(seed%4)*40, nil)
 		s, want := searched(h, true), searched(h, false).found != nil
@@ -118,9 +118,9 @@ func TestShortCutsLoseNoOrderAndDealsAloneRefuteNoGoodHistory(t *testing.T) {
 		long := findLongOrder(h, listCalls(h, result.spans), nil, func() bool { return true })
 		require.Equal(t, want, long.found != nil, "seed %d", seed)
 		if id := h.Steps[seed%40].Message.OfferID(); want && id != "" {
-			if alone := s.alone(s.family(id)); alone != nil {
-				alone.run(func() bool { return true })
-				require.NotNil(t, alone.found, "seed %d", seed)
+			if projection := s.project(s.family(id)); projection != nil {
+				projection.run(func() bool { return true })
+				require.NotNil(t, projection.found, "seed %d", seed)
 			}
 		}
 	}

@@ -13,31 +13,31 @@ type period struct {
 	untilDue   int64 // from the clock at the starter
 	untilClose int64 // from then until a Tick closes the deal, in a state with a time-out
 
-	timed           bool  // the deal is in such a state for some of the period
-	timedThroughout bool  // and is so from the starter to the ender
-	ender           *call // ends the last of that time; nil if the deal stays in it
+	canTimeOut           bool  // the deal is in a state with a time-out for some of the period
+	canTimeOutThroughout bool  // it is in such states all the way from the starter to the ender
+	ender                *call // takes the deal out of the period's last state with a time-out; nil if none does
 
-	queried bool  // a Query may be of this period
-	due     int64 // if a Query that can only be of this period shows it
+	queried bool  // some Query may have seen this due
+	due     int64 // the due, if a Query surely saw it; otherwise 0
 }
 
 func (p *period) constrain(k *clock) {
 	if p.due != 0 {
 		k.narrow(p.starter, p.due-p.untilDue, p.due-p.untilDue)
 	}
-	mostElapsed := max(p.untilClose-1, 0) // while the deal is timed and stays open
+	mostElapsed := max(p.untilClose-1, 0) // while the deal can time out and stays open
 	if p.ender == nil {
-		if p.timedThroughout && k.earliest == k.latest { // or else a Tick without a reply may have closed it
+		if p.canTimeOutThroughout && k.earliest == k.latest { // or else a Tick without a reply may have closed it
 			k.narrow(p.starter, k.latest-mostElapsed, math.MaxInt64)
 		}
 		return
 	}
-	k.gaps = append(k.gaps, gap{p.starter, p.ender, 0})
-	if p.timedThroughout {
-		k.gaps = append(k.gaps, gap{p.ender, p.starter, -mostElapsed})
+	k.gaps = append(k.gaps, gap{p.starter, p.ender, 0}) // clock(ender) >= clock(starter)
+	if p.canTimeOutThroughout {
+		k.gaps = append(k.gaps, gap{p.ender, p.starter, -mostElapsed}) // clock(ender) <= clock(starter) + mostElapsed
 	}
 	if p.ender.ticks {
-		k.gaps = append(k.gaps, gap{p.starter, p.ender, p.untilClose - p.ender.advance()})
+		k.gaps = append(k.gaps, gap{p.starter, p.ender, p.untilClose - p.ender.advance()}) // the Tick reaches the close
 	}
 }
 
@@ -47,7 +47,7 @@ func (p *period) dueIsIrrelevant(k *clock) bool {
 	switch {
 	case p.queried:
 		return false
-	case !p.timed:
+	case !p.canTimeOut:
 		return true
 	case p.ender == nil:
 		return earliestClose > k.latest
@@ -72,23 +72,23 @@ func (l *dealCalls) periodsBetween(milestones []milestone) (periods []period) {
 		if i+1 < len(milestones) {
 			return milestones[i+1].call
 		}
-		return l.closer
+		return l.closedBy
 	}
 	periodOf := make([]int, len(milestones))
-	var wasUntimed bool // earlier in this period
+	var hadNoTimeOut bool // earlier in this period
 	for i, m := range milestones {
 		if m.newDue {
 			periods = append(periods, period{starter: m.call, untilDue: m.due, untilClose: m.closesAt})
-			wasUntimed = false
+			hadNoTimeOut = false
 		}
 		periodOf[i] = len(periods) - 1
 		if !m.timesOut {
-			wasUntimed = true
+			hadNoTimeOut = true
 			continue
 		}
 		p := &periods[periodOf[i]]
-		p.timed = true
-		p.timedThroughout = !wasUntimed
+		p.canTimeOut = true
+		p.canTimeOutThroughout = !hadNoTimeOut
 		p.ender = endOf(i)
 	}
 	for _, q := range l.queries {

@@ -113,7 +113,7 @@ func (p *planner) queryEverything() {
 	p.send(protocol.Query(""))
 }
 
-// finish brings out what a race has left behind: a lost vote, or a deadline that is gone or still set.
+// finish brings out what a race has left behind: a lost Settle, or a deadline that is gone or still set.
 func (p *planner) finish() traces.Transcript {
 	p.queryEverything()
 	if p.coin() {

@@ -16,10 +16,11 @@ const mostExtraReplays = 2000
 
 // dealCalls sorts one deal's calls by what their replies say they did.
 type dealCalls struct {
-	id             string
-	steps, queries []*call // those that it accepted while it stayed open, and those that show its due
-	closer         *call
-	unclear        bool // a call has no reply
+	id       string
+	accepted []*call // those that it accepted while it stayed open
+	queries  []*call // those that show its due
+	closedBy *call
+	unclear  bool // a call has no reply
 }
 
 // periodsOf lists the periods of which the replies leave no doubt.
@@ -49,11 +50,11 @@ func (l *dealCalls) add(c *call) {
 	case r == nil:
 		l.unclear = true
 	case slices.ContainsFunc(r.Events, closes):
-		l.closer = c
-	case !r.OK, c.ticks:
-	case c.Message.OfferID() != l.id && c.Message.Type() != protocol.TypeOfferSupersede:
+		l.closedBy = c
+	case !r.OK, c.ticks: // it left the deal as it was
+	case c.Message.OfferID() != l.id && c.Message.Type() != protocol.TypeOfferSupersede: // it names the deal only in an unlisted field
 	case !c.readOnly:
-		l.steps = append(l.steps, c)
+		l.accepted = append(l.accepted, c)
 	case r.View != nil && r.View.Due != 0:
 		l.queries = append(l.queries, c)
 	}
@@ -63,15 +64,15 @@ func (l *dealCalls) periods(world *model.World) []period {
 	if l.unclear {
 		return nil
 	}
-	r := replay{dealCalls: l, world: world, budget: len(l.steps) + mostExtraReplays}
-	r.extend(nil, l.steps, make([]milestone, 0, len(l.steps)))
+	r := replay{dealCalls: l, world: world, budget: len(l.accepted) + mostExtraReplays}
+	r.extend(nil, l.accepted, make([]milestone, 0, len(l.accepted)))
 	if r.budget < 0 {
 		return nil
 	}
 	return r.certain
 }
 
-// replay is the search through the orders of one deal's calls.
+// replay goes through the orders of one deal's calls.
 type replay struct {
 	*dealCalls
 	world  *model.World
@@ -97,7 +98,7 @@ func (r *replay) extend(d *model.Deal, left []*call, milestones []milestone) {
 		if r.budget < 0 {
 			return
 		}
-		after, newDue := r.step(d, c)
+		after, newDue := r.apply(d, c)
 		if after == nil {
 			continue
 		}
@@ -126,7 +127,7 @@ func mayComeFirst(calls []*call) []*call {
 	return calls
 }
 
-// beenAt marks a point of the search, and reports whether another order has led to it.
+// beenAt marks a point of the replay, and reports whether another order has led to it.
 func (r *replay) beenAt(d *model.Deal, left []*call, milestones []milestone) bool {
 	var key digest
 	if d != nil {
@@ -147,8 +148,8 @@ func (r *replay) beenAt(d *model.Deal, left []*call, milestones []milestone) boo
 	return been
 }
 
-// step returns the deal after the call, or nil if the model would not accept it with the recorded state.
-func (r *replay) step(d *model.Deal, c *call) (after *model.Deal, newDue bool) {
+// apply returns the deal after the call, or nil if the model would not accept it with the recorded state.
+func (r *replay) apply(d *model.Deal, c *call) (after *model.Deal, newDue bool) {
 	m := c.Message
 	supersedesAnother := m.OfferID() != r.id
 	if supersedesAnother { // to the new deal, it is an Offer

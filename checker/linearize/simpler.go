@@ -15,7 +15,7 @@ func noCall(scriptCall) bool { return false }
 // simpler yields the script with less in it, from drastic to fine.
 func (s script) simpler() iter.Seq[script] {
 	return func(yield func(script) bool) {
-		for _, pass := range []func(func(script) bool) bool{s.withoutDeals, s.withoutStretches, s.withLessOverlap, s.withSmallerPools, s.withoutFunds} {
+		for _, pass := range []func(func(script) bool) bool{s.withoutDeals, s.withoutRanges, s.withLessOverlap, s.withSmallerPools, s.withoutFunds} {
 			if !pass(yield) {
 				return
 			}
@@ -50,8 +50,8 @@ func (s script) withFundsReduced(calls []scriptCall, dropped func(scriptCall) bo
 	return s
 }
 
-// withoutStretches drops runs of calls, the later first, and last of all single ones.
-func (s script) withoutStretches(yield func(script) bool) bool {
+// withoutRanges drops ranges of calls, the later first, and last of all single ones.
+func (s script) withoutRanges(yield func(script) bool) bool {
 	calls := s.calls()
 	for size := len(calls) / 2; size > 0; size /= 2 {
 		for end := len(calls); end > 0; end -= size {

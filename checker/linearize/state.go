@@ -16,7 +16,7 @@ type state struct {
 
 	open          []*call // the calls that may come next, in the order of their starts
 	firstToReturn *call   // the open call that returns first; no call that waits can come before it
-	next          int     // where those begin that must wait for an open one to return
+	next          int     // the index in calls of the first that must wait for an open one to return
 
 	now     int64
 	changes []change

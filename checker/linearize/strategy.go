@@ -9,8 +9,8 @@ const (
 	// A history with more calls than this, or that takes more steps, has its clock narrowed first.
 	mostPlainCalls = 1000
 	mostPlainSteps = 50_000
-	// After so many steps without getting further, the deals at which the search is stuck are looked at alone.
-	stepsBeforeAlone = 20_000
+	// After so many steps without getting further, the history is projected onto the deals at which the search is stuck.
+	stepsBeforeProjecting = 20_000
 )
 
 // findOrder returns the search whose answer stands. It first tries without narrowing the clock,
@@ -19,23 +19,23 @@ func findOrder(history traces.Transcript, spans []span, known checker.Known, kee
 	if len(spans) > mostPlainCalls {
 		return findLongOrder(history, listCalls(history, spans), known, keepGoing)
 	}
-	plain := func(everyOrder bool) *orderSearch {
+	unnarrowed := func(everyOrder bool) *orderSearch {
 		s := newOrderSearch(history, listCalls(history, spans), known)
 		s.everyOrder = everyOrder
 		s.run(func() bool { return s.steps < mostPlainSteps && keepGoing() })
 		return s
 	}
-	s := plain(false)
+	s := unnarrowed(false)
 	if s.stopped {
 		return findLongOrder(history, listCalls(history, spans), known, keepGoing)
 	}
-	if s.found == nil && s.excused == nil && len(known) > 0 { // the partitioning may have skipped the way to a known difference
-		s.excused = plain(true).excused
+	if s.found == nil && s.excused == nil && len(known) > 0 { // the reduction may have skipped the way to a known difference
+		s.excused = unnarrowed(true).excused
 	}
 	return s
 }
 
-// findLongOrder narrows the clock, and looks at deals alone wherever it is stuck for long.
+// findLongOrder narrows the clock, and projects the history onto single deals wherever it is stuck for long.
 func findLongOrder(history traces.Transcript, calls []*call, known checker.Known, keepGoing func() bool) *orderSearch {
 	s := newOrderSearch(history, calls, known)
 	s.narrowClock()
@@ -45,18 +45,19 @@ func findLongOrder(history traces.Transcript, calls []*call, known checker.Known
 	s.run(func() bool {
 		if s.furthest.call != stuckAt {
 			stuckAt, stuckSince = s.furthest.call, s.steps
-		} else if stuckAt != nil && s.steps == stuckSince+stepsBeforeAlone {
-			refuted = s.refuteAlone(keepGoing)
+		} else if stuckAt != nil && s.steps == stuckSince+stepsBeforeProjecting {
+			refuted = s.refuteByProjection(keepGoing)
 		}
 		return refuted == nil && keepGoing()
 	})
 	ruledOut := s.found == nil && !s.stopped && s.furthest.call != nil
-	if ruledOut && s.take(s.furthest.state, s.furthest.call) != nil { // only the bounds on the clock stood in its way
-		refuted = s.refuteAlone(keepGoing) // which names the very reply that is wrong
+	replyFits := ruledOut && s.take(s.furthest.state, s.furthest.call) != nil // take ignores the clock's bounds
+	if replyFits {
+		refuted = s.refuteByProjection(keepGoing) // which names the very reply that is wrong
 	}
 	if refuted != nil && s.excused == nil {
 		return refuted
 	}
-	s.stopped = s.stopped && refuted == nil
+	s.stopped = s.stopped && refuted == nil // a stop for a refutation is an answer, not a time-out
 	return s
 }

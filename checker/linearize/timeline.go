@@ -82,7 +82,7 @@ func inRows(calls []*call) []porcupine.Operation {
 }
 
 func (r *Result) describe(c *call) string {
-	if c.kind == lapse {
+	if c.kind == cutoff {
 		return fmt.Sprintf("too late for %d", c.index+1)
 	}
 	text, _ := describe.Message(c.Message, r.History.Init.Version)

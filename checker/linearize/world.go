@@ -11,13 +11,13 @@ import (
 // world is the one full copy of the deals and the ledger. It moves from state to
 // state by undoing and redoing changes, which is cheap since the search is depth-first.
 type world struct {
-	init  protocol.Init
-	at    *state
-	deals map[string]hashedDeal
-	net   map[string]int64
-	timed []hashedDeal  // the deals that a Tick can close, the soonest first
-	shown []*model.Deal // a buffer for read
-	model *model.World  // holds only what the latest message read
+	init       protocol.Init
+	at         *state
+	deals      map[string]hashedDeal
+	net        map[string]int64
+	byDeadline []hashedDeal  // the deals that a Tick can close, the soonest first
+	shown      []*model.Deal // a buffer for read
+	model      *model.World  // holds only what the latest message read
 }
 
 func (w *world) moveTo(target *state) {
@@ -47,7 +47,7 @@ func (w *world) moveTo(target *state) {
 func (w *world) replace(old, d hashedDeal) {
 	if old.timesOut {
 		i := w.placeOf(old)
-		w.timed = slices.Delete(w.timed, i, i+1)
+		w.byDeadline = slices.Delete(w.byDeadline, i, i+1)
 	}
 	if d.Deal == nil {
 		delete(w.deals, old.ID)
@@ -55,12 +55,12 @@ func (w *world) replace(old, d hashedDeal) {
 	}
 	w.deals[d.ID] = d
 	if d.timesOut {
-		w.timed = slices.Insert(w.timed, w.placeOf(d), d)
+		w.byDeadline = slices.Insert(w.byDeadline, w.placeOf(d), d)
 	}
 }
 
 func (w *world) placeOf(d hashedDeal) int {
-	i, _ := slices.BinarySearchFunc(w.timed, d, func(a, b hashedDeal) int {
+	i, _ := slices.BinarySearchFunc(w.byDeadline, d, func(a, b hashedDeal) int {
 		if a.closesAt != b.closesAt {
 			return cmp.Compare(a.closesAt, b.closesAt)
 		}
@@ -100,8 +100,8 @@ func (w *world) read(s *state, m protocol.Message) reading {
 		show(w.deals[m.Get("new_offer_id").Text()])
 	case kind == protocol.TypeTick:
 		then := s.now + model.TickSteps(m)
-		for i := 0; i < len(w.timed) && w.timed[i].closesBy(then); i++ {
-			show(w.timed[i])
+		for i := 0; i < len(w.byDeadline) && w.byDeadline[i].closesBy(then); i++ {
+			show(w.byDeadline[i])
 		}
 	case kind == protocol.TypeQuery && m.OfferID() == "":
 		r.net = w.net
@@ -117,8 +117,10 @@ func (w *world) read(s *state, m protocol.Message) reading {
 	return r
 }
 
-// try asks the model what the message would do in the state.
-func (w *world) try(s *state, m protocol.Message) *model.Outcome { return w.tryOn(w.read(s, m), m) }
+// outcomeOf asks the model what the message would do in the state.
+func (w *world) outcomeOf(s *state, m protocol.Message) *model.Outcome {
+	return w.tryOn(w.read(s, m), m)
+}
 
 func (w *world) tryOn(r reading, m protocol.Message) *model.Outcome {
 	w.model.Restore(w.at.now, r.net, r.deals...)

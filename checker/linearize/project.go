@@ -8,24 +8,24 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
-// The limits on looking at deals alone, which is only a short cut.
+// The limits on projecting a history onto single deals, which is only a short cut.
 const (
-	mostDealsAlone = 4
-	mostStepsAlone = 200_000
+	mostDealsProjected = 4
+	mostStepsProjected = 200_000
 )
 
-// refuteAlone looks at each deal at which the search is stuck by itself. That is quick, and
-// spares backing up through the whole history. It returns a search that failed, or nil.
-func (s *orderSearch) refuteAlone(keepGoing func() bool) *orderSearch {
+// refuteByProjection projects the history onto each deal at which the search is stuck. If a projection has
+// no order, neither has the history, and that is much quicker to find. It returns a search that failed, or nil.
+func (s *orderSearch) refuteByProjection(keepGoing func() bool) *orderSearch {
 	suspects := s.concerned(s.furthest)
-	for _, id := range suspects[:min(len(suspects), mostDealsAlone)] {
-		alone := s.alone(s.family(id))
-		if alone == nil {
+	for _, id := range suspects[:min(len(suspects), mostDealsProjected)] {
+		projection := s.project(s.family(id))
+		if projection == nil {
 			continue
 		}
-		alone.run(func() bool { return alone.steps < mostStepsAlone && keepGoing() })
-		if alone.found == nil && !alone.stopped {
-			return alone
+		projection.run(func() bool { return projection.steps < mostStepsProjected && keepGoing() })
+		if projection.found == nil && !projection.stopped {
+			return projection
 		}
 	}
 	return nil
@@ -34,7 +34,7 @@ func (s *orderSearch) refuteAlone(keepGoing func() bool) *orderSearch {
 // concerned lists the deals that a call touches, by its reply or by the model's.
 func (s *orderSearch) concerned(at impasse) nameSet {
 	deals := slices.Clone(at.call.deals)
-	for _, d := range s.try(at.state, at.call.Message).Deals {
+	for _, d := range s.outcomeOf(at.state, at.call.Message).Deals {
 		deals.add(d.ID)
 	}
 	return deals
@@ -54,9 +54,9 @@ func (s *orderSearch) family(id string) nameSet {
 	return family
 }
 
-// alone returns a search of the Ticks and one family's calls, with no limit on funds. It may
+// project returns a search of the Ticks and one family's calls, with no limit on funds. It may
 // refute the history, and can never pass it. It is nil if a deal's fate may hang on funds.
-func (s *orderSearch) alone(family nameSet) *orderSearch {
+func (s *orderSearch) project(family nameSet) *orderSearch {
 	var calls []*call
 	kept := map[int]bool{}
 	for _, c := range s.calls {
@@ -65,7 +65,7 @@ func (s *orderSearch) alone(family nameSet) *orderSearch {
 		switch {
 		case c.ticks && c.Reply != nil:
 			step = tickAsSeenBy(family, c.Step)
-		case c.ticks, c.kind == lapse && kept[c.index]: // kept as it is
+		case c.ticks, c.kind == cutoff && kept[c.index]: // kept as it is
 		case !c.deals.intersects(family), mayLackFunds && c.readOnly:
 			continue
 		case mayLackFunds:
