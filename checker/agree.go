@@ -13,8 +13,22 @@ func Agree(want, got *protocol.Reply, profile protocol.Profile) bool {
 		(!profile.Compares(protocol.FieldState) || want.State == got.State) &&
 		(!profile.Compares(protocol.FieldEvents) || sameEvents(want.Events, got.Events)) &&
 		(!profile.Compares(protocol.FieldTo) || protocol.SameNames(want.To, got.To)) &&
-		(!profile.Compares(protocol.FieldView) || want.View.Equal(got.View)) &&
+		(!profile.Compares(protocol.FieldView) || sameView(want.View, got.View, profile)) &&
 		!slices.ContainsFunc(got.Flaws, func(f protocol.Flaw) bool { return profile.Compares(f.Field) })
+}
+
+func sameView(want, got *protocol.View, profile protocol.Profile) bool {
+	return comparedView(want, profile).Equal(comparedView(got, profile))
+}
+
+// comparedView leaves out the times of a shared target, whose clock is its own.
+func comparedView(view *protocol.View, profile protocol.Profile) *protocol.View {
+	if view == nil || !profile.Shared {
+		return view
+	}
+	timeless := *view
+	timeless.Now, timeless.Due = 0, 0
+	return &timeless
 }
 
 // reported is the part of an error that is compared.

@@ -4,7 +4,6 @@ package checker
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/dealverify/dealverify/custom"
@@ -28,6 +27,8 @@ type Options struct {
 	Properties []custom.Property
 	// SingleRun skips the second run that oracle_secrecy takes.
 	SingleRun bool
+	// EveryReply has a [protocol.Service] start the transcript over after an unknown outcome, in place of going on without that reply.
+	EveryReply bool
 	// Expected spares running the model, for a caller that has its outcome of each message already.
 	Expected []*model.Outcome
 	// Stop, once closed, ends the judging of a transcript early, since a user's property can make it slow.
@@ -47,6 +48,7 @@ type Result struct {
 	Unanswered int              // how many of those had no recorded reply
 	Omitted    protocol.Feature // it stopped at a feature that the target omits
 	Stopped    bool             // by [Options.Stop], so that no failure is no pass
+	Undecided  bool             // it stopped where unknown outcomes left too much open
 	Excused    []Excused
 
 	options   Options
@@ -77,43 +79,31 @@ func Check(target protocol.Target, t traces.Transcript, options Options) (*Resul
 	if options.Reference != nil || t.HasReference() {
 		return checkAgainstReference(target, t, options)
 	}
-	messages := t.Messages()
-	profile, replies, err := protocol.Play(target, t.Init, messages)
-	var fault *protocol.Fault
-	if err != nil && !errors.As(err, &fault) {
+	t, err := record(target, t, options)
+	if err != nil {
 		return nil, err
 	}
-	t.Profile, t.Steps = profile, slices.Clone(t.Steps)
-	for i := range t.Steps {
-		step := traces.Step{Message: messages[i], Line: t.Steps[i].Line}
-		if i < len(replies) {
-			step.Reply = &replies[i]
-		} else if i == len(replies) {
-			step.Fault = fault
-		}
-		t.Steps[i] = step
-	}
-	hung := fault != nil && fault.Kind == protocol.Hang // the stuck call might block a second run anywhere
-	if options.SingleRun || hung {
+	hangs := func(s traces.Step) bool { return s.Fault != nil && s.Fault.Kind == protocol.Hang } // the stuck call might block a second run anywhere
+	if options.SingleRun || t.HasUnknown() || slices.ContainsFunc(t.Steps, hangs) {
 		return finished(Judge(t, options))
 	}
-	if twin := monitor.Twin(messages[:len(replies)]); twin != nil {
-		_, twinReplies, err := protocol.Play(target, t.Init, twin)
-		if errors.As(err, &fault) {
-			// The second run is a counterexample by itself.
-			second := traces.New(t.Init, twin)
-			second.Profile, second.Steps[len(twinReplies)].Fault = profile, fault
-			for i := range twinReplies {
-				second.Steps[i].Reply = &twinReplies[i]
-			}
-			options.Expected = nil
-			return finished(Judge(second, options))
-		} else if err != nil {
-			return nil, err
-		}
-		for i := range twinReplies {
-			t.Steps[i].Twin = &twinReplies[i]
-		}
+	twin := monitor.Twin(t.Messages()[:replied(t)])
+	if twin == nil {
+		return finished(Judge(t, options))
+	}
+	second := traces.New(t.Init, twin)
+	for i := range second.Steps {
+		second.Steps[i].Delivery = t.Steps[i].Delivery
+	}
+	if second, err = record(target, second, options); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(second.Steps, func(s traces.Step) bool { return s.Fault != nil }) {
+		options.Expected = nil
+		return finished(Judge(second, options)) // it is a counterexample by itself
+	}
+	for i := range replied(second) {
+		t.Steps[i].Twin = second.Steps[i].Reply
 	}
 	return finished(Judge(t, options))
 }

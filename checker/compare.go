@@ -135,10 +135,10 @@ func (c *comparison) ruleForStateAfterTick() *model.Rule {
 }
 
 func (c *comparison) view() {
-	if c.want.View.Equal(c.got.View) || !c.profile.Compares(protocol.FieldView) {
+	if sameView(c.want.View, c.got.View, c.profile) || !c.profile.Compares(protocol.FieldView) {
 		return
 	}
-	expected, got := viewDifference(c.want.View, c.got.View)
+	expected, got := viewDifference(comparedView(c.want.View, c.profile), comparedView(c.got.View, c.profile))
 	c.add("view", expected, got, c.outcome.Decision)
 }
 

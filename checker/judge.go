@@ -6,6 +6,7 @@ import (
 
 	"github.com/dealverify/dealverify/custom"
 	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/internal/tenancy"
 	"github.com/dealverify/dealverify/internal/watch"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
@@ -15,6 +16,19 @@ import (
 // Judge judges the replies that a sequential transcript holds. A counterexample
 // that was saved for a weakness of v0.2 fails, as if [Options].Demand listed it.
 func Judge(t traces.Transcript, options Options) *Result {
+	judge := judgeInOrder
+	if t.HasUnknown() {
+		judge = judgeUncertain
+	}
+	r := judge(tenancy.OwnPart(t), options)
+	r.Transcript = t
+	if step, detail := tenancy.ClockGoesBack(t); detail != "" && r.Failure == nil {
+		r.Failure = &Failure{Step: step, Violations: []Violation{{tenancy.ClockProperty, tenancy.ClockText, detail}}}
+	}
+	return r
+}
+
+func judgeInOrder(t traces.Transcript, options Options) *Result {
 	j := newJudge(t, options)
 	if j.Omitted == "" {
 		j.steps()

@@ -20,7 +20,7 @@ type answers struct {
 
 func play(target protocol.Target, t traces.Transcript) (a answers, err error) {
 	a.profile, a.replies, err = protocol.Play(target, t.Init, t.Messages())
-	if errors.As(err, &a.fault) {
+	if errors.As(err, &a.fault) || errors.Is(err, protocol.ErrUnknownOutcome) { // the rest goes unanswered
 		return a, nil
 	}
 	return a, err
@@ -62,7 +62,10 @@ func checkAgainstReference(target protocol.Target, t traces.Transcript, options 
 	for i := range t.Steps {
 		step := &t.Steps[i]
 		step.Reply, step.Fault = got.at(i)
-		step.Twin, step.Call = nil, nil
+		step.Twin, step.Call, step.Delivery = nil, nil, nil
+		if step.Reply != nil {
+			step.Delivery = step.Reply.Delivery
+		}
 	}
 	return finished(Judge(t, options))
 }

@@ -74,7 +74,7 @@ func (j *judge) noteActs(step *traces.Step, want *model.Outcome) {
 // PartOf says that the transcript is only the start of an order of this history, so that a [Tally] knows what went unjudged.
 func (r *Result) PartOf(history traces.Transcript) { r.whole = history.Steps }
 
-// unjudged is what the rules do with the messages after a known difference or a failure.
+// unjudged is what the rules do with the messages after a known difference or a failure, or with all if an outcome is unknown.
 func (r *Result) unjudged() (c conduct) {
 	if r.rest != nil {
 		return *r.rest
@@ -83,7 +83,7 @@ func (r *Result) unjudged() (c conduct) {
 	if r.whole != nil {
 		steps, first, outcomes = r.whole, 0, nil
 	}
-	if first >= len(steps) || r.Failure == nil && r.EndedBy() == nil {
+	if first >= len(steps) || r.Failure == nil && r.EndedBy() == nil && !slices.ContainsFunc(r.whole, traces.Step.Unknown) {
 		return c
 	}
 	world := model.New(r.Transcript.Init)

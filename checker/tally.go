@@ -33,6 +33,7 @@ type Tally struct {
 	closings   map[protocol.State]int
 	own        []Example // the user's properties, each with its shortest example if it has one
 
+	shared       bool
 	referenced   bool
 	sharedFaults int
 	firstShared  *protocol.Fault
@@ -49,6 +50,7 @@ func (t *Tally) Add(r *Result) {
 	t.uncompared = t.uncompared || r.options.PropertiesOnly
 	t.options = r.options
 	t.referenced = t.referenced || r.referenced
+	t.shared = t.shared || r.Transcript.Profile.Shared
 	if r.sharedFault != nil {
 		t.sharedFaults++
 		t.firstShared = cmp.Or(t.firstShared, r.sharedFault)
@@ -168,6 +170,8 @@ type Evidence struct {
 	Closings   map[protocol.State]int `json:"closing_states"`
 	Unreported []protocol.ReplyField  `json:"not_compared"`
 	Omitted    []protocol.Feature     `json:"omitted"`
+	// Shared says that others use the target, so that no time and no stranger's balance was compared.
+	Shared bool `json:"shared,omitzero"`
 	// Referenced says that replies were compared with a reference's. SharedFaults counts the transcripts in which both stopped answering.
 	Referenced       bool            `json:"compared_with_reference,omitzero"`
 	SharedFaults     int             `json:"shared_faults,omitzero"`
@@ -198,7 +202,7 @@ func (t *Tally) Evidence(known Known) Evidence {
 	e := Evidence{
 		Compared:   !t.uncompared,
 		Properties: map[string]string{}, Waived: map[string]int{},
-		Closings: t.closings, Unreported: t.unreported, Omitted: t.omitted,
+		Closings: t.closings, Unreported: t.unreported, Omitted: t.omitted, Shared: t.shared,
 	}
 	for _, dialect := range t.dialects {
 		e.Versions = union(e.Versions, dialect.Base)

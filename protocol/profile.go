@@ -26,6 +26,11 @@ type Profile struct {
 	Omits   []Feature    // the features never to generate
 
 	Name, Version, Language string // for reports
+
+	// Shared says that others use the target, and that its clock runs by itself. No target says so: its user does.
+	Shared bool
+	// ExtraSteps is how much longer than in the transcript every deadline was, as a shared target got it.
+	ExtraSteps int64
 }
 
 // Compares reports whether the target reports the field.
@@ -50,6 +55,7 @@ func (p Profile) Common(other Profile) Profile {
 		p.Reports = slices.DeleteFunc(slices.Clone(replyFields), unshared)
 	}
 	p.Omits = slices.Concat(p.Omits, slices.DeleteFunc(slices.Clone(other.Omits), p.Lacks))
+	p.Shared, p.ExtraSteps = p.Shared || other.Shared, max(p.ExtraSteps, other.ExtraSteps)
 	return p
 }
 
@@ -89,7 +95,7 @@ func ReadProfile(o Object) (Profile, error) {
 	if err != nil {
 		return Profile{}, err
 	}
-	return Profile{reports, omits, o.Get("name").Text(), o.Get("version").Text(), o.Get("language").Text()}, nil
+	return Profile{Reports: reports, Omits: omits, Name: o.Get("name").Text(), Version: o.Get("version").Text(), Language: o.Get("language").Text()}, nil
 }
 
 // choices reads a list of valid words. isOpen, unless it is nil, allows more.

@@ -16,6 +16,8 @@ type Reply struct {
 	Wire Object
 	// Flaws are the parts of Wire that the fields above can't hold.
 	Flaws []Flaw
+	// Delivery is set by a [Service]. It is never compared.
+	Delivery *Delivery
 }
 
 // Flaw is a part of a reply that has the wrong JSON type, or is required and missing.

@@ -12,7 +12,7 @@ type Target interface {
 	// Init resets the target to an empty world. The error wraps
 	// [ErrUnsupportedVersion] if the target lacks that version, and never a [*Fault].
 	Init(Init) (Profile, error)
-	// Send delivers one message. The error is a [*Fault] if the target gave no reply.
+	// Send delivers one message. The error is a [*Fault] if the target gave no reply; a [Service] has more.
 	Send(Message) (Reply, error)
 }
 

@@ -186,6 +186,19 @@ func (s *session) speak(name string, m protocol.Message) (protocol.Reply, error)
 	return protocol.Reply{Error: refusal}, nil
 }
 
+// ask gets the target's reply. The seats can't go on without one, so after an unknown outcome the run is played again from its start.
+func (s *session) ask(m protocol.Message) (protocol.Reply, error) {
+	reply, err := s.target.Send(m)
+	if !errors.Is(err, protocol.ErrUnknownOutcome) {
+		return reply, err
+	}
+	_, replies, err := protocol.Play(s.target, s.transcript.Init, append(s.transcript.Messages(), m))
+	if err != nil {
+		return reply, err
+	}
+	return replies[len(replies)-1], nil
+}
+
 // send passes a message to the target, and what comes of it to the seats.
 func (s *session) send(m protocol.Message) (protocol.Reply, error) {
 	sent := s.relayed(m)
@@ -193,8 +206,8 @@ func (s *session) send(m protocol.Message) (protocol.Reply, error) {
 	if feature := want.Omitted(sent, profile); feature != "" {
 		return want.Reply, fmt.Errorf("%w: it omits %s", ErrUnsupported, feature)
 	}
-	got, err := s.target.Send(sent)
-	step := traces.Step{Message: sent}
+	got, err := s.ask(sent)
+	step := traces.Step{Message: sent, Delivery: got.Delivery}
 	if !errors.As(err, &step.Fault) {
 		step.Reply = &got
 	}

@@ -125,6 +125,8 @@ func readInit(o protocol.Object, version protocol.Version) (t Transcript, err er
 		return t, err
 	}
 	t.Profile, err = protocol.ReadProfile(o)
+	t.Profile.Shared, _ = meta.Get("shared").AsBool()
+	t.Profile.ExtraSteps = meta.Get("extra_steps").IntOr(0)
 	return t, err
 }
 
@@ -174,6 +176,9 @@ func (s *Step) readRecord(o protocol.Object) (err error) {
 		return err
 	}
 	s.Fault, s.ReferenceFault = readFault(o.Get("fault")), readFault(o.Get("reference_fault"))
+	if err := s.readDelivery(o); err != nil {
+		return err
+	}
 	if key := misnamedReply(o); key != "" && s.Reply == nil {
 		return fmt.Errorf(`the record has %q and no "reply", so what it recorded would go unjudged: name it "reply"`, key)
 	}

@@ -3,6 +3,7 @@
 package traces
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/dealverify/dealverify/protocol"
@@ -10,10 +11,12 @@ import (
 
 // The formats of a trace. One that carries a dialect has the second, so that a release without dialects refuses it.
 // One with a reference's replies has the third, so that no release judges it by the model instead.
+// One from a shared server, or with an unknown outcome outside a concurrent history, has the fourth, for the same reason.
 const (
 	presetFormat    = 1
 	dialectFormat   = 2
 	referenceFormat = 3
+	serviceFormat   = 4
 	scheduleFormat  = 5
 )
 
@@ -46,10 +49,35 @@ type Step struct {
 
 	// Stops is set for a call that a scheduler stopped for another.
 	Stops []Stop
+	// Delivery is set if the target was a [protocol.Service]. A rerun uses the same replica.
+	Delivery *protocol.Delivery
 
 	// A target that is judged against a reference must give its reply, or fail to answer where it does.
 	Reference      *protocol.Reply
 	ReferenceFault *protocol.Fault
+}
+
+// Record notes what a target answered. It returns the error unless that is a fault or an unknown outcome.
+func (s *Step) Record(reply protocol.Reply, err error) error {
+	s.Delivery = reply.Delivery
+	if err == nil {
+		s.Reply = &reply
+	}
+	if errors.As(err, &s.Fault) || errors.Is(err, protocol.ErrUnknownOutcome) {
+		return nil
+	}
+	return err
+}
+
+// Unknown reports whether a service left it open if the message took effect.
+func (s Step) Unknown() bool { return s.Delivery != nil && s.Delivery.Unknown != "" }
+
+// Replica is the one that got the message, counted from 1, or 0.
+func (s Step) Replica() int {
+	if s.Delivery == nil {
+		return 0
+	}
+	return s.Delivery.Replica
 }
 
 // Call places a step in a concurrent history. A call whose step has no Reply
@@ -83,13 +111,16 @@ func (t Transcript) Messages() []protocol.Message {
 
 // Recorded reports whether the transcript holds any of a target's answers.
 func (t Transcript) Recorded() bool {
-	return slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Reply != nil || s.Fault != nil })
+	return slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Reply != nil || s.Fault != nil || s.Unknown() })
 }
 
 // HasReference reports whether the transcript holds any of a reference's answers.
 func (t Transcript) HasReference() bool {
 	return slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Reference != nil || s.ReferenceFault != nil })
 }
+
+// HasUnknown reports whether any step is [Step.Unknown].
+func (t Transcript) HasUnknown() bool { return slices.ContainsFunc(t.Steps, Step.Unknown) }
 
 // Concurrent reports whether the transcript is a concurrent history.
 func (t Transcript) Concurrent() bool {

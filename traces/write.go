@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"slices"
 
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/protocol"
@@ -33,17 +34,22 @@ func Save(path string, transcripts ...Transcript) error {
 
 func (t Transcript) meta() protocol.Object {
 	m, format := t.Meta, int64(presetFormat)
-	if t.Scheduled() {
+	switch {
+	case t.Scheduled():
 		format = scheduleFormat
-	} else if t.HasReference() {
+	case t.Profile.Shared, slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Unknown() && s.Call == nil }):
+		format = serviceFormat
+	case t.HasReference():
 		format = referenceFormat
-	} else if t.Init.Dialect != nil {
+	case t.Init.Dialect != nil:
 		format = dialectFormat
 	}
 	o := protocol.Object{{Key: "format", Value: protocol.Int(format)}}
-	if m.Seed != 0 {
-		o = o.With("seed", protocol.Int(m.Seed))
+	o = withNumber(o, "seed", m.Seed)
+	if t.Profile.Shared {
+		o = o.With("shared", protocol.Bool(true))
 	}
+	o = withNumber(o, "extra_steps", t.Profile.ExtraSteps)
 	return withTexts(o, "rule", m.Rule, "property", m.Property, "target", m.Target)
 }
 
@@ -73,6 +79,9 @@ func (s Step) object() protocol.Object {
 	}
 	if s.ReferenceFault != nil {
 		o = o.With("reference_fault", faultValue(s.ReferenceFault))
+	}
+	if s.Delivery != nil {
+		o = withDelivery(o, s.Delivery)
 	}
 	if s.Call != nil {
 		o = o.With("client", protocol.Int(int64(s.Call.Client))).With("call", protocol.Int(s.Call.Start))

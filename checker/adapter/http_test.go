@@ -63,7 +63,8 @@ func TestHTTPReadsTheBodyBeforeTheStatus(t *testing.T) {
 		{200, `{"ok":"true"}`, "crash"},
 		{204, ``, "crash"},
 		{307, ``, "crash"},
-		{503, `busy`, "crash"},
+		{502, `gone`, "crash"},
+		{503, `{"ok":true}`, "ok"},
 	} {
 		reply, err := serveHTTP(t, time.Minute, answerHTTP(c.status, c.body)).Send(protocol.Tick(1))
 		got := "ok"
@@ -115,7 +116,7 @@ func TestHTTPRefusedInitIsNoMissingVersion(t *testing.T) {
 func TestHTTPHidesEchoedHeaders(t *testing.T) {
 	for status, body := range map[int]string{
 		200: `{"ok":false,"to":["C1"],"error":{"kind":"k","code":"c","message":"bad s3cret"},"debug":[{"auth":"Bearer s\u0033cret"}]}`,
-		401: "s3cret is wrong", 500: "cookie c00kie",
+		400: "s3cret is wrong", 401: "s3cret is wrong", 500: "cookie c00kie",
 	} {
 		target := serveHTTP(t, time.Minute, answerHTTP(status, body), "Authorization: Bearer s3cret", "Cookie: a=c00kie; b=2", "X-Party: C1")
 		reply, err := target.Send(protocol.Tick(1))
@@ -165,7 +166,7 @@ func TestHTTPNeverSendsAMessageTwice(t *testing.T) {
 		_, err := target.Send(protocol.Tick(1))
 		require.NoError(t, err)
 		_, err = target.Send(protocol.Tick(1))
-		assert.ErrorContains(t, err, "the connection failed", name)
+		assert.ErrorIs(t, err, protocol.ErrUnknownOutcome, name)
 		assert.EqualValues(t, 2, requests.Load(), name)
 	}
 }

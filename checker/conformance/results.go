@@ -102,10 +102,11 @@ type Result struct {
 
 // Record is a message that was sent, and the answer.
 type Record struct {
-	Message protocol.Message `json:"message"`
-	Reply   *protocol.Reply  `json:"reply,omitzero"`
-	Fault   *protocol.Fault  `json:"fault,omitzero"`
-	Twin    *protocol.Reply  `json:"second_reply,omitzero"` // in the run without deceptive_alt
+	Message protocol.Message   `json:"message"`
+	Reply   *protocol.Reply    `json:"reply,omitzero"`
+	Fault   *protocol.Fault    `json:"fault,omitzero"`
+	Twin    *protocol.Reply    `json:"second_reply,omitzero"` // in the run without deceptive_alt
+	HTTP    *protocol.Delivery `json:"http,omitzero"`
 }
 
 // Totals count results. Known counts those of Failed and Errors that are known differences.

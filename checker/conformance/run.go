@@ -37,6 +37,9 @@ func Run(ctx context.Context, target protocol.Target, cases []Case, known checke
 	for _, c := range cases {
 		start := time.Now()
 		result := r.run(ctx, c)
+		if errors.Is(r.turnedAway, protocol.ErrNotAdmitted) {
+			return nil, r.turnedAway
+		}
 		result.Milliseconds = float64(time.Since(start).Microseconds()) / 1000
 		r.all.add(result)
 	}
@@ -45,10 +48,11 @@ func Run(ctx context.Context, target protocol.Target, cases []Case, known checke
 }
 
 type runner struct {
-	target   protocol.Target
-	known    checker.Known
-	profiles map[protocol.Version]protocol.Profile // of the versions that the target has
-	all      *Results
+	target     protocol.Target
+	known      checker.Known
+	profiles   map[protocol.Version]protocol.Profile // of the versions that the target has
+	all        *Results
+	turnedAway error // why the target takes no more cases
 }
 
 // greet learns what the target omits, so that it is never sent what it would choke on.
@@ -142,8 +146,14 @@ func (r *runner) play(ctx context.Context, c Case) (traces.Transcript, error) {
 	if ctx.Err() != nil {
 		return traces.Transcript{}, errInterrupted
 	}
-	t, options := traces.New(c.world(), c.Messages), checker.Options{SingleRun: !slices.Contains(c.Properties, monitor.Secrecy.Name)}
+	if r.turnedAway != nil {
+		return traces.Transcript{}, r.turnedAway
+	}
+	t, options := traces.New(c.world(), c.Messages), checker.Options{EveryReply: true, SingleRun: !slices.Contains(c.Properties, monitor.Secrecy.Name)}
 	checked, err := checker.Check(r.target, t, options)
+	if errors.Is(err, protocol.ErrUnavailable) || errors.Is(err, protocol.ErrNotAdmitted) {
+		r.turnedAway = err
+	}
 	if err != nil && ctx.Err() != nil {
 		return t, errInterrupted
 	} else if err != nil {
@@ -173,7 +183,7 @@ func (result *Result) record(t traces.Transcript) {
 	t.Steps = slices.DeleteFunc(t.Steps, func(s traces.Step) bool { return s.Reply == nil && s.Fault == nil })
 	result.Transcript = t
 	for _, step := range t.Steps {
-		result.Records = append(result.Records, Record{step.Message, step.Reply, step.Fault, step.Twin})
+		result.Records = append(result.Records, Record{step.Message, step.Reply, step.Fault, step.Twin, step.Delivery})
 		if errs(step.Reply) {
 			result.Errors = append(result.Errors, spellError(step.Reply))
 		}

@@ -32,6 +32,7 @@ func (w pathResult) unanswered() bool {
 // model, it is played again without the messages so far that change nothing.
 func play(target protocol.Target, init protocol.Init, p path, options checker.Options) (w pathResult) {
 	for {
+		options.EveryReply = true // or a transition would count as walked without one
 		result, err := checker.Check(target, traces.New(init, p.messages), options)
 		if err != nil {
 			w.err = err

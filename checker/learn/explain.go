@@ -11,7 +11,7 @@ import (
 // Explain returns the one option that accounts for a failure, as a setting or two, or nil if none does.
 // The change must hold on fresh transcripts too.
 func Explain(ctx context.Context, target protocol.Target, found *checker.Result) []Setting {
-	if found.Failure == nil || found.Failure.Rule == nil {
+	if found.Failure == nil || found.Failure.Rule == nil || found.Transcript.HasUnknown() {
 		return nil
 	}
 	t := found.Counterexample()

@@ -19,13 +19,21 @@ func withoutDialect(world protocol.Init) protocol.Init {
 }
 
 func (s subject) Init(world protocol.Init) (protocol.Profile, error) {
-	_, err := s.Target.Init(withoutDialect(world))
-	return *s.profile, err
+	own, err := s.Target.Init(withoutDialect(world))
+	return s.declared(own), err
 }
 
 func (s subject) Play(world protocol.Init, messages []protocol.Message) (protocol.Profile, []protocol.Reply, error) {
-	_, replies, err := protocol.Play(s.Target, withoutDialect(world), messages)
-	return *s.profile, replies, err
+	own, replies, err := protocol.Play(s.Target, withoutDialect(world), messages)
+	return s.declared(own), replies, err
+}
+
+// declared is the proposed profile. What a shared target must not be sent is not for learning to decide.
+func (s subject) declared(own protocol.Profile) protocol.Profile {
+	if own.Shared {
+		return s.profile.Common(own)
+	}
+	return *s.profile
 }
 
 func (s subject) Isolated(timeout time.Duration) protocol.Target {

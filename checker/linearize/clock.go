@@ -40,7 +40,7 @@ func (s *orderSearch) narrowClock() {
 	s.narrowed = true
 	calls := s.calls
 	profile := s.history.Profile
-	if !profile.Compares(protocol.FieldEvents) || !profile.Compares(protocol.FieldState) || !profile.Compares(protocol.FieldView) {
+	if profile.Shared || !profile.Compares(protocol.FieldEvents) || !profile.Compares(protocol.FieldState) || !profile.Compares(protocol.FieldView) {
 		return
 	}
 	k := &clock{calls: calls, byEnd: slices.SortedFunc(slices.Values(calls), func(a, b *call) int { return a.end - b.end })}

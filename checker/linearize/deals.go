@@ -34,6 +34,14 @@ func (p *planner) poolTerms(size int) protocol.Terms {
 	return terms
 }
 
+func (p *planner) graduatedTerms() protocol.Terms {
+	terms := p.plainTerms()
+	terms.Cash = dearestTerms
+	terms.Checklist = append(terms.Checklist, p.item("b"))
+	terms.Stages = []protocol.Stage{{Cash: 1, Items: []string{"a"}}, {Cash: 1, Items: []string{"b"}}}
+	return terms
+}
+
 // anyTerms are for a deal that C1 offers. Most are plain.
 func (p *planner) anyTerms() protocol.Terms {
 	const plain protocol.Feature = ""
@@ -42,9 +50,7 @@ func (p *planner) anyTerms() protocol.Terms {
 	case feature == protocol.FeaturePool && p.has(feature):
 		terms = p.poolTerms(2)
 	case feature == protocol.FeatureGraduated && p.has(feature):
-		terms.Cash = dearestTerms
-		terms.Checklist = append(terms.Checklist, p.item("b"))
-		terms.Stages = []protocol.Stage{{Cash: 1, Items: []string{"a"}}, {Cash: 1, Items: []string{"b"}}}
+		terms = p.graduatedTerms()
 	}
 	return terms
 }

@@ -62,9 +62,10 @@ func TestALongHistoryIsJudgedInFewStepsInADialect(t *testing.T) {
 
 // plans writes races, and every tenth time a crash.
 func plans(dialect *protocol.Dialect, profile protocol.Profile, count int) (all []traces.Transcript) {
+	config := Config{Clients: 4}
 	for i := range count {
-		config := Config{Clients: 4, Crash: i%10 == 0}
-		_, plan := config.plan(greeting.Answer{Init: dialect.Init(), Profile: profile}, i)
+		config.Crash = i%10 == 0
+		_, _, plan := config.plan(greeting.Answer{Init: dialect.Init(), Profile: profile}, i)
 		all = append(all, plan)
 	}
 	return all

@@ -17,6 +17,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/limit"
+	"github.com/dealverify/dealverify/internal/tenancy"
 	"github.com/dealverify/dealverify/traces"
 )
 
@@ -47,7 +48,8 @@ func Judge(ctx context.Context, history traces.Transcript, options checker.Optio
 	if options.PropertiesOnly {
 		return nil, errors.New("a concurrent history is judged by the model, so the comparison with it can't be skipped")
 	}
-	spans, err := spans(history)
+	own := tenancy.OwnPart(history)
+	spans, err := spans(own)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +59,7 @@ func Judge(ctx context.Context, history traces.Transcript, options checker.Optio
 			r.Unknown++
 		}
 	}
-	r.search = findOrder(history, spans, options.Known, func() bool { return ctx.Err() == nil })
+	r.search = findOrder(own, spans, options.Known, func() bool { return ctx.Err() == nil })
 	r.conclude(ctx, options)
 	return r, nil
 }
@@ -68,6 +70,9 @@ func (r *Result) conclude(ctx context.Context, options checker.Options) {
 	switch {
 	case s.found != nil:
 		judge(s.found.path())
+		if r.History.HasUnknown() {
+			r.Ordered.PartOf(r.History)
+		}
 	case s.stopped:
 		judge(nil)
 		r.Incomplete = limit.WhyEnded(ctx) + " before an order was found or ruled out"
@@ -81,6 +86,10 @@ func (r *Result) conclude(ctx context.Context, options checker.Options) {
 			r.Conflict = s.explain(r)
 		}
 	}
+	if step, detail := tenancy.ClockGoesBack(r.History); detail != "" && !r.Failed() {
+		r.Ordered.Transcript = r.History
+		r.Ordered.Failure = &checker.Failure{Step: step, Violations: []checker.Violation{{Property: tenancy.ClockProperty, Text: tenancy.ClockText, Detail: detail}}}
+	}
 	if i := slices.IndexFunc(r.History.Steps, func(step traces.Step) bool { return step.Fault != nil }); i >= 0 {
 		r.Conflict = nil
 		r.Ordered.Transcript = r.History
@@ -93,10 +102,11 @@ func (r *Result) conclude(ctx context.Context, options checker.Options) {
 
 // sequentialStart is the history as far as its calls plainly came one at a time.
 func (r *Result) sequentialStart() traces.Transcript {
-	start := r.History
+	own := tenancy.OwnPart(r.History)
+	start := own
 	start.Steps = nil
 	for _, w := range waves(r.spans) {
-		step := r.History.Steps[w[0]]
+		step := own.Steps[w[0]]
 		if len(w) > 1 || step.Call != nil && (step.Reply == nil || step.Call.Restart) {
 			break
 		}

@@ -146,6 +146,9 @@ func (s *orderSearch) transcript(order []*call) traces.Transcript {
 	t.Steps = make([]traces.Step, len(order))
 	for i, c := range order {
 		t.Steps[i] = traces.Step{Message: c.Message, Reply: c.Reply, Line: c.Line}
+		if c.Reply != nil { // the order has settled any other outcome
+			t.Steps[i].Delivery = c.Delivery
+		}
 	}
 	return t
 }

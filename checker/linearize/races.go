@@ -27,6 +27,7 @@ var raceSetUps = []raceSetUp{
 	{"two_closes", "", (*planner).twoCloses},
 	{"close_against_step", "", (*planner).closeAgainstStep},
 	{"tick_against_step", protocol.FeatureTick, (*planner).tickAgainstStep},
+	{"tick_against_offer", protocol.FeatureTick, (*planner).tickAgainstOffer},
 	{"holds_on_one_purse", protocol.FeatureFunds, (*planner).holdsOnOnePurse},
 	{"hold_against_release", protocol.FeatureFunds, (*planner).holdAgainstRelease},
 	{"one_id", "", (*planner).oneID},
@@ -83,6 +84,15 @@ func (p *planner) tickAgainstStep() {
 	mostlySettling := slices.Concat(openStates, []protocol.State{protocol.Settling, protocol.Settling})
 	id := p.newDeal("C1", p.anyTerms(), pick(p, mostlySettling))
 	p.race(append(p.nextSteps(id), p.closingTick(id))...)
+}
+
+// tickAgainstOffer creates deals while a Tick looks for those that are due. No lock on a deal keeps the two apart.
+func (p *planner) tickAgainstOffer() {
+	messages := []protocol.Message{protocol.Tick(shortDeadline + 1)}
+	for range p.racers(mostRacingDeals) - 1 {
+		messages = append(messages, protocol.Offer(p.newID(), "C1", p.plainTerms()))
+	}
+	p.race(messages...)
 }
 
 // holdsOnOnePurse has one hold more than the payer can afford.

@@ -13,7 +13,8 @@ import (
 
 // Run resets the target, sends it the plan's messages with the plan's overlap, and returns the
 // history of what happened. A call waits for those that returned before it in the plan, and for
-// its client's earlier ones. The history ends with the wave in which the target fails to answer.
+// its client's earlier ones, and goes to the replica that it names.
+// The history ends with the wave in which the target fails to answer.
 //
 // The target's Send must be safe for concurrent callers. A plan with a restart needs a [*Server].
 func Run(target protocol.Target, plan traces.Transcript) (traces.Transcript, error) {
@@ -138,21 +139,18 @@ func (r *runner) send(i int) {
 		err = r.server.restart()
 	}
 	if err == nil {
-		reply, err = r.target.Send(step.Message)
+		reply, err = protocol.SendTo(r.target, r.plan[i].Replica(), step.Message)
 	}
 	call.Return = r.now()
-	var fault *protocol.Fault
+	err = step.Record(reply, err)
 	switch {
-	case err == nil:
-		step.Reply = &reply
 	case errors.Is(err, errKilled):
 		call.Over = true
-	case errors.As(err, &fault):
-		step.Fault = fault
-		call.Over = true // the history ends here, and a rerun needs to know what it overlapped
-		r.failed.Store(true)
-	default:
+	case err != nil:
 		r.err.CompareAndSwap(nil, &err)
+		r.failed.Store(true)
+	case step.Fault != nil:
+		call.Over = true // the history ends here, and a rerun needs to know what it overlapped
 		r.failed.Store(true)
 	}
 	step.Call = call

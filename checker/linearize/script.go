@@ -19,6 +19,7 @@ type scriptCall struct {
 	index   int // in the history that failed first
 	client  int
 	restart bool
+	replica int
 	message protocol.Message
 }
 
@@ -59,22 +60,32 @@ func (s script) plan() traces.Transcript {
 		for _, c := range w {
 			call := &traces.Call{Client: c.client, Restart: c.restart}
 			call.Start, call.Return = timesOfWave(i)
-			t.Steps = append(t.Steps, traces.Step{Message: c.message, Call: call})
+			t.Steps = append(t.Steps, c.step(call))
 		}
 	}
 	return t
 }
 
-func (s script) messages(racesReversed bool) (messages []protocol.Message) {
+func (c scriptCall) step(call *traces.Call) traces.Step {
+	step := traces.Step{Message: c.message, Call: call}
+	if c.replica != 0 {
+		step.Delivery = &protocol.Delivery{Replica: c.replica}
+	}
+	return step
+}
+
+// oneAtATime is the script as a plain transcript.
+func (s script) oneAtATime(racesReversed bool) traces.Transcript {
+	t := traces.Transcript{Init: s.init}
 	for _, w := range s.waves {
 		for _, c := range w {
-			messages = append(messages, c.message)
+			t.Steps = append(t.Steps, c.step(nil))
 		}
 		if racesReversed {
-			slices.Reverse(messages[len(messages)-len(w):])
+			slices.Reverse(t.Steps[len(t.Steps)-len(w):])
 		}
 	}
-	return messages
+	return t
 }
 
 // key is equal for scripts that the shrinker has made alike. Of a message, it changes only the pool.

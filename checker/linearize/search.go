@@ -33,6 +33,8 @@ type Config struct {
 
 	// Progress, if set, is called after each history, and before a failure is shrunk.
 	Progress func(report *Report, shrinking bool)
+
+	races map[protocol.Version]*pairRaces
 }
 
 // Counts say how concurrent some histories really were.
@@ -42,6 +44,9 @@ type Counts struct {
 	Overlapped int `json:"overlapped_calls"` // calls that were open at the same time as another
 	Unknown    int `json:"unknown_outcomes"` // calls without a reply
 	Kills      int `json:"kills"`
+	// Pairs counts the pairs of message types that don't commute in some state, and PairsOverlapped those that a search has seen overlap there.
+	Pairs           int `json:"pairs,omitzero"`
+	PairsOverlapped int `json:"pairs_overlapped,omitzero"`
 }
 
 // Add counts one history.
@@ -60,11 +65,12 @@ const NoOverlap = "no two calls overlapped, so no race was tested: run more hist
 type Report struct {
 	checker.Tally
 	Counts
-	Scenes     map[string]int     // how many histories each kind of race made
-	Lacks      []protocol.Version // the versions that the target turned down
-	Elapsed    time.Duration      // not counting the shrinking
-	Found      *Counterexample    // nil if nothing failed
-	Incomplete string             // why it is no pass, even though nothing failed
+	Scenes      map[string]int     // how many histories each kind of race made
+	MissedPairs []string           // those of Pairs that never overlapped, such as "Offer/Tick"
+	Lacks       []protocol.Version // the versions that the target turned down
+	Elapsed     time.Duration      // not counting the shrinking
+	Found       *Counterexample    // nil if nothing failed
+	Incomplete  string             // why it is no pass, even though nothing failed
 }
 
 // Search generates races and judges their histories, until one fails. It shrinks that one.
@@ -73,9 +79,10 @@ func Search(ctx context.Context, config Config) (*Report, error) {
 	defer allowSecondThread()()
 	report := &Report{Scenes: map[string]int{}}
 	versions, err := config.greet(report)
+	report.expectPairs(config.pairs(versions))
 	for began := time.Now(); err == nil && ctx.Err() == nil && !config.spent(report, len(versions)); {
 		version := versions[report.Histories%len(versions)]
-		name, plan := config.plan(version, report.Histories)
+		name, pair, plan := config.plan(version, report.Histories)
 		var result *Result
 		result, err = check(ctx, config.Target, plan, config.Options, config.TimeLimit)
 		if err != nil {
@@ -83,6 +90,9 @@ func Search(ctx context.Context, config Config) (*Report, error) {
 		}
 		report.Elapsed = time.Since(began)
 		report.add(name, result)
+		if name == pairScene && result.pairOverlapped() {
+			report.seePair(pair)
+		}
 		if config.Progress != nil {
 			config.Progress(report, result.Failed())
 		}
@@ -149,6 +159,37 @@ func (r *Report) add(setUp string, result *Result) {
 	}
 }
 
+func (r *Report) expectPairs(names []string) { r.MissedPairs, r.Pairs = names, len(names) }
+
+func (r *Report) seePair(pair typePair) {
+	r.MissedPairs = slices.DeleteFunc(r.MissedPairs, func(name string) bool { return name == pair.String() })
+	r.PairsOverlapped = r.Pairs - len(r.MissedPairs)
+}
+
+// pairs names those that any of the versions has. A crash test races none.
+func (c *Config) pairs(versions []greeting.Answer) (names []string) {
+	if c.Crash {
+		return nil
+	}
+	for _, version := range versions {
+		for _, pair := range c.racesOf(version).pairs {
+			names = append(names, pair.String())
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (c *Config) racesOf(version greeting.Answer) *pairRaces {
+	if c.races == nil {
+		c.races = map[protocol.Version]*pairRaces{}
+	}
+	if c.races[version.Version] == nil {
+		c.races[version.Version] = findPairs(version)
+	}
+	return c.races[version.Version]
+}
+
 // greet returns the target's answer for each version that the target has.
 func (c *Config) greet(report *Report) (versions []greeting.Answer, err error) {
 	if c.Clients < 2 || c.Checks <= 0 && c.Duration <= 0 {
@@ -169,11 +210,18 @@ func (c *Config) spent(report *Report, versions int) bool {
 	return outOfChecks || outOfTime && report.Histories >= versions
 }
 
-func (c *Config) plan(version greeting.Answer, index int) (name string, plan traces.Transcript) {
+// plan writes a history's calls. pair is set if they race one of the model's.
+func (c *Config) plan(version greeting.Answer, index int) (name string, pair typePair, plan traces.Transcript) {
 	s := newPlanner(generators.Seeded(uint64(c.Seed), uint64(index)), version.Init, version.Profile, c.Clients)
 	s.plan.Meta.Seed = c.Seed
-	if c.Crash {
-		return s.crashPlan()
+	switch {
+	case c.Crash:
+		name, plan = s.crashPlan()
+	case index%pairEvery == pairEvery-1:
+		name = pairScene
+		pair, plan = c.racesOf(version).plan(s, c.Seed)
+	default:
+		name, plan = s.racePlan()
 	}
-	return s.racePlan()
+	return name, pair, plan
 }

@@ -73,7 +73,7 @@ func TestACorrectEnginePassesEveryScene(t *testing.T) {
 	found := search(t, linearize.Config{Target: slowTarget(protocol.TypeSettle, false), Checks: 200})
 	assert.Nil(t, found.Found)
 	assert.Empty(t, found.Incomplete)
-	assert.Len(t, found.Scenes, 11)
+	assert.Len(t, found.Scenes, 13)
 	assert.Positive(t, found.Overlapped)
 }
 

@@ -20,6 +20,7 @@ type Server struct {
 	target       protocol.Target
 	startTimeout time.Duration
 
+	playing    sync.Mutex
 	restarting sync.Mutex // held during a restart, so that new calls wait for it
 	inFlight   sync.WaitGroup
 	process    *serverProcess
@@ -49,7 +50,7 @@ var errKilled = errors.New("the server was killed")
 // for the target to answer. The command must stay in the foreground. Call Close when done.
 func StartServer(ctx context.Context, command string, target protocol.Target, timeout time.Duration) (*Server, error) {
 	s := &Server{ctx: ctx, command: command, target: target, startTimeout: timeout}
-	if s.answers() {
+	if s.answering() > 0 {
 		return nil, errors.New("the target answers before its server has been started: stop what is listening there, which an Init would wipe")
 	}
 	if err := s.start(); err != nil {
@@ -70,10 +71,23 @@ func startError(err error) error {
 	return fmt.Errorf("%s\nThe end of its log:\n%s", fault.Detail, fault.Log)
 }
 
-// answers probes with a message that changes nothing. Any reply will do.
-func (s *Server) answers() bool {
-	_, err := s.target.Send(protocol.Query(""))
-	return err == nil
+// probe sends each replica a message that changes nothing, and counts those whose error, or lack of one, fits.
+func (s *Server) probe(fits func(error) bool) (replicas int) {
+	for i := range s.Replicas() {
+		if _, err := protocol.SendTo(s.target, i+1, protocol.Query("")); fits(err) {
+			replicas++
+		}
+	}
+	return replicas
+}
+
+// answering counts the replicas that are up. One that wants other credentials is, and says so at its Init.
+func (s *Server) answering() int {
+	return s.probe(func(err error) bool { return err == nil || errors.Is(err, protocol.ErrNotAdmitted) })
+}
+
+func (s *Server) hasCrashed() bool {
+	return s.probe(func(err error) bool { return errors.As(err, new(*protocol.Fault)) }) > 0
 }
 
 func (s *Server) start() error {
@@ -97,7 +111,7 @@ func (s *Server) start() error {
 
 func (s *Server) awaitAnswer() *protocol.Fault {
 	began := time.Now()
-	for !s.answers() {
+	for s.answering() < s.Replicas() {
 		ended := s.process.Wait(firstProbePause + time.Since(began)/probeBackOff)
 		if ended {
 			return &protocol.Fault{Kind: protocol.Crash, Detail: fmt.Sprintf("the server ended (%v) before it answered", s.process.Status())}
@@ -116,7 +130,7 @@ func (s *Server) restart() error {
 	s.process.killed.Store(true)
 	s.process.Kill()
 	s.inFlight.Wait()
-	for began := time.Now(); s.answers(); time.Sleep(dyingProbePause) {
+	for began := time.Now(); s.answering() > 0; time.Sleep(dyingProbePause) {
 		if time.Since(began) > dyingTime {
 			return errors.New("the target still answers after its server was killed: the command must run the server itself, not a daemon or a container")
 		}
@@ -131,7 +145,7 @@ func (s *Server) restart() error {
 
 // Init implements [protocol.Target]. It first starts the server again if that has crashed.
 func (s *Server) Init(world protocol.Init) (protocol.Profile, error) {
-	if !s.answers() {
+	if s.hasCrashed() {
 		s.process.Kill()
 		if err := s.start(); err != nil {
 			return protocol.Profile{}, startError(err)
@@ -141,20 +155,36 @@ func (s *Server) Init(world protocol.Init) (protocol.Profile, error) {
 }
 
 // Send implements [protocol.Target].
-func (s *Server) Send(m protocol.Message) (protocol.Reply, error) {
+func (s *Server) Send(m protocol.Message) (protocol.Reply, error) { return s.SendTo(0, m) }
+
+// Replicas implements [protocol.Service]. The one command starts them all.
+func (s *Server) Replicas() int {
+	if service, ok := s.target.(protocol.Service); ok {
+		return service.Replicas()
+	}
+	return 1
+}
+
+// Lock implements [protocol.Service].
+func (s *Server) Lock() { s.playing.Lock() }
+
+// Unlock implements [protocol.Service].
+func (s *Server) Unlock() { s.playing.Unlock() }
+
+// SendTo implements [protocol.Service].
+func (s *Server) SendTo(replica int, m protocol.Message) (protocol.Reply, error) {
 	s.restarting.Lock()
 	process := s.process
 	s.inFlight.Add(1)
 	s.restarting.Unlock()
 	defer s.inFlight.Done()
-	reply, err := s.target.Send(m)
+	reply, err := protocol.SendTo(s.target, replica, m)
 	var fault *protocol.Fault
 	switch {
-	case !errors.As(err, &fault):
-	case process.killed.Load():
+	case err != nil && process.killed.Load() && s.ctx.Err() == nil:
 		<-process.Exited()
 		return reply, errKilled
-	default:
+	case errors.As(err, &fault):
 		process.Wait(lastWordsTime)
 		fault.Log = process.Log()
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/dealverify/dealverify/internal/finding"
 	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/protocol"
-	"github.com/dealverify/dealverify/traces"
 )
 
 // Counterexample is a failing history that has been shrunk.
@@ -56,6 +55,7 @@ func Shrink(ctx context.Context, target protocol.Target, found *Result, options 
 		return &s.Counterexample
 	}
 	if s.reproduce() {
+		s.tryWithoutRaces()
 		s.minimize()
 		s.Minimal = s.keepGoing()
 		s.failsSequentially(s.best)
@@ -86,7 +86,7 @@ func (s *shrinker) failsSequentially(c script) bool {
 		if s.ctx.Err() != nil {
 			return false
 		}
-		t := traces.New(c.init, c.messages(reversed))
+		t := c.oneAtATime(reversed)
 		t.Meta = s.History.Meta
 		// A target that races with itself may fail now and then even so. It takes two failures in a row.
 		result, err := checker.Check(s.target, t, options)
@@ -97,8 +97,11 @@ func (s *shrinker) failsSequentially(c script) bool {
 		if err != nil {
 			return false
 		}
-		if result.Failure != nil {
-			s.Sequential = shrink.Failure(s.ctx, shrink.Job{Target: s.target, Found: result, Options: options})
+		if result.Failure == nil {
+			continue
+		}
+		if shrunk := shrink.Failure(s.ctx, shrink.Job{Target: s.target, Found: result, Options: options}); !shrunk.Once {
+			s.Sequential = shrunk
 			return true
 		}
 	}
@@ -151,10 +154,21 @@ func (s *shrinker) adopt(c script, runs int) {
 	}
 }
 
+// tryWithoutRaces finds out if the failure takes no race, but only bad luck, such as a call that is refused.
+func (s *shrinker) tryWithoutRaces() {
+	calm := s.best.keepRace(noCall, everyCall)
+	if s.best.restarts() || s.best.racingCalls() == 0 {
+		return
+	}
+	if runs := s.runsUntilFailure(calm, s.Tries); runs > 0 {
+		s.adopt(calm, runs)
+	}
+}
+
 // try adopts a candidate if it fails.
 func (s *shrinker) try(c script) bool {
 	key := c.key()
-	if s.triedBefore[key] || !c.canFail() || c.rejections() > s.best.rejections() {
+	if s.triedBefore[key] || !c.canFail() && s.best.canFail() || c.rejections() > s.best.rejections() {
 		return false
 	}
 	s.triedBefore[key] = true
@@ -198,7 +212,7 @@ func observed(r *Result) script {
 				continue
 			}
 			step := r.History.Steps[i]
-			call := scriptCall{index: i, message: step.Message}
+			call := scriptCall{index: i, message: step.Message, replica: step.Replica()}
 			if step.Call != nil {
 				call.client, call.restart = step.Call.Client, step.Call.Restart
 			}

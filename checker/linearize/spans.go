@@ -53,6 +53,9 @@ func spans(t traces.Transcript) ([]span, error) {
 				phase = ending
 			}
 			all[i] = span{moment{phase, int64(i), starts}, moment{phase, int64(i), returns}}
+			if step.Unknown() {
+				all[i].end = moment{never, 0, lapses}
+			}
 		case phase == ending:
 			return nil, fmt.Errorf("line %d: in a concurrent history, lines without client and call must come first or last", t.Steps[i-1].Line)
 		default:

@@ -229,7 +229,7 @@ func (r *targetShrinker) runAndKeep(target protocol.Target, t traces.Transcript,
 			break
 		}
 		r.Runs++
-		result, err := checker.Check(target, t, r.Options)
+		result, err := checker.Check(target, withReplicasOf(r.Transcript.Steps[:r.Failure.Step+1], t), r.Options)
 		r.err = err
 		if err == nil && r.accepts(result.Failure) {
 			r.Result = result

@@ -190,6 +190,7 @@ func (j *judging) prepare(cmd *cobra.Command) (checker.Options, error) {
 func (j *judging) conclude(cmd *cobra.Command, r *report.Report) error {
 	r.NoteSlow(&j.clock.Meter)
 	j.saver.NoteLeftovers(r)
+	j.target.Account(r)
 	verdict := j.output.finish(cmd, r.Conclude(), func() *page.Page { return page.New(r) })
 	return cmp.Or(j.output.print(cmd, r, func(text *report.Text) { text.Report(r) }), verdict)
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,9 +17,14 @@ import (
 type targetFlags struct{ targets.Choice }
 
 func (f *targetFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.Command, "target", "", "the `command` that runs the implementation, or its URL, which Init wipes (default: the built-in engine)")
+	cmd.Flags().StringArrayVar(&f.Commands, "target", nil, "the `command` that runs the implementation, or its URL, which Init wipes; repeat a URL for replicas (default: the built-in engine)")
 	cmd.Flags().StringArrayVar(&f.Headers, "header", nil, "send this `'Name: value'` to a URL target; no output repeats it")
 	cmd.Flags().DurationVar(&f.Timeout, "reply-timeout", targets.DefaultReplyTimeout, "how long to wait for each reply")
+	cmd.Flags().StringSliceVar(&f.NotApplied, "not-applied", nil, "the HTTP `statuses`, besides 429 and 503, after which a message has had no effect and is sent again")
+	cmd.Flags().StringSliceVar(&f.Indeterminate, "indeterminate", nil, "the HTTP `statuses`, and drop or timeout, after which a message may have its effect once or not at all")
+	cmd.Flags().BoolVar(&f.Shared, "shared", false, "others use the URL target, and its clock runs by itself: send it no Init and no Tick, and only new names")
+	cmd.Flags().StringSliceVar(&f.Reports, "reports", nil, "the reply `fields` that a --shared target reports (default: all)")
+	cmd.Flags().StringSliceVar(&f.Omits, "omits", nil, "the `features` that a --shared target omits")
 }
 
 func (f *targetFlags) addReference(cmd *cobra.Command) {
@@ -27,10 +33,22 @@ func (f *targetFlags) addReference(cmd *cobra.Command) {
 }
 
 func (f *targetFlags) validate(cmd *cobra.Command) error {
-	if cmd.Flags().Changed("target") && !f.Given() {
+	if slices.Contains(f.Commands, "") {
 		return errors.New("--target is empty") // as from an unset variable; the built-in engine must not pass in its place
 	}
-	return f.Prepare(cmd.Context())
+	if err := f.Prepare(cmd.Context()); err != nil || !f.Shared {
+		return err
+	}
+	given := cmd.Flags().Changed
+	switch recorded := given("trace") && !f.Given(); {
+	case !f.IsURL() && !recorded:
+		return errors.New("--shared needs a --target that is a URL, or a --trace that was recorded from one")
+	case given("reference"):
+		return errors.New("--shared takes no --reference, whose clock and ledger would be another's")
+	case !given("trace") && !given("protocol-version") && !given("dialect"):
+		return errors.New("--shared needs --protocol-version or --dialect, since no Init tells the target which to follow")
+	}
+	return nil
 }
 
 // reference returns the reference, or nil if there is none.

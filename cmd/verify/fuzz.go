@@ -11,6 +11,7 @@ import (
 	"github.com/dealverify/dealverify/cmd/verify/internal/memory"
 	"github.com/dealverify/dealverify/cmd/verify/internal/present"
 	"github.com/dealverify/dealverify/cmd/verify/internal/refine"
+	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
 )
@@ -78,7 +79,7 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 		},
 	})
 	status.Done()
-	if err != nil && len(found.Findings) == 0 {
+	if err != nil && len(found.Findings) == 0 && !targets.IsUnanswered(err) {
 		return nil, err
 	}
 	r := report.New(c.target.Judged(), &found.Tally, options.Known)

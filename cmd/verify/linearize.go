@@ -10,8 +10,10 @@ import (
 	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/cmd/verify/internal/memory"
 	"github.com/dealverify/dealverify/cmd/verify/internal/present"
+	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
+	"github.com/dealverify/dealverify/protocol"
 )
 
 const mostClients = 256
@@ -31,7 +33,7 @@ func newLinearizeCommand() *cobra.Command {
 		Short: "Race concurrent clients, or kill a server, and check the histories",
 		Long: `Sets deals up to a brink, releases clients together, and checks that some order of their calls
 explains every reply. The target must be a URL or the built-in engine. Every history starts with an
-Init, which wipes the target.`,
+Init, which wipes the target, unless that is --shared.`,
 		Example: `  verify linearize --target http://localhost:8080 --clients 8
   verify linearize --server 'python3 server.py' --target http://localhost:8080 --html race.html
   verify linearize --crash --target http://localhost:8080 \
@@ -90,7 +92,7 @@ func (c *linearizeCommand) search(cmd *cobra.Command) (*report.Report, error) {
 		},
 	})
 	status.Done()
-	if err != nil && found.Histories == 0 {
+	if errors.Is(err, protocol.ErrNotAdmitted) || err != nil && found.Histories == 0 && !targets.IsUnanswered(err) {
 		return nil, err
 	}
 	r := report.New(c.target.Judged(), &found.Tally, options.Known)
@@ -99,6 +101,7 @@ func (c *linearizeCommand) search(cmd *cobra.Command) (*report.Report, error) {
 		c.saver.AddShrunkHistory(r, found.Found, fmt.Sprintf("Found in %s (seed %d)", report.Seconds(r.Seconds), r.Seed))
 	}
 	r.NoteLacks(found.Lacks)
+	r.NoteMissedPairs(found.MissedPairs)
 	if err != nil {
 		r.Incomplete = err.Error()
 	}

@@ -76,6 +76,9 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		for line := range strings.Lines("verify: " + strings.TrimSpace(err.Error())) {
 			fmt.Fprintln(stderr, describe.Printable(strings.ReplaceAll(strings.TrimRight(line, "\r\n"), "\t", "  ")))
 		}
+		if targets.IsUnanswered(err) {
+			return exitUnknown
+		}
 		return exitUsage
 	}
 }

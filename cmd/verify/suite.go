@@ -80,6 +80,9 @@ func (c *suiteCommand) run(cmd *cobra.Command) error {
 	verdict := c.output.finish(cmd, report.Status(results.Status), func() *page.Page { return page.Suite(results, c.target.Judged(), c.reproduceCase) })
 	err = c.output.print(cmd, results, func(text *report.Text) {
 		text.Suite(results, c.target.Judged(), c.reproduceCase)
+		for _, note := range c.target.Notes() {
+			text.Item("note", note)
+		}
 		present.SuiteNotes{KnownFile: c.check.known, Saving: c.saver.CaseNotes(), Strays: cases.Strays(options.Known, all)}.Write(text, results)
 	})
 	if err = errors.Join(unwritten, err); err != nil {

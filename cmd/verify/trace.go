@@ -75,6 +75,7 @@ func (c *traceCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	c.target.Account(outcome.Report)
 	verdict := c.output.finish(cmd, outcome.Report.Status, outcome.Page)
 	if c.format.draws() {
 		return cmp.Or(c.format.draw(cmd.OutOrStdout(), outcome), verdict)

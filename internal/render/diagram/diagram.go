@@ -77,8 +77,9 @@ func New(t traces.Transcript) *Diagram {
 			}
 		}
 		if shown.Steps[chosen[i].Index].Reply == nil {
-			step.Outcome = "no reply"
+			step.Outcome = cmp.Or(step.Outcome, "no reply")
 		}
+		step.Outcome = step.OutcomeVia()
 	}
 	d.Notes = notes(t, hidden)
 	return d

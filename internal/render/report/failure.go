@@ -8,6 +8,7 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/learn"
+	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/protocol"
@@ -31,6 +32,8 @@ type Failure struct {
 	Differences []checker.Difference `json:"differences,omitempty"`
 	Violations  []checker.Violation  `json:"violations,omitempty"`
 	Fault       *protocol.Fault      `json:"fault,omitempty"`
+	HTTP        *protocol.Delivery   `json:"http,omitempty"` // of the failing message
+	Lost        []int                `json:"lost,omitempty"` // the acknowledged messages that a crash lost, numbered from 1
 	Race        *Race                `json:"race,omitempty"`
 	// Interleaving is the schedule in words, if one was controlled.
 	Interleaving []string `json:"interleaving,omitempty"`
@@ -65,6 +68,16 @@ var faultTexts = map[protocol.FaultKind]string{
 
 // NewFailure presents a result that has a failure.
 func NewFailure(result *checker.Result) Failure {
+	f := byTheRules(result)
+	var diagnosis linearize.Diagnosis
+	if f.Differences != nil && !f.Transcript.HasReference() {
+		diagnosis = linearize.Diagnose(f.Transcript)
+	}
+	f.blameDelivery(result.Failure.Step, diagnosis)
+	return f
+}
+
+func byTheRules(result *checker.Result) Failure {
 	found, t := result.Failure, result.Counterexample()
 	f := Failure{
 		Rule: found.RuleID(), Property: found.Property(), Version: t.Init.Version, Dialect: t.Init.Dialect,
@@ -96,7 +109,7 @@ func NewFailure(result *checker.Result) Failure {
 func Shrunk(c *shrink.Counterexample, found string) Failure {
 	f := NewFailure(c.Result)
 	f.Line, f.ShrunkFrom, f.ShrinkRuns, f.Flaky, f.Minimality = 0, c.From, c.Runs, c.Flaky, minimality(c, f.Messages)
-	if c.Minimal && f.Hint == "" && c.Failure.Rule != nil && c.Failure.BrokenWaiver == nil {
+	if c.Minimal && f.Hint == "" && c.Failure.Rule != nil && c.Failure.BrokenWaiver == nil && f.Waiver != nil && !f.Transcript.HasUnknown() {
 		f.Cause = cmp.Or(idleCause(f.Transcript), f.Cause)
 	}
 	if c.Minimal {
@@ -148,6 +161,15 @@ type Row struct {
 	State                  string
 	Outcome                string // the rejection, the events and the view
 	More                   string // see [Pick]
+	Via                    string // the replica and the HTTP status
+}
+
+// OutcomeVia is the outcome, and then in brackets how it was delivered.
+func (r Row) OutcomeVia() string {
+	if r.Via == "" {
+		return r.Outcome
+	}
+	return strings.TrimSpace(r.Outcome + " [" + r.Via + "]")
 }
 
 // Rows puts steps into words, from the first on.
@@ -162,6 +184,10 @@ func Rows(t traces.Transcript, first int) []Row {
 // Row puts the step into words.
 func (s Pick) Row(t traces.Transcript) Row {
 	step, row := t.Steps[s.Index], Row{Number: s.Index + 1, More: s.More}
+	row.Via = via(step.Delivery)
+	if step.Unknown() {
+		row.Outcome = "outcome unknown"
+	}
 	if from := step.Message.From(); from != "" {
 		row.From = describe.Name(from)
 	}

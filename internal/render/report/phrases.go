@@ -81,8 +81,13 @@ func NotChecked(e checker.Evidence) string {
 	if len(e.Unreported) > 0 {
 		left = append(left, "the reply fields "+strings.Join(texts(e.Unreported), ", ")+", which "+eitherSide(e)+" does not report")
 	}
-	if len(e.Omitted) > 0 {
+	if len(e.Omitted) > 0 && e.Shared {
+		left = append(left, "the features "+strings.Join(texts(e.Omitted), ", "))
+	} else if len(e.Omitted) > 0 {
 		left = append(left, "the features "+strings.Join(texts(e.Omitted), ", ")+", which "+eitherSide(e)+" omits")
+	}
+	if e.Shared {
+		left = append(left, "time-outs, a deal's due, how fast the clock runs and other people's balances, since the target is shared")
 	}
 	return strings.Join(left, "; ")
 }

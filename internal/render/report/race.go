@@ -41,7 +41,7 @@ type DeadEnd struct {
 func HistoryFailure(r *linearize.Result) Failure {
 	if r.Conflict == nil {
 		f := NewFailure(r.Ordered)
-		if f.Fault != nil {
+		if f.Transcript.Concurrent() {
 			f.Transcript, f.Messages = r.History, len(r.History.Steps)
 			f.Interleaving = interleaving(r.History)
 		}
@@ -57,6 +57,7 @@ func HistoryFailure(r *linearize.Result) Failure {
 		f.Text += " Whatever was answered, Init included, survives a crash, and nothing is applied twice."
 	}
 	f.Transcript.Meta.Property = f.Property
+	f.blameDelivery(r.Conflict.Step, r.Diagnose())
 	return f
 }
 
@@ -70,7 +71,7 @@ func ShrunkHistory(c *linearize.Counterexample, found string) Failure {
 	case c.Runs == 0:
 		f.Minimality = "It could not be run again, so it is as it was found."
 	case c.Tries == 0:
-		f.Flaky, f.Minimality = true, fmt.Sprintf("It did not fail again in %s, so it is as it was found.", describe.Count(c.Runs, "run"))
+		f.Minimality = fmt.Sprintf("It did not fail again in %s, so it is as it was found.", describe.Count(c.Runs, "run"))
 	case !c.Minimal:
 		f.Minimality = cutShort(false)
 	case f.Interleaving != nil:
@@ -78,6 +79,8 @@ func ShrunkHistory(c *linearize.Counterexample, found string) Failure {
 	default:
 		f.Minimality = fmt.Sprintf("No call can be removed or taken out of its race, as far as %s of each candidate show.", describe.Count(c.Tries, "run"))
 	}
+	byChance := c.Overlapped == 0 && linearize.Restarts(c.History) == 0 // or it would have been shrunk as a plain transcript
+	f.Flaky = c.Runs > 0 && (c.Tries == 0 || byChance)
 	if f.Messages < c.From {
 		found += " and shrunk from " + describe.Count(c.From, "call")
 	}
@@ -140,7 +143,7 @@ func callRow(t traces.Transcript, i int) Row {
 	if step.Call != nil && step.Call.Restart {
 		row.Message = "KILL, restart, " + row.Message
 	}
-	if step.Call != nil && step.Reply == nil {
+	if step.Call != nil && step.Reply == nil && !step.Unknown() {
 		row.Outcome = "no reply"
 	}
 	return row
@@ -199,6 +202,9 @@ func (t *Text) race(f Failure) {
 // Overlap says how concurrent the histories were.
 func Overlap(c *linearize.Counts) string {
 	text := fmt.Sprintf("%s of %s overlapped another", describe.Number(c.Overlapped), describe.Count(c.Calls, "call"))
+	if c.Pairs > 0 {
+		text += fmt.Sprintf(", as did %d of the %d pairs of message types that don't commute", c.PairsOverlapped, c.Pairs)
+	}
 	if c.Unknown > 0 {
 		text += fmt.Sprintf("; %s had no reply", describe.Number(c.Unknown))
 	}

@@ -4,6 +4,7 @@ package report
 import (
 	"cmp"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -40,6 +41,10 @@ type Report struct {
 	Concurrency *linearize.Counts `json:"concurrency,omitempty"`
 	Schedules   string            `json:"schedules,omitempty"` // how far a controlled search went
 
+	MissedPairs []string `json:"pairs_missed,omitempty"`
+	// Answers counts the requests to a URL by what came back: a status, drop or timeout.
+	Answers map[string]int `json:"http_answers,omitempty"`
+
 	Examples []Example `json:"examples,omitempty"`
 
 	// An exhaustive search sets these.
@@ -65,6 +70,15 @@ func New(judged string, tally *checker.Tally, known checker.Known) *Report {
 func (r *Report) NoteLacks(versions []protocol.Version) {
 	for _, version := range versions {
 		r.Notes = append(r.Notes, string(version)+" was not checked: "+eitherSide(r.Evidence)+" lacks it")
+	}
+}
+
+// NoteMissedPairs names the pairs of message types that a search without a failure never saw overlap.
+func (r *Report) NoteMissedPairs(pairs []string) {
+	const mostNamed = 8
+	r.MissedPairs = pairs
+	if len(r.Failures) == 0 && len(pairs) > 0 && len(pairs) <= mostNamed {
+		r.Notes = append(r.Notes, "these pairs never overlapped: "+strings.Join(pairs, ", "))
 	}
 }
 

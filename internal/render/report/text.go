@@ -73,6 +73,7 @@ func (t *Text) Report(r *Report) {
 	if r.Schedules != "" {
 		t.Item("schedules", r.Schedules)
 	}
+	t.counts("HTTP", r.Answers)
 	if r.Incomplete != "" {
 		t.Item(r.IncompleteLabel(), describe.Printable(r.Incomplete))
 	}

@@ -88,7 +88,7 @@ func (t *Text) table(rows []Row, explained bool) {
 	for _, row := range rows {
 		number = max(number, len(fmt.Sprint(row.Number)))
 		from, message = max(from, utf8.RuneCountInString(row.From)), max(message, utf8.RuneCountInString(row.Message))
-		if row.Outcome != "" {
+		if row.OutcomeVia() != "" {
 			state = max(state, utf8.RuneCountInString(row.State))
 		}
 	}
@@ -96,7 +96,7 @@ func (t *Text) table(rows []Row, explained bool) {
 		if explained && i == len(rows)-1 {
 			row.Outcome = ""
 		}
-		t.Linef("%*d  %-*s  %-*s  %-*s  %s", number, row.Number, from, row.From, message, row.Message, state, row.State, row.Outcome)
+		t.Linef("%*d  %-*s  %-*s  %-*s  %s", number, row.Number, from, row.From, message, row.Message, state, row.State, row.OutcomeVia())
 		if row.Details != "" {
 			t.wrap(strings.Repeat(" ", number+from+6), row.Details)
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
 	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/internal/pace"
+	"github.com/dealverify/dealverify/internal/tenancy"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -50,6 +51,7 @@ type Limits struct {
 func (j *Job) read(ctx context.Context, steps int, shrinking bool) iter.Seq2[traces.Part, error] {
 	return func(yield func(traces.Part, error) bool) {
 		for t, err := range j.File.readParts(ctx, steps) {
+			t.Profile.Shared = t.Profile.Shared || j.Target.Shared
 			switch given := j.Target.Reference != ""; {
 			case err != nil:
 			case t.Concurrent() && given:
@@ -69,6 +71,17 @@ func (j *Job) read(ctx context.Context, steps int, shrinking bool) iter.Seq2[tra
 // again reports whether a plain transcript that has passed so many runs is to have another.
 func (l Limits) again(runs int, began time.Time) bool {
 	return (l.Counted || l.Timed) && (!l.Counted || runs < l.Checks) && (!l.Timed || time.Since(began) < l.Duration)
+}
+
+// args are the flags that run a transcript as often again.
+func (l Limits) args() (args []string) {
+	if l.Counted {
+		args = append(args, "--checks", fmt.Sprint(l.Checks))
+	}
+	if l.Timed {
+		args = append(args, "--duration", l.Duration.String())
+	}
+	return args
 }
 
 // refuseRecorded is the error for --checks on replies that are judged as they were recorded.
@@ -155,8 +168,10 @@ func strayReply(t traces.Transcript) string {
 // unchecked says why a transcript is no pass even if nothing in it fails, or is "".
 func unchecked(t traces.Transcript, result *checker.Result, options checker.Options) string {
 	switch name := t.Meta.Property; {
-	case name != "" && checker.ValidateProperty(name, options.Properties...) != nil:
+	case name != "" && name != tenancy.ClockProperty && checker.ValidateProperty(name, options.Properties...) != nil:
 		return fmt.Sprintf("the trace was saved for the property %q; give its file with --properties", name)
+	case result.Undecided:
+		return fmt.Sprintf("the unknown outcomes leave too much open to judge more than %d messages of a transcript", result.Judged)
 	case result.Omitted != "":
 		return fmt.Sprintf("a transcript needs the feature %s, which the target omits", result.Omitted)
 	}

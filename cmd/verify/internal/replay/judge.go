@@ -12,6 +12,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/cmd/verify/internal/stream"
+	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/internal/render/report"
@@ -75,7 +76,7 @@ func (r *Outcome) judgeAll(ctx context.Context) error {
 		case ctx.Err() != nil:
 			r.incomplete = limit.WhyEnded(ctx)
 			return nil
-		case tornLate, errors.Is(err, errHangs):
+		case tornLate, errors.Is(err, errHangs), targets.IsUnanswered(err):
 			r.incomplete = err.Error() + "; what comes before was judged"
 			return nil
 		case err != nil:
@@ -192,10 +193,10 @@ func (r *Outcome) present(summary *report.Report, result *checker.Result) report
 func (r *Outcome) locate(summary *report.Report, failure report.Failure) report.Failure {
 	if r.copies {
 		r.Saver.Save(summary, &failure, failure.Transcript)
-		failure.Reproduce = []string{r.Saver.Reproduce(failure.Trace, r.Target.ServerArgs()...)}
+		failure.Reproduce = []string{r.Saver.Reproduce(failure.Trace, append(r.Target.ServerArgs(), r.Limits.args()...)...)}
 		return failure
 	}
-	more := slices.Concat(r.Target.ServerArgs(), r.File.Rules.Args())
+	more := slices.Concat(r.Target.ServerArgs(), r.Limits.args(), r.File.Rules.Args())
 	for _, name := range r.Options.Demand {
 		more = append(more, "--property", name)
 	}

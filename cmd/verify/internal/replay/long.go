@@ -50,7 +50,7 @@ func (r *Outcome) take(ctx context.Context, part traces.Part) error {
 func (r *Outcome) startLong(first traces.Transcript) (err error) {
 	r.long = &longTranscript{recorded: r.judgesRecorded(first), held: first}
 	r.long.held.Steps = nil
-	if needsWhole := r.Draws || r.Limits.Counted || r.Limits.Timed; needsWhole || !stream.Takes(first, r.Options) {
+	if needsWhole := r.Draws || r.Target.IsURL() || r.Limits.Counted || r.Limits.Timed; needsWhole || !stream.Takes(first, r.Options) {
 		return nil
 	}
 	var target protocol.Target

@@ -81,6 +81,7 @@ func (s *Saver) AddShrunk(r *report.Report, c *shrink.Counterexample, found stri
 	c.Transcript.Meta.Target = s.Target.Name()
 	failure := report.Shrunk(c, found)
 	s.Save(r, &failure, c.Transcripts()...)
+	failure.Reproduce = []string{s.afresh(failure)}
 	if c.TimedOut {
 		failure.Story = append(failure.Story, shrinkFurther)
 	}
@@ -117,13 +118,22 @@ func (s *Saver) Reproduce(path string, more ...string) string {
 	return report.Command(slices.Concat([]string{"verify", "--trace", path}, s.Target.Args(), s.Target.ReferenceArgs(), s.CheckArgs, more)...)
 }
 
+// afresh is the command that shows a saved failure on the target again. It retries a flaky one until it fails.
+func (s *Saver) afresh(failure report.Failure) string {
+	const patience = "1m"
+	more := s.Target.ServerArgs()
+	if failure.Flaky && s.Target.Given() {
+		more = append(more, "--duration", patience)
+	}
+	return s.Reproduce(failure.Trace, more...)
+}
+
 // AddShrunkHistory saves a counterexample and adds it to the report, as a plain transcript if it needs no race.
 func (s *Saver) AddShrunkHistory(r *report.Report, c *linearize.Counterexample, found string) {
 	if c.Sequential != nil {
 		s.AddShrunk(r, c.Sequential, found)
 		failure := &r.Failures[len(r.Failures)-1]
 		failure.Story = append(failure.Story, "This is no race: it also fails when the calls come one at a time.")
-		failure.Reproduce[0] = s.Reproduce(failure.Trace, s.Target.ServerArgs()...)
 		return
 	}
 	failure := report.ShrunkHistory(c, found)
@@ -133,7 +143,7 @@ func (s *Saver) AddShrunkHistory(r *report.Report, c *linearize.Counterexample, 
 		failure.Story = append(failure.Story, shrinkFurther)
 	}
 	if s.Target.Given() { // as it happened, and afresh
-		failure.Reproduce = []string{report.Command(append([]string{"verify", "--trace", failure.Trace}, s.CheckArgs...)...), s.Reproduce(failure.Trace, s.Target.ServerArgs()...)}
+		failure.Reproduce = []string{report.Command(append([]string{"verify", "--trace", failure.Trace}, s.CheckArgs...)...), s.afresh(failure)}
 	}
 	r.Failures = append(r.Failures, failure)
 }

@@ -20,7 +20,7 @@ const PartSize = 5000
 // Takes reports whether a part can be judged without the rest of its transcript.
 func Takes(part traces.Transcript, options checker.Options) bool {
 	wantsExample := slices.ContainsFunc(options.Properties, func(p custom.Property) bool { return p.Sometimes })
-	return !part.Concurrent() && !part.HasReference() && options.Reference == nil && !wantsExample
+	return !part.Concurrent() && !part.HasUnknown() && !part.Profile.Shared && !part.HasReference() && options.Reference == nil && !wantsExample
 }
 
 // Check is [checker.Check] or, without a target, [checker.Judge].

@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/dealverify/dealverify/checker/adapter"
@@ -20,7 +21,9 @@ func (c *Choice) OpenReference(ctx context.Context) (protocol.Target, error) {
 		c.started = append(c.started, process)
 		return process, nil
 	}
-	server, err := adapter.NewHTTP(ctx, c.Reference, c.ReferenceHeaders, c.Timeout)
+	server, err := adapter.NewService(ctx, adapter.HTTPConfig{
+		Addresses: []string{c.Reference}, Headers: c.ReferenceHeaders, Timeout: c.Timeout, NotApplied: c.NotApplied, Indeterminate: c.Indeterminate,
+	})
 	if err != nil {
 		return nil, fmt.Errorf("--reference: %w", err)
 	}
@@ -30,7 +33,7 @@ func (c *Choice) OpenReference(ctx context.Context) (protocol.Target, error) {
 
 // IsOwnReference reports whether the target and the reference are one server.
 func (c *Choice) IsOwnReference() bool {
-	return c.IsURL() && adapter.IsURL(c.Reference) && serverOf(c.Command) == serverOf(c.Reference)
+	return c.IsURL() && adapter.IsURL(c.Reference) && slices.ContainsFunc(c.Commands, func(address string) bool { return serverOf(address) == serverOf(c.Reference) })
 }
 
 // serverOf is the same for the usual spellings of one URL.

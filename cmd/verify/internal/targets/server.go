@@ -33,7 +33,7 @@ func (c *Choice) ServerArgs() (args []string) {
 	if c.ServerCommand != "" {
 		args = append(args, "--server", c.ServerCommand)
 	}
-	if c.StartTimeout != DefaultStartTimeout {
+	if c.StartTimeout != DefaultStartTimeout && c.StartTimeout != 0 {
 		args = append(args, "--start-timeout", c.StartTimeout.String())
 	}
 	return args

@@ -8,6 +8,8 @@ import (
 	"io"
 	"regexp"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/dealverify/dealverify/checker/adapter"
@@ -26,10 +28,11 @@ const (
 
 // Choice is the implementation under test. It owns what it starts.
 type Choice struct {
-	Command string // or a URL; "" for the built-in engine
-	Headers []string
-	Timeout time.Duration                       // for each reply
-	Engine  func(protocol.Init) protocol.Engine // stands in for the built-in engine
+	Commands []string // one command, or the URLs of one world's replicas; none for the built-in engine
+	Headers  []string
+	Timeout  time.Duration                       // for each reply
+	Engine   func(protocol.Init) protocol.Engine // stands in for the built-in engine
+	Service
 
 	Reference        string // the command or URL whose replies are expected, in place of the model's
 	ReferenceHeaders []string
@@ -43,20 +46,27 @@ type Choice struct {
 }
 
 // Prepare checks the choice. Call it before any other method.
-func (c *Choice) Prepare(ctx context.Context) (err error) {
+func (c *Choice) Prepare(ctx context.Context) error {
+	for _, command := range c.Commands {
+		if bareAddress.MatchString(command) && child.Find(command) != nil {
+			return fmt.Errorf("--target %s is no command; for a server, add the scheme: --target http://%s", command, withHost(command))
+		}
+	}
 	switch {
 	case c.Timeout <= 0:
 		return errors.New("--reply-timeout must be positive")
-	case adapter.IsURL(c.Command):
-		if c.server, err = adapter.NewHTTP(ctx, c.Command, c.Headers, c.Timeout); err == nil {
-			c.started = append(c.started, c.server)
-		}
-	case bareAddress.MatchString(c.Command) && child.Find(c.Command) != nil:
-		return fmt.Errorf("--target %s is no command; for a server, add the scheme: --target http://%s", c.Command, withHost(c.Command))
+	case (c.Reports != nil || c.Omits != nil) && (!c.Shared || !c.Given()):
+		return errors.New("--reports and --omits are for a --shared target; any other gives them in its answer to Init")
+	case c.Given() && !slices.ContainsFunc(c.Commands, func(command string) bool { return !adapter.IsURL(command) }):
+		return c.prepareService(ctx)
+	case len(c.Commands) > 1:
+		return errors.New("--target is given twice, and takes one command; only URLs can be replicas")
 	case len(c.Headers) > 0:
 		return errors.New("--header needs a --target that is a URL")
+	case c.NotApplied != nil || c.Indeterminate != nil:
+		return errors.New("--not-applied and --indeterminate need a --target that is a URL")
 	}
-	return err
+	return nil
 }
 
 // bareAddress matches HOST:PORT[/PREFIX].
@@ -70,7 +80,7 @@ func withHost(address string) string {
 }
 
 // Given reports whether the target is another than the built-in engine.
-func (c *Choice) Given() bool { return c.Command != "" }
+func (c *Choice) Given() bool { return len(c.Commands) > 0 }
 
 // IsURL reports whether the target is a server.
 func (c *Choice) IsURL() bool { return c.server != nil }
@@ -89,7 +99,7 @@ func (c *Choice) Open(ctx context.Context) protocol.Target {
 	case !c.Given():
 		return &adapter.InProcess{New: BuiltIn, Profile: protocol.Profile{Name: "dealverify", Version: Version(), Language: "Go"}}
 	}
-	process := adapter.NewProcess(ctx, c.Command, c.Timeout)
+	process := adapter.NewProcess(ctx, c.Commands[0], c.Timeout)
 	c.started = append(c.started, process)
 	return process
 }
@@ -126,7 +136,7 @@ func (c *Choice) Name() string {
 	case c.Engine != nil:
 		return "the demo's engine"
 	case c.Given():
-		return c.Command
+		return strings.Join(c.Commands, " and ")
 	}
 	return traces.BuiltIn
 }
@@ -147,9 +157,10 @@ func (c *Choice) Judged() string {
 // Args are the flags that choose the same target again.
 func (c *Choice) Args() []string {
 	var args []string
-	if c.Given() {
-		args = append(args, "--target", c.Command)
+	for _, command := range c.Commands {
+		args = append(args, "--target", command)
 	}
+	args = append(args, c.Service.args()...)
 	for range c.Headers {
 		args = append(args, "--header", "…") // for the user to fill in
 	}
