@@ -155,10 +155,19 @@ func (j *judgement) reply(step int, want protocol.Object, got *protocol.Reply) {
 		}
 		if i := slices.IndexFunc(got.Flaws, func(f protocol.Flaw) bool { return f.Field == field }); i >= 0 {
 			j.differs(step, string(field), "well-formed "+string(field), describe.Printable(got.Flaws[i].Detail))
-		} else if expected, actual, agree := compare(field, want.Get(string(field)), got); !agree {
+		} else if expected, actual, agree := compare(field, j.expectation(field, want), got); !agree {
 			j.differs(step, string(field), expected, actual)
 		}
 	}
+}
+
+// expectation is a pattern's field, less the times in a shared target's view.
+func (j *judgement) expectation(field protocol.ReplyField, pattern protocol.Object) protocol.Value {
+	want := pattern.Get(string(field))
+	if view, isObject := want.AsObject(); isObject && field == protocol.FieldView && j.profile.Shared {
+		return view.Without("now").Without("due").Value()
+	}
+	return want
 }
 
 // compare holds one field of a reply against its pattern, and words the parts that differ.

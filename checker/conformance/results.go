@@ -45,6 +45,7 @@ type Results struct {
 
 	Unreported []protocol.ReplyField `json:"not_compared"`
 	Omitted    []protocol.Feature    `json:"omitted"`
+	Shared     bool                  `json:"shared,omitzero"` // others use the target, so no time was compared
 	Known      checker.Known         `json:"known_differences"`
 	// Problems are faults of the input: broken case files, and known differences whose case passes.
 	Problems []string `json:"problems,omitempty"`

@@ -46,7 +46,7 @@ func (r *Results) possibleProfiles() []protocol.Profile {
 	if len(r.Unreported) == 0 {
 		reports = nil
 	}
-	profiles := []protocol.Profile{{Reports: reports, Omits: r.Omitted}}
+	profiles := []protocol.Profile{{Reports: reports, Omits: r.Omitted, Shared: r.Shared}}
 	if slices.ContainsFunc(r.Results, func(result Result) bool { return result.Version != r.Results[0].Version }) {
 		profiles = append(profiles, protocol.Profile{Reports: reports}, protocol.Profile{})
 	}
@@ -141,7 +141,7 @@ func (v *reviewer) builtIn(suite string, dialect *protocol.Dialect) []Case {
 
 // followsTheRules stands in for one's own case where the file does not hold it.
 func (v *reviewer) followsTheRules(t traces.Transcript) bool {
-	t.Profile = protocol.Profile{Reports: v.profiles[0].Reports}
+	t.Profile = protocol.Profile{Reports: v.profiles[0].Reports, Shared: v.profiles[0].Shared}
 	return slices.Contains(protocol.Versions(), t.Init.Version) && checker.Judge(t, checker.Options{}).Failure == nil
 }
 

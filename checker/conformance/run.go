@@ -73,7 +73,7 @@ func (r *runner) greet(ctx context.Context, cases []Case) error {
 		} else if err != nil && ctx.Err() == nil { // an interruption is each case's to report
 			return err
 		}
-		r.profiles[version] = profile
+		r.profiles[version], r.all.Shared = profile, profile.Shared
 		r.all.Implementation = cmp.Or(r.all.Implementation, Implementation{profile.Name, profile.Version, profile.Language})
 		r.all.Unreported, r.all.Omitted = union(r.all.Unreported, profile.Unreported()), union(r.all.Omitted, profile.Omits)
 	}

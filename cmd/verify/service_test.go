@@ -277,3 +277,12 @@ func TestAFaultOfASharedServerIsFoundAndSaved(t *testing.T) {
 	s.exits(exitFail, reproduce[0][:2]...)
 	assert.False(t, slices.ContainsFunc(s.world.Seen, func(m protocol.Message) bool { return m.Type() == protocol.TypeInit }))
 }
+
+func TestACaseExpectsNoTimesOfASharedServer(t *testing.T) {
+	s := inUse(t, "v0.3", service.Call.Answer)
+	results := filepath.Join(s.folder, "results.json")
+	text, _ := s.verify(exitPass, `run-test-suite --shared --protocol-version v0.3 --extended --run query\.(ledger|open_deal)$ --output `+results)
+	assert.Contains(t, text, "2 of 2 extended cases pass")
+	text, _ = s.exits(exitPass, "report", results)
+	assert.Contains(t, text, "The server was shared")
+}

@@ -257,6 +257,7 @@ results:
       type: array
       items: {type: object, required: [test_id, rule], properties: {test_id: {type: string}, rule: {type: string}, trace: {type: string}}}
     not_compared: {$ref: "#/$defs/strings"}
+    shared: {type: boolean}
     omitted: {$ref: "#/$defs/strings"}
     known_differences: {$ref: "#/$defs/known_differences"}
     problems: {$ref: "#/$defs/strings"}

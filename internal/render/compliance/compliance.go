@@ -87,6 +87,9 @@ func (r *report) totals() {
 	if len(r.results.Omitted) > 0 {
 		r.paragraph("Features that the implementation omits: %s.", listing(r, r.results.Omitted))
 	}
+	if r.results.Shared {
+		r.paragraph("The server was shared, so its clock and each deal's due were not compared, and its features were narrowed for that.")
+	}
 	if len(r.results.Unreported) > 0 {
 		r.paragraph("Reply fields that it does not report: %s.", listing(r, r.results.Unreported))
 	}

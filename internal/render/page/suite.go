@@ -18,7 +18,7 @@ func Suite(r *conformance.Results, judged string, reproduce func(id string) stri
 	if r.Dialect != nil {
 		p.Add("dialect", r.Dialect.String())
 	}
-	p.Add("not checked", report.NotChecked(checker.Evidence{Unreported: r.Unreported, Omitted: r.Omitted}))
+	p.Add("not checked", report.NotChecked(checker.Evidence{Unreported: r.Unreported, Omitted: r.Omitted, Shared: r.Shared}))
 	for _, problem := range r.Problems {
 		p.Add("problem", problem)
 	}

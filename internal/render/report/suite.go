@@ -37,7 +37,7 @@ func (t *Text) Suite(r *conformance.Results, judged string, reproduce func(id st
 	if r.Shortfall != "" {
 		t.Item(TooWeak, r.Shortfall)
 	}
-	t.limits(checker.Evidence{Unreported: r.Unreported, Omitted: r.Omitted})
+	t.limits(checker.Evidence{Unreported: r.Unreported, Omitted: r.Omitted, Shared: r.Shared})
 }
 
 // SuiteSummary says how many cases of each suite pass.
