@@ -208,7 +208,7 @@ func caching() func(service.Call) {
 			c.Answer()
 			return
 		}
-		reply, _ := cache.LoadOrStore(c.Message.String(), c.Apply())
+		reply, _ := cache.LoadOrStore(c.String(), c.Apply())
 		c.Reply(reply.(protocol.Reply))
 	}
 }

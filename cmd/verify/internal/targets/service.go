@@ -57,7 +57,7 @@ func (s Service) profile() (protocol.Profile, error) {
 	return profile, nil
 }
 
-func (s Service) args() (args []string) {
+func (s Service) serviceArgs() (args []string) {
 	add := func(flag string, list []string) {
 		if list != nil {
 			args = append(args, flag, strings.Join(list, ","))

@@ -160,7 +160,7 @@ func (c *Choice) Args() []string {
 	for _, command := range c.Commands {
 		args = append(args, "--target", command)
 	}
-	args = append(args, c.Service.args()...)
+	args = append(args, c.serviceArgs()...)
 	for range c.Headers {
 		args = append(args, "--header", "…") // for the user to fill in
 	}
