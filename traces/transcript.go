@@ -12,6 +12,7 @@ import (
 // The formats of a trace. One that carries a dialect has the second, so that a release without dialects refuses it.
 // One with a reference's replies has the third, so that no release judges it by the model instead.
 // One from a shared server, or with an unknown outcome outside a concurrent history, has the fourth, for the same reason.
+// One with a schedule has the fifth, so that no release replays it by chance and passes.
 const (
 	presetFormat    = 1
 	dialectFormat   = 2

@@ -8,7 +8,7 @@ import (
 // Two accesses conflict if they are different calls', touch the same memory, one of them writes, and no
 // lock keeps them apart. Any other access gives the same result before and after the other calls'
 // steps, so a preemption just before it shows nothing that one at the next conflict doesn't.
-// Nor do accesses to memory conflict if a lock or a channel handed it from one call to the other, since
+// Nor do accesses to memory conflict if a lock, a channel or an atomic handed it from one call to the other, since
 // the search tries the other order of those.
 
 // access is a call's use of some memory, a lock or a channel.
@@ -21,14 +21,14 @@ type access struct {
 	site *site
 	held []hold
 	seen clock
-	// synchronizes says that it is to a lock or a channel.
+	// synchronizes says that it is to a lock, a channel or an atomic.
 	synchronizes bool
 }
 
 // clock says for each call of a race, by its slot, before which index its accesses are known to have happened. It is never changed in place.
 type clock []int
 
-// handover is a lock or a channel. A reader's unlock hands nothing to another reader.
+// handover is a lock, a channel or an atomic. A reader's unlock hands nothing to another reader.
 type handover struct {
 	object    unsafe.Pointer
 	byReaders bool
@@ -58,7 +58,7 @@ func (r *run) takeOver(h handover) {
 
 // follows reports whether the access is known to come after another, which has that index.
 func (a *access) follows(b *access, index int) bool {
-	return !a.synchronizes && a.seen != nil && index < a.seen[b.call.slot]
+	return !a.synchronizes && !b.synchronizes && a.seen != nil && index < a.seen[b.call.slot]
 }
 
 type kind int

@@ -29,6 +29,27 @@ func Write[T any](site string, ref T) T {
 	return ref
 }
 
+// Atomic is a switch point before an atomic operation.
+func Atomic[T any](site string, ref T, changes bool) T {
+	r := controlling()
+	if r == nil {
+		return ref
+	}
+	a := accessTo(ref, reads)
+	a.synchronizes = true
+	if changes {
+		a.kind = writes
+	}
+	r.reach(site, a)
+	if controlling() != nil {
+		r.takeOver(handover{object: a.start})
+		if changes {
+			r.handOver(handover{object: a.start})
+		}
+	}
+	return ref
+}
+
 // Store is a switch point between working out a value and writing it.
 func Store[T any](value T, site string, ref any) T {
 	Write(site, ref)

@@ -15,6 +15,8 @@ const (
 	mostSchedules = 20_000 // of one race
 	// A random schedule may preempt at any access, and so finds some races whose conflict lies within a library.
 	mostRandomPreemptions = 2
+	// Two calls seldom need a second preemption, so they get a smaller sample of those.
+	pairSampleShare = 4
 )
 
 // A turn lets a call run until it is preempted at a place or, without one, until it returns or has to wait.
@@ -112,35 +114,55 @@ func sameAnswer(a, b traces.Step) bool {
 func (s *search) exhaust(race []int, known sites) {
 	var queues [][][]turn // by the number of preemptions
 	startOver := func() {
-		queues = make([][][]turn, s.Preemptions+1)
+		queues = make([][][]turn, max(s.Preemptions, mostRandomPreemptions)+1)
 		queues[0] = [][]turn{nil}
 	}
 	startOver()
 	for runs := 0; !s.over(); runs++ {
-		preemptions := slices.IndexFunc(queues, func(q [][]turn) bool { return len(q) > 0 })
+		preemptions := slices.IndexFunc(queues[:s.Preemptions+1], func(q [][]turn) bool { return len(q) > 0 })
 		if preemptions < 0 {
 			s.Exhausted[s.Preemptions]++
+			s.sample(race, known, slices.Concat(queues...), runs)
 			return
 		}
 		if runs == mostSchedules {
 			s.Cut++
 			return
 		}
-		r := s.newRun()
-		r.focus, r.sites, r.wanted = race, known, queues[preemptions][0]
+		r := s.tryTurns(race, known, queues[preemptions][0])
 		queues[preemptions] = queues[preemptions][1:]
-		s.try(r)
+		switch {
+		case s.over():
+		case learn(r.accesses):
+			startOver()
+		default:
+			r.branch(queues[preemptions:])
+		}
+	}
+}
+
+func (s *search) tryTurns(race []int, known sites, wanted []turn) *run {
+	r := s.newRun()
+	r.focus, r.sites, r.wanted = race, known, wanted
+	s.try(r)
+	if !s.over() && (r.strayed || len(r.taken) < len(r.wanted)) {
+		s.Inexact = cmp.Or(s.Inexact, "the engine took other steps when a schedule was run again")
+	}
+	return r
+}
+
+// sample runs so many of the schedules just beyond the bound, so that a deeper race need not wait for a search of them all.
+func (s *search) sample(race []int, known sites, beyond [][]turn, count int) {
+	if len(race) == 2 {
+		count /= pairSampleShare
+	}
+	for _, i := range s.random.Perm(len(beyond))[:min(count, len(beyond))] {
+		s.Random++
+		s.tryTurns(race, known, beyond[i])
 		if s.over() {
+			s.Preemptions = mostRandomPreemptions // the smaller plans that come next may need as many
 			return
 		}
-		if r.strayed || len(r.taken) < len(r.wanted) {
-			s.Inexact = cmp.Or(s.Inexact, "the engine took other steps when a schedule was run again")
-		}
-		if learn(r.accesses) {
-			startOver()
-			continue
-		}
-		r.branch(queues[preemptions:])
 	}
 }
 

@@ -13,10 +13,11 @@ import (
 
 var (
 	onlyReads = regexp.MustCompile(`^(fmt|errors|strings|bytes|cmp|regexp|` + toolkit + `/protocol)\.[^.]+$|` + toolkit + `/protocol\.|` +
-		`\.(Load(Int|Uint|Pointer|$)|Contains|Index|Equal|Clone|Clip|Concat|Compare|BinarySearch|Max|Min|Len|Keys|Values|All|String|Match)\w*$`)
+		`\.(Load(Int|Uint|Pointer|$)|Range$|Contains|Index|Equal|Clone|Clip|Concat|Compare|BinarySearch|Max|Min|Len|Keys|Values|All|String|Match)\w*$`)
 	// Of the packages that do I/O, these functions do none. Of the others, these leave work to a timer or to a thread.
 	isHarmless = regexp.MustCompile(`^os\.(Getenv|LookupEnv|Getpid|Is\w+)$`)
 	isTimed    = regexp.MustCompile(`^(time\.(After|AfterFunc|Tick|NewTimer|NewTicker)|context\.(WithTimeout|WithDeadline|AfterFunc)\w*|iter\.Pull2?|runtime\.LockOSThread)$`)
+	isAtomic   = regexp.MustCompile(`^(sync/atomic|sync\.Map)\.`)
 	isReplaced = regexp.MustCompile(`^(runtime\.Gosched|time\.Sleep|sync\.(NewCond|(Mutex|RWMutex|Locker|Once|WaitGroup|Cond)\.\w+))$`)
 )
 
@@ -35,25 +36,40 @@ func (w *rewriter) call(e *ast.CallExpr) string {
 	if w.outside[callee.Pkg().Path()] && !isHarmless.MatchString(name) || isTimed.MatchString(name) {
 		w.uncontrolled = fmt.Sprintf("calls %s at %s, which may use I/O, cgo, a timer or a goroutine", name, w.line(e))
 	}
-	how := "Write"
-	if onlyReads.MatchString(name) {
-		how = "Read"
+	method, _ := e.Fun.(*ast.SelectorExpr)
+	operands := e.Args
+	if method != nil && w.Selections[method] != nil {
+		operands = append([]ast.Expr{method.X}, operands...)
 	}
-	if method, ok := e.Fun.(*ast.SelectorExpr); ok && w.takesAddress(method) {
-		w.as[method.X] = w.hook(how, method.Sel, "&"+w.place(method.X))
-	} else if ok && w.Selections[method] != nil {
-		w.settleRef(method.X, how)
+	if isAtomic.MatchString(name) {
+		operands = operands[:1] // the others are only compared or kept
 	}
-	for _, arg := range e.Args {
-		w.settleRef(arg, how)
+	for _, operand := range operands {
+		switch {
+		case method != nil && operand == method.X && w.takesAddress(method):
+			w.as[operand] = w.touch(name, method.Sel, "&"+w.place(operand))
+		case w.isRef(operand):
+			w.as[operand] = w.touch(name, operand, w.text(operand))
+		}
 	}
 	// As in n.Store(n.Load() + 1), another call may come between the last argument and the step.
 	if ref := w.changedBy(e); ref != "" && len(e.Args) > 0 {
-		if last := e.Args[len(e.Args)-1]; w.keepsItsType(last) {
+		if last := e.Args[len(e.Args)-1]; w.hasEffects(last) && w.keepsItsType(last) {
 			w.as[last] = w.store(w.text(last), e, ref)
 		}
 	}
 	return w.splice(e)
+}
+
+// touch is the switch point for a reference that is handed to the function of that name.
+func (w *rewriter) touch(function string, at ast.Node, ref string) string {
+	switch reads := onlyReads.MatchString(function); {
+	case isAtomic.MatchString(function):
+		return w.hook("Atomic", at, ref, fmt.Sprint(!reads))
+	case reads:
+		return w.hook("Read", at, ref)
+	}
+	return w.hook("Write", at, ref)
 }
 
 func (w *rewriter) builtin(e *ast.CallExpr, name string) string {

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,10 +18,13 @@ import (
 )
 
 // module is a user's module, and the tests of one of its packages as the command has built them.
-type module struct{ dir string }
+type module struct {
+	dir string
+	env []string
+}
 
 func newModule(t testing.TB, packages ...string) module {
-	m := module{filepath.Join(t.TempDir(), "a user's module")}
+	m := module{dir: filepath.Join(t.TempDir(), "a user's module")}
 	require.NoError(t, os.Mkdir(m.dir, 0o700))
 	testenv.OtherModule(t, m.dir)
 	for _, name := range packages {
@@ -31,7 +35,7 @@ func newModule(t testing.TB, packages ...string) module {
 
 func (m module) command(name string, args ...string) (output string, passed bool) {
 	command := exec.Command(name, args...)
-	command.Dir, command.Env = m.dir, append(os.Environ(), "RAPID_CHECKS=100")
+	command.Dir, command.Env = m.dir, slices.Concat(os.Environ(), m.env, []string{"RAPID_CHECKS=100"})
 	text, err := command.CombinedOutput()
 	return string(text), err == nil
 }
