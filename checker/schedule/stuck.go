@@ -109,7 +109,8 @@ func (r *run) getStuck(spinsAt string) {
 	}
 	detail := strings.Join(waits, "; ")
 	r.locked(func() { r.stuck = &protocol.Fault{Kind: protocol.Hang, Detail: name + detail} })
-	if patience == 0 || r.reallyStuck {
+	asSaved := slices.ContainsFunc(r.plan.Steps, func(s traces.Step) bool { return s.Fault != nil && s.Fault.Detail == name+detail })
+	if patience == 0 || r.reallyStuck || asSaved {
 		r.abandon()
 	}
 	r.release(release{Uncontrolled("something that is not scheduled ended a wait: " + detail), new(r.history()), patience})
