@@ -58,9 +58,10 @@ func (w *rewriter) rewritePlace(e ast.Expr) string {
 			settlePlace(e.X)
 		}
 	case *ast.UnaryExpr:
-		if e.Op == token.AND {
+		switch e.Op {
+		case token.AND:
 			settlePlace(e.X)
-		} else if e.Op == token.ARROW {
+		case token.ARROW:
 			w.as[e.X] = w.hook("Receive", e, w.text(e.X))
 		}
 	case *ast.CallExpr:

@@ -18,10 +18,10 @@ import (
 	"strings"
 )
 
-const usage = `usage: interleave PACKAGE... [flags of go test]
+const usage = `this is go test with the main module rewritten, so that props.Concurrent controls the schedule.
+The packages come first.
 
-It runs go test with the main module rewritten, so that props.Concurrent controls the schedule.
-The packages come first.`
+usage: interleave PACKAGE... [flags of go test]`
 
 const exitUsage = 2
 
