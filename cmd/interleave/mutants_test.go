@@ -91,7 +91,7 @@ func TestRacesOfAnotherDesign(t *testing.T) {
 }
 
 func huntAll(t *testing.T, races []race) {
-	const seed = 3 // it soon comes to the rarest set-up
+	const seed = 3
 	for _, r := range races {
 		t.Run(r.name, func(t *testing.T) { r.hunt(t, seed) })
 	}
