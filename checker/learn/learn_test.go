@@ -78,6 +78,9 @@ func names(unexplained []learn.Unexplained) (all []string) {
 }
 
 func TestRecoversDrawnDialects(t *testing.T) {
+	if testing.Short() {
+		t.Skip("each takes seconds")
+	}
 	for seed := range *drawn {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
