@@ -53,7 +53,14 @@ func neighbours(d *protocol.Dialect) (all []candidate) {
 
 func otherSenders(senders []string) []protocol.Value {
 	named := slices.DeleteFunc(slices.Clone(senders), func(role string) bool { return role == protocol.Anyone })
-	return append(toggles(named, roles), protocol.Strings(protocol.Anyone))
+	lists := append(toggles(named, roles), protocol.Strings(protocol.Anyone))
+	// One role in place of another takes two toggles, and neither need explain more by itself.
+	for _, role := range roles {
+		if len(named) == 1 && role != named[0] {
+			lists = append(lists, protocol.Strings(role))
+		}
+	}
+	return lists
 }
 
 // toggles returns, for each of the words, the list with it added or taken out.

@@ -166,9 +166,25 @@ func (l *learner) firstFit() error {
 		return err
 	}
 	l.Dialect = l.fit(l.ctx, l.Dialect)
+	l.reconsiderUnreported()
 	err := l.omitUnvalidated()
 	l.Dialect = l.simplify(l.Dialect)
 	return err
+}
+
+// reconsiderUnreported compares a field again if some dialect has no call for the part that it seemed to lack.
+func (l *learner) reconsiderUnreported() {
+	for _, p := range slices.Clone(l.Proposals) {
+		if p.Unreported == "" {
+			continue
+		}
+		trial := l.corpus
+		trial.profile.Reports = append(slices.Clone(trial.profile.Reports), p.Unreported)
+		if d := trial.fit(l.ctx, l.Dialect); !slices.Contains(trial.unreported(d), p.Unreported) {
+			l.profile, l.Dialect = trial.profile, d
+			l.withdraw(p)
+		}
+	}
 }
 
 // options are the caller's, with what has been reported so far listed as known.
