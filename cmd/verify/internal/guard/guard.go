@@ -18,7 +18,7 @@ import (
 // The flags that name a file. --baseline is none of them, since a batch may replace its own.
 var (
 	readFlags    = []string{"trace", "dialect", "known", "properties", "signature", "policy", "state"}
-	commandFlags = []string{"target", "agent", "server", "judge"}
+	commandFlags = []string{"target", "reference", "agent", "server", "judge"}
 	writtenFlags = []string{"out", "output", "write-known", "junit", "csv", "html"}
 )
 
@@ -35,6 +35,17 @@ func flagFile(flags *pflag.FlagSet, name string) usedFile {
 		file.path = flag.Value.String()
 	}
 	return file
+}
+
+// values returns what a flag was given, each time if it may be repeated. The flag may be nil.
+func values(flag *pflag.Flag) []string {
+	if flag == nil {
+		return nil
+	}
+	if repeated, is := flag.Value.(pflag.SliceValue); is {
+		return repeated.GetSlice()
+	}
+	return []string{flag.Value.String()}
 }
 
 // Outputs refuses, before a long run, an output that would replace an input or another output.
@@ -80,8 +91,10 @@ func inputs(flags *pflag.FlagSet, args []string) (files []usedFile) {
 		files = append(files, file)
 	}
 	for _, name := range commandFlags {
-		for _, path := range child.Files(flagFile(flags, name).path) {
-			files = append(files, usedFile{path, name, "which the command of --" + name + " uses"})
+		for _, command := range values(flags.Lookup(name)) {
+			for _, path := range child.Files(command) {
+				files = append(files, usedFile{path, name, "which the command of --" + name + " uses"})
+			}
 		}
 	}
 	if dir := flagFile(flags, "dir").path; dir != "" {
