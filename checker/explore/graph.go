@@ -82,9 +82,9 @@ func (x *exploration) levelByLevel(progress func()) error {
 				finding.Seen(x.workers.ctx, witness.Transcript)
 			}
 		}
-		x.Graph.States = x.search.states
-		x.Graph.Transitions = x.search.transitions
-		x.Graph.Changing = x.search.changing
+		x.States = x.search.states
+		x.Transitions = x.search.transitions
+		x.Changing = x.search.changing
 		x.Depth = x.depth()
 		x.Finished = err == nil && !more && !x.pruned()
 		if !more || x.goals.canStopEarly() {

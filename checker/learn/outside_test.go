@@ -92,9 +92,7 @@ func TestOutsideImplementations(t *testing.T) {
 }
 
 func TestLearnsAnOutsideImplementation(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it takes seconds")
-	}
+	testenv.Long(t)
 	subject := inGo(t)
 	want, err := checker.LoadDialect(filepath.Join(subject.dir, "dialect.yaml"))
 	require.NoError(t, err)

@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/dealverify/dealverify/internal/testkit/testenv"
 )
 
 func build(t *testing.T, group, pattern string) *program {
@@ -54,6 +56,7 @@ func TestHardMutantsAreFoundAndShrunk(t *testing.T) {
 }
 
 func TestMechanicalMutantsOfTheRulesAreFound(t *testing.T) {
+	testenv.Long(t)
 	p := build(t, mechanical, `^(perform|offer|query)\.go .*\[(never|drop)\]`)
 	met, table := meets(t, measureSearch, p, settings{Seeds: 1})
 	assert.True(t, met, table)
