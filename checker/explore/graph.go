@@ -82,9 +82,9 @@ func (x *exploration) levelByLevel(progress func()) error {
 				finding.Seen(x.workers.ctx, witness.Transcript)
 			}
 		}
-		x.States = x.search.states
-		x.Transitions = x.search.transitions
-		x.Changing = x.search.changing
+		x.States = x.states
+		x.Transitions = x.transitions
+		x.Changing = x.changing
 		x.Depth = x.depth()
 		x.Finished = err == nil && !more && !x.pruned()
 		if !more || x.goals.canStopEarly() {
