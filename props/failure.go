@@ -76,7 +76,7 @@ func renderFailure(f report.Failure) string {
 func conclude(t testing.TB, r *report.Report) {
 	t.Helper()
 	status := r.Conclude()
-	var text report.Text
+	text := report.Text{Verbose: *verboseFlag, VerboseFlag: "-props.verbose"}
 	text.Report(r)
 	if status != report.Pass {
 		t.Fatal("\n" + text.String())

@@ -13,6 +13,8 @@ var (
 	outFlag   = flag.String("props.out", "", "props: where to save a failure (default: failing.jsonl at the root of the module)")
 	traceFlag = flag.String("props.trace", "", "props: replay this trace file instead of searching")
 
+	verboseFlag = flag.Bool("props.verbose", false, "props: with -v, log every rule that a pass left unchecked, and its counters")
+
 	timeoutFlag     = flag.Duration("props.timeout", 10*time.Second, "props: how long a call may take before it is a hang")
 	preemptionsFlag = flag.Int("props.preemptions", 2, "props: under the command interleave, run every schedule with up to so many preemptions")
 )

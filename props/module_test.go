@@ -49,6 +49,12 @@ func TestFromAnotherModule(t *testing.T) {
 		assert.Equal(t, 2, strings.Count(output, "PASS  137 transcripts"), output)
 		assert.NoFileExists(t, saved)
 	})
+	t.Run("the detail of a pass is behind a flag", func(t *testing.T) {
+		output, _ := run("", "-test.v -test.run TestEngine -rapid.checks=4")
+		assert.Contains(t, output, "-props.verbose names the others")
+		output, _ = run("", "-test.v -test.run TestEngine -rapid.checks=4 -props.verbose")
+		assert.Contains(t, output, "; unchecked: ")
+	})
 	t.Run("no check is no pass", func(t *testing.T) {
 		output, passed := run("", "-test.run TestEngine -rapid.checks=0")
 		assert.False(t, passed)

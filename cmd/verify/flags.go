@@ -150,6 +150,7 @@ func (j *judging) add(cmd *cobra.Command, defaultVersion string) {
 
 func (j *judging) addOutputs(cmd *cobra.Command) {
 	j.output.addJSON(cmd)
+	j.output.addVerbose(cmd)
 	j.output.addHTML(cmd)
 	j.addOut(cmd)
 }

@@ -16,8 +16,13 @@ import (
 
 // outputFlags say where results go.
 type outputFlags struct {
-	json bool
-	html string
+	json    bool
+	verbose bool
+	html    string
+}
+
+func (f *outputFlags) addVerbose(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.verbose, "verbose", false, "print the detail of what was checked, and not only its summary")
 }
 
 func (f *outputFlags) addJSON(cmd *cobra.Command) {
@@ -29,7 +34,7 @@ func (f *outputFlags) print(cmd *cobra.Command, result any, write func(*report.T
 	if f.json {
 		return report.WriteJSON(cmd.OutOrStdout(), result)
 	}
-	text := report.Text{Colour: terminal.TakesColour(cmd.OutOrStdout())}
+	text := report.Text{Colour: terminal.TakesColour(cmd.OutOrStdout()), Verbose: f.verbose}
 	write(&text)
 	_, err := io.WriteString(cmd.OutOrStdout(), text.String())
 	return err

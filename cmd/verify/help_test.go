@@ -73,6 +73,14 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 	}
 }
 
+func TestTheHelpListsEveryCommandUnderAJob(t *testing.T) {
+	root := newRoot()
+	for _, cmd := range root.Commands() {
+		assert.True(t, cmd.GroupID != "" || cmd.Name() == "completion", "%s is in no group", cmd.Name())
+	}
+	assert.Regexp(t, `To test an implementation:\n  demo .*\n  learn `, root.UsageString())
+}
+
 func TestEveryCallInEveryPageParses(t *testing.T) {
 	pages, err := filepath.Glob("../../docs/*.md")
 	require.NoError(t, err)

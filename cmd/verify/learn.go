@@ -44,6 +44,7 @@ Otherwise it exits 1, and the file is still written.`,
 	c.version.add(cmd, "the newest that the target has")
 	c.check.addKnown(cmd)
 	c.output.addJSON(cmd)
+	c.output.addVerbose(cmd)
 	c.addOut(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&c.dialectFile, "output", "dialect.yaml", "the `file` for the dialect, as YAML unless it ends in .json")

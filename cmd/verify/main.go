@@ -87,26 +87,46 @@ func newRoot() *cobra.Command {
 	root := newTraceCommand()
 	root.Version, root.SilenceErrors, root.SilenceUsage = targets.Version(), true, true
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error { return guard.Outputs(cmd.Flags(), args) }
-	root.AddCommand(
+	addGroup(root, "To test an implementation",
 		newDemoCommand(),
 		newLearnCommand(),
 		newFuzzCommand(),
+		newLinearizeCommand(),
 		newShrinkCommand(),
+	)
+	addGroup(root, "To show that it conforms",
+		newSuiteCommand(),
+		newReportCommand(),
+		newExportCommand(),
+	)
+	addGroup(root, "To design the protocol",
 		newExploreCommand(),
 		newDiagramCommand(),
-		newLinearizeCommand(),
-		newBatchCommand(),
-		newSuiteCommand(),
-		newExportCommand(),
-		newReportCommand(),
-		newSchemaCommand(),
-		newRulesCommand(),
+	)
+	addGroup(root, "To study agents",
 		newSimulateCommand(),
 		newBatteryCommand(),
 		newValidateResultsCommand(),
+		newBatchCommand(),
+	)
+	addGroup(root, "For reference",
+		newRulesCommand(),
+		newSchemaCommand(),
 		newServeCommand(),
 	)
 	usage.AddSuggestions(root)
 	addCompletion(root)
 	return root
+}
+
+// The help lists each group's commands in the order in which a user comes to need them.
+func init() { cobra.EnableCommandSorting = false }
+
+// addGroup adds the commands for one job, under its title in the help.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+	}
+	root.AddCommand(commands...)
 }

@@ -190,7 +190,8 @@ func (t *Text) learnedSummary(l *Learned) {
 	if l.Incomplete != "" {
 		t.Item(l.IncompleteLabel(), describe.Printable(l.Incomplete))
 	} else {
-		t.Item("checked", fmt.Sprintf("with all this, nothing else fails in %s; rules: %s", describe.Count(l.Transcripts, "transcript"), Reached(l.Evidence)))
+		t.Item("checked", fmt.Sprintf("with all this, nothing else fails in %s; rules: %s%s",
+			describe.Count(l.Transcripts, "transcript"), Reached(l.Evidence), t.unchecked(l.Evidence)))
 	}
 	if left := NotChecked(l.Evidence); left != "" {
 		t.Item("not checked", left)

@@ -91,7 +91,7 @@ func TestAPassSaysWhatWasNotChecked(t *testing.T) {
 	text := strings.Join(strings.Fields(render(r)), " ")
 	for _, want := range []string{
 		"PASS 1 transcript, 6 messages", "judged the replies, v0.3", "no reply was compared", "unobservable on this target: conservation",
-		"closed as settled×1", "waived hold.funds×0", "not checked the reply fields events, to, view", "the features pool",
+		"waived hold.funds×0", "not checked the reply fields events, to, view", "the features pool",
 	} {
 		assert.Contains(t, text, want)
 	}
@@ -99,6 +99,22 @@ func TestAPassSaysWhatWasNotChecked(t *testing.T) {
 	assert.Regexp(t, `(?s)^UNKNOWN.*cut short +interrupted`, render(r))
 	r.Failures = []report.Failure{report.NewFailure(stingy())}
 	assert.Equal(t, report.Fail, r.Conclude())
+}
+
+func TestTheDetailOfAPassIsForVerbose(t *testing.T) {
+	var tally checker.Tally
+	tally.Add(checker.Judge(record(sample.Lump(protocol.V03, sample.Settled)), checker.Options{}))
+	r := report.New("the replies", &tally, nil)
+	r.Moves = map[string]int{"advance": 5}
+	brief, verbose := render(r), report.Text{Verbose: true}
+	verbose.Report(r)
+	assert.Contains(t, brief, "--verbose names the others")
+	for _, detail := range append([]string{"closed as   settled×1", "advance×5"}, r.Unreached...) {
+		assert.NotContains(t, brief, detail)
+		assert.Contains(t, verbose.String(), detail)
+	}
+	r.Unreached = []string{"hold.funds"}
+	assert.Contains(t, render(r), "unchecked: hold.funds\n", "a few are named")
 }
 
 func TestALongTranscriptShowsItsEnd(t *testing.T) {

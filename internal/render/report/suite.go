@@ -11,8 +11,8 @@ import (
 	"github.com/dealverify/dealverify/model"
 )
 
-// Suite adds the results of a conformance run: the failures in full, a line for each case but those
-// of the extended suite, and the totals. reproduce gives the command that runs one case again.
+// Suite adds the results of a conformance run: the failures in full, a line for each case that does
+// not pass, and the totals. reproduce gives the command that runs one case again.
 func (t *Text) Suite(r *conformance.Results, judged string, reproduce func(id string) string) {
 	const mostExplained = 5
 	var explained []string
@@ -75,9 +75,9 @@ func (t *Text) failedCase(result conformance.Result) {
 	}
 }
 
-// cases lists a suite's results. The extended suite is long, so only those that don't pass are named, by their cause.
+// cases lists a suite's results. The extended suite is long, so those that don't pass are grouped by their cause.
 func (t *Text) cases(suite conformance.Group) {
-	width := 0
+	width, before := 0, t.Len()
 	var causes []string
 	ids := map[string][]string{}
 	for _, result := range suite.Results {
@@ -85,9 +85,12 @@ func (t *Text) cases(suite conformance.Group) {
 	}
 	for _, result := range suite.Results {
 		status, cause := t.caseBadge(result), describe.Printable(caseRemark(result))
-		if suite.Name != conformance.SuiteExtended {
+		passed := result.Status == conformance.Pass
+		switch {
+		case passed && !t.Verbose:
+		case passed || suite.Name != conformance.SuiteExtended:
 			t.Linef("%s  %-*s  %s", status, width, describe.Printable(result.ID), cause)
-		} else if result.Status != conformance.Pass {
+		default:
 			if result.Rule != "" && len(result.Known) == 0 {
 				cause = "because of " + result.Rule
 			}
@@ -106,7 +109,7 @@ func (t *Text) cases(suite conformance.Group) {
 		}
 		t.wrap("       ", strings.Join(names, ", "))
 	}
-	if suite.Name != conformance.SuiteExtended || len(causes) > 0 {
+	if t.Len() > before {
 		t.Linef("")
 	}
 }

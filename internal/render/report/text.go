@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,6 +16,10 @@ import (
 type Text struct {
 	strings.Builder
 	Colour bool
+	// Verbose adds the detail of a pass: every unchecked rule, the counters, and each case that passes.
+	Verbose bool
+	// VerboseFlag is how the reader asks for that, if not with --verbose.
+	VerboseFlag string
 }
 
 const (
@@ -79,7 +84,7 @@ func (t *Text) Report(r *Report) {
 	}
 	if len(r.Failures) == 0 && r.Messages > 0 {
 		t.coverage(r.Evidence)
-		t.counts("moves", r.Moves)
+		t.counters(r)
 	}
 	t.limits(r.Evidence)
 	for _, note := range r.Notes {
@@ -103,29 +108,43 @@ func texts[T ~string](items []T) []string {
 	return out
 }
 
-// coverage adds the rules, the properties and the closing states that came up.
+// coverage adds the rules and the properties that came up.
 func (t *Text) coverage(e checker.Evidence) {
-	const mostNamed = 60
 	rules := Reached(e)
 	if e.Referenced {
 		rules += " (the model aimed at them, and both accepted or rejected as it does)"
 	} else if !e.Compared {
 		rules += " (no reply was compared with the model, so these are those that happen to match it)"
 	}
-	if len(e.Unreached) > mostNamed {
-		rules += "; --json names the others"
-	} else if len(e.Unreached) > 0 {
-		rules += "; unchecked: " + strings.Join(e.Unreached, ", ")
-	}
-	t.Item("rules", rules)
+	t.Item("rules", rules+t.unchecked(e))
 	if !e.Referenced {
 		t.properties(e.Properties)
 	}
+}
+
+// unchecked ends a count of the rules with those that it leaves out: their names, or how to see them.
+func (t *Text) unchecked(e checker.Evidence) string {
+	const mostNamed = 4
+	switch {
+	case len(e.Unreached) == 0:
+		return ""
+	case len(e.Unreached) > mostNamed && !t.Verbose:
+		return "; " + cmp.Or(t.VerboseFlag, "--verbose") + " names the others"
+	}
+	return "; unchecked: " + strings.Join(e.Unreached, ", ")
+}
+
+// counters adds how often each closing state and each move came up.
+func (t *Text) counters(r *Report) {
+	if !t.Verbose {
+		return
+	}
 	closings := map[string]int{}
-	for state, n := range e.Closings {
+	for state, n := range r.Closings {
 		closings[strings.TrimPrefix(string(state), "Closed:")] = n
 	}
 	t.counts("closed as", closings)
+	t.counts("moves", r.Moves)
 }
 
 func (t *Text) properties(statuses map[string]string) {
