@@ -12,7 +12,7 @@ const Grace = time.Second
 
 // Budget is the time that the shrinking of each failure may take.
 type Budget struct {
-	Time time.Duration
+	Time time.Duration // 0 is no limit
 	// Overrun, if set, is called when a shrinker is still waiting for its target after the time and the [Grace]. It should end the target.
 	Overrun func()
 }
@@ -31,7 +31,7 @@ func Shrinking(ctx context.Context, fallback time.Duration) (_ context.Context, 
 		budget.Time = fallback
 	}
 	ctx, cancel := limit.Time(ctx, budget.Time)
-	if budget.Overrun == nil {
+	if budget.Overrun == nil || budget.Time == 0 {
 		return ctx, cancel
 	}
 	overrun := time.AfterFunc(budget.Time+Grace, budget.Overrun)
