@@ -13,25 +13,47 @@ import (
 )
 
 // blame names the rule or the property behind a case's first mismatch, or "" if the replies follow the rules.
-func blame(c Case, t traces.Transcript, first Mismatch) string {
+// If an earlier reply broke it, one that the case does not check, blame also says what is wrong there.
+func blame(c Case, t traces.Transcript, first Mismatch, known checker.Known) (name string, earlier []Mismatch) {
 	if fault := faultOf(t); fault != nil {
-		return (&checker.Failure{Fault: fault}).Name()
+		return (&checker.Failure{Fault: fault}).Name(), nil
 	}
 	for i, want := range c.outcomes()[:first.Step] {
-		for _, d := range checker.Compare(c.Messages[i], want, t.Steps[i].Reply, t.Profile) {
-			// An earlier difference can be the cause only if the deal went another way.
-			if i == first.Step-1 || d.Field == "ok" || d.Field == "state" {
-				return d.Rules[0].ID
-			}
+		differences := checker.Compare(c.Messages[i], want, t.Steps[i].Reply, t.Profile)
+		if i == first.Step-1 && differences != nil {
+			return differences[0].Rules[0].ID, nil
+		}
+		if differences = slices.DeleteFunc(differences, func(d checker.Difference) bool { return !mayCause(d, known) }); len(differences) > 0 {
+			return differences[0].Rules[0].ID, mismatchesAt(i+1, differences, nil)
 		}
 	}
 	if first.Field == "property" {
-		return first.Expected
+		return first.Expected, nil
 	}
-	if failure := checker.Judge(t, checker.Options{}).Failure; failure != nil && failure.Step < first.Step {
-		return failure.Name()
+	switch failure := checker.Judge(t, checker.Options{}).Failure; {
+	case failure == nil || failure.Step >= first.Step:
+		return "", nil
+	case failure.Step == first.Step-1:
+		return failure.Name(), nil
+	default:
+		return failure.Name(), mismatchesAt(failure.Step+1, failure.Differences, failure.Violations)
 	}
-	return ""
+}
+
+// mayCause reports whether a difference can be why a later reply is wrong. A known one must not take
+// the blame for a new fault, unless it sent the deal another way.
+func mayCause(d checker.Difference, known checker.Known) bool {
+	return d.Field == "ok" || d.Field == "state" || !d.Cosmetic() && known.Waives(d) == nil
+}
+
+func mismatchesAt(step int, differences []checker.Difference, violations []checker.Violation) (all []Mismatch) {
+	for _, d := range differences {
+		all = append(all, Mismatch{step, d.Field, d.Expected, d.Got})
+	}
+	for _, v := range violations {
+		all = append(all, Mismatch{step, "property", v.Property, describe.Printable(v.Detail)})
+	}
+	return all
 }
 
 // excuses returns the listed rules and properties without which the case would not fail, if there are such.
@@ -76,7 +98,7 @@ func (result Result) Explain() string {
 	if len(result.Mismatches) == 0 {
 		lines = append(lines, result.Reason)
 	}
-	for _, m := range result.Mismatches {
+	for _, m := range slices.Concat(result.Earlier, result.Mismatches) {
 		lines = append(lines, m.String())
 	}
 	if rule := model.Lookup(result.Rule); rule != nil {

@@ -89,6 +89,8 @@ type Result struct {
 	Mismatches []Mismatch `json:"mismatches,omitempty"`
 	// Rule is the first rule whose output differs, or the property that is broken, or target.crash and the like.
 	Rule string `json:"rule,omitempty"`
+	// Earlier is what is wrong with the reply that breaks Rule, if that comes before the first that the case finds wrong.
+	Earlier []Mismatch `json:"earlier,omitempty"`
 	// Known are the known differences that excuse it. They never make it a PASS.
 	Known checker.Known `json:"known,omitempty"`
 

@@ -155,7 +155,7 @@ func (v *reviewer) misjudged(result Result, c Case, t traces.Transcript) string 
 	var again Result
 	for _, t.Profile = range slices.Backward(v.profiles) {
 		again = Result{Status: Error, Transcript: t}
-		if again.judge(c); again.Status == result.Status {
+		if again.judge(c, nil); again.Status == result.Status {
 			return ""
 		}
 	}

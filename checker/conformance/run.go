@@ -107,7 +107,7 @@ func (r *runner) run(ctx context.Context, c Case) Result {
 			return result // no known difference excuses a run that broke down
 		}
 		result.record(t)
-		result.judge(c)
+		result.judge(c, r.known)
 	}
 	listed := slices.DeleteFunc(slices.Clone(r.known), func(w checker.Waiver) bool { return w.TestID != c.ID })
 	switch {
@@ -200,11 +200,11 @@ func spellError(r *protocol.Reply) string {
 	return describe.Error(r.Error)
 }
 
-func (result *Result) judge(c Case) {
+func (result *Result) judge(c Case, known checker.Known) {
 	switch j := judge(c, result.Transcript); {
 	case len(j.mismatches) > 0:
 		result.Status, result.Mismatches, result.Reason = Fail, j.mismatches, j.mismatches[0].String()
-		result.Rule = blame(c, result.Transcript, j.mismatches[0])
+		result.Rule, result.Earlier = blame(c, result.Transcript, j.mismatches[0], known)
 	case len(j.unseen) > 0:
 		result.Reason = "the target does not report " + strings.Join(j.unseen, ", ")
 	default:

@@ -42,6 +42,15 @@ type Result struct {
 // Failed reports whether the history has a conflict or any other failure.
 func (r *Result) Failed() bool { return r.Conflict != nil || r.Ordered.Failure != nil }
 
+// AddTo counts the history. Every call of a conflict counts, though the order that gets furthest stops short of some.
+func (r *Result) AddTo(tally *checker.Tally) {
+	before := tally.Messages
+	tally.Add(r.Ordered)
+	if r.Conflict != nil {
+		tally.Messages = before + len(r.History.Steps)
+	}
+}
+
 // Judge judges the replies that a concurrent history holds. The error says that the history is
 // ill-formed. If ctx ends, the result is promptly Incomplete.
 func Judge(ctx context.Context, history traces.Transcript, options checker.Options) (*Result, error) {

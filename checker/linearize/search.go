@@ -153,7 +153,7 @@ func check(ctx context.Context, target protocol.Target, plan traces.Transcript, 
 func (r *Report) add(setUp string, result *Result) {
 	r.Scenes[setUp]++
 	r.Counts.Add(result)
-	r.Tally.Add(result.Ordered)
+	result.AddTo(&r.Tally)
 	if result.Incomplete != "" {
 		r.Incomplete = result.Incomplete
 	}

@@ -35,7 +35,7 @@ func TestAMessageLosesNothing(t *testing.T) {
 func TestNamesThatDifferLookDifferent(t *testing.T) {
 	for name, want := range map[string]string{
 		"C1": "C1", "é": "é", "e\u0301": `"e\u0301"`, "": `""`, "A ": `"A "`, "A\u200b": `"A\u200b"`, "\x1b[2J": `"\x1b[2J"`,
-		strings.Repeat("é", 128): `"éééééééééé"… (256 bytes, #e42dd2)`,
+		strings.Repeat("é", 128): `"éééééééééééééééééééééééé"… (256 bytes, #e42dd2)`,
 	} {
 		assert.Equal(t, want, describe.Name(name))
 	}
@@ -49,7 +49,7 @@ func TestLongThingsAreCutShort(t *testing.T) {
 	_, details := describe.Message(slices.Repeat(sample.JSON(`{"k":1}`), 1020), protocol.V03)
 	assert.Equal(t, strings.Repeat("k: 1; ", 20)+"… and 1,000 more fields", details)
 	assert.Equal(t, "a, b, c, … (7 in all), g", describe.Names(strings.Split("abcdefg", "")))
-	assert.Equal(t, "1111111111… (50 digits)", describe.Value(sample.JSON(`{"n":`+strings.Repeat("1", 50)+`}`).Get("n")))
+	assert.Equal(t, "111111111111111111111111… (50 digits)", describe.Value(sample.JSON(`{"n":`+strings.Repeat("1", 50)+`}`).Get("n")))
 	assert.Equal(t, "1 message, 1,002,003 messages", describe.Count(1, "message")+", "+describe.Count(1_002_003, "message"))
 }
 

@@ -17,7 +17,7 @@ func Start(s string) (start string, isCut bool) {
 	if utf8.RuneCountInString(s) <= longestText {
 		return s, false
 	}
-	return fmt.Sprintf("%.*s", longestText/4, s), true
+	return fmt.Sprintf("%.*s", shownStart, s), true
 }
 
 // tag is short, and the same only for the same text.

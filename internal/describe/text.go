@@ -13,6 +13,7 @@ import (
 
 const (
 	longestText = 40 // characters
+	shownStart  = 24 // of a longer one
 	longestList = 6
 )
 
@@ -84,7 +85,7 @@ func Value(v protocol.Value) string {
 		return "{" + list(fields, ", ", field) + "}"
 	}
 	if text := v.String(); len(text) > longestText {
-		return fmt.Sprintf("%s… (%d digits)", text[:longestText/4], len(text))
+		return fmt.Sprintf("%s… (%d digits)", text[:shownStart], len(text))
 	}
 	return v.String()
 }

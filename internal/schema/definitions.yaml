@@ -277,13 +277,14 @@ result:
     file: {type: string}
     case: {description: "One's own case, so that it can be judged again", type: object}
     reason: {type: string}
-    mismatches:
+    mismatches: &mismatches
       type: array
       items:
         type: object
         required: [step, field, expected, got]
         properties: {step: {type: integer, minimum: 1}, field: {type: string}, expected: {type: string}, got: {type: string}}
     rule: {type: string}
+    earlier: *mismatches
     known: {$ref: "#/$defs/known_differences"}
     actual_final_state: {type: [string, "null"]}
     actual_errors: {type: array, items: {type: string}}

@@ -21,7 +21,11 @@ func (r *Report) Summary() string {
 	if r.Graphs != nil {
 		return r.exploredSummary()
 	}
-	summary := fmt.Sprintf("%s, %s in %s", describe.Count(r.Transcripts, "transcript"), describe.Count(r.Messages, "message"), Seconds(r.Seconds))
+	messages := describe.Count(r.Messages, "message")
+	if c := r.Concurrency; c != nil && c.Calls > r.Messages { // some had no effect, or came after a failure or a known difference
+		messages = fmt.Sprintf("%s (%s judged)", describe.Count(c.Calls, "message"), describe.Number(r.Messages))
+	}
+	summary := fmt.Sprintf("%s, %s in %s", describe.Count(r.Transcripts, "transcript"), messages, Seconds(r.Seconds))
 	if r.Seed != 0 {
 		summary += fmt.Sprintf(" (seed %d)", r.Seed)
 	}

@@ -109,15 +109,20 @@ func newRace(r *linearize.Result) *Race {
 		race.Verdict += " This one gets furthest."
 	}
 	for _, end := range c.DeadEnds {
-		race.DeadEnds = append(race.DeadEnds, newDeadEnd(end, r.History.Init.Rules()))
+		race.DeadEnds = append(race.DeadEnds, newDeadEnd(end, slices.Concat(c.Waves...), r.History.Init.Rules()))
 	}
 	return race
 }
 
-func newDeadEnd(end linearize.DeadEnd, dialect *protocol.Dialect) DeadEnd {
-	text := fmt.Sprint("At ", end.Step+1)
-	if len(end.Order) > 0 {
-		text = fmt.Sprintf("After %s, at %d", strings.Join(numerals(fromOne(end.Order)), " then "), end.Step+1)
+func newDeadEnd(end linearize.DeadEnd, raced []int, dialect *protocol.Dialect) DeadEnd {
+	text := fmt.Sprintf("The reply to call %d is wrong", end.Step+1)
+	switch {
+	case len(end.Order) == 1:
+		text = fmt.Sprintf("If call %d took effect first, the reply to call %d is wrong", end.Order[0]+1, end.Step+1)
+	case len(end.Order) > 1:
+		text = fmt.Sprintf("If calls %s took effect first, in that order, the reply to call %d is wrong", andList(fromOne(end.Order)), end.Step+1)
+	case slices.Contains(raced, end.Step):
+		text = fmt.Sprintf("If call %d took effect first, its reply is wrong", end.Step+1)
 	}
 	return DeadEnd{text, end.Rule.ID, end.Rule.TextIn(dialect), end.Differences}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,25 +50,48 @@ func SuiteSummary(r *conformance.Results) string {
 	return strings.Join(totals, ", ") + " cases pass"
 }
 
+// CaseFailure presents a case that fails. It ends at the first wrong reply, since what follows may only be its consequence.
+func CaseFailure(result conformance.Result) Failure {
+	f := Failure{
+		Rule: cmp.Or(result.Rule, "case.expectation"), Text: result.Reason, Version: result.Version, Dialect: result.Dialect,
+		Transcript: result.Transcript,
+	}
+	wrong := result.Mismatches
+	if len(result.Earlier) > 0 {
+		wrong = result.Earlier
+		f.Story = []string{"The case does not check this reply, and fails later, at " + result.Reason + "."}
+	}
+	if rule := model.Lookup(result.Rule); rule != nil {
+		f.Text = rule.TextIn(result.Rules())
+		f.SetOrigin(rule, wrong[0].Field)
+	}
+	step := wrong[0].Step
+	f.Transcript.Steps = f.Transcript.Steps[:step]
+	f.Fault = f.Transcript.Steps[step-1].Fault
+	for _, m := range wrong {
+		if m.Step == step && f.Fault == nil {
+			f.Differences = append(f.Differences, checker.Difference{Field: m.Field, Expected: m.Expected, Got: m.Got})
+		}
+	}
+	return f
+}
+
 func (t *Text) failedCase(result conformance.Result) {
 	const indent = "       "
 	t.Linef("%s  %s (%s)", t.Badge(Fail), describe.Printable(result.ID), describe.Rules(result.Version, result.Dialect))
 	t.wrap("      ", describe.Printable(result.Description))
 	t.Linef("")
-	// What follows the first mismatch may only be its consequence.
-	shown, step := result.Transcript, result.Mismatches[0].Step
-	shown.Steps = shown.Steps[:step]
-	t.Transcript(shown, false)
-	if fault := shown.Steps[step-1].Fault; fault != nil {
-		t.findings(Failure{Fault: fault})
+	f := CaseFailure(result)
+	t.Transcript(f.Transcript, false)
+	for _, d := range f.Differences {
+		t.wrap(indent+"expected  ", d.Field+": "+d.Expected)
+		t.wrap(indent+"got       ", d.Got)
 	}
-	for _, m := range result.Mismatches {
-		if m.Step == step && shown.Steps[step-1].Fault == nil {
-			t.wrap(indent+"expected  ", m.Field+": "+m.Expected)
-			t.wrap(indent+"got       ", m.Got)
-		}
-	}
+	t.findings(Failure{Fault: f.Fault})
 	t.Linef("")
+	for _, sentence := range f.Story {
+		t.wrap("", sentence)
+	}
 	if rule := model.Lookup(result.Rule); rule != nil {
 		t.wrap("", fmt.Sprintf("The rule is %s (%s): %s", rule.ID, Origin(rule), describe.Printable(rule.TextIn(result.Rules()))))
 	} else if result.Rule == "" {

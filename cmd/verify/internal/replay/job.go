@@ -132,14 +132,9 @@ func (j *Job) judgeHistory(ctx context.Context, t traces.Transcript, add func(*l
 	return linearize.Rerun(ctx, config, t, add)
 }
 
-// countHistory counts every call of a race, though the order that gets furthest stops short of some.
 func countHistory(tally *checker.Tally, counts *linearize.Counts, result *linearize.Result) {
-	before := tally.Messages
-	tally.Add(result.Ordered)
+	result.AddTo(tally)
 	counts.Add(result)
-	if result.Conflict != nil {
-		tally.Messages = before + len(result.History.Steps)
-	}
 }
 
 // checkFresh runs a plain transcript as often as the flags ask, until it fails. It returns the last result, and tallies the others.
