@@ -110,23 +110,69 @@ func (r *Result) describe(c *call) string {
 
 // describe puts the clock, the ledger and the deals of the calls into HTML.
 func (s *orderSearch) describe(at *state, calls []*call) string {
-	s.moveTo(at)
-	var shown nameSet
+	var deals nameSet
 	for _, c := range calls {
-		shown.add(c.Message.OfferID())
+		deals.add(c.Message.OfferID())
 	}
+	return strings.ReplaceAll(html.EscapeString(strings.Join(s.phrases(at, deals), "\n")), "\n", "<br>")
+}
+
+// phrases puts the clock, the ledger and some deals into words.
+func (s *orderSearch) phrases(at *state, deals nameSet) []string {
+	s.moveTo(at)
 	lines := []string{fmt.Sprint("now ", at.now)}
 	for _, party := range slices.Sorted(maps.Keys(s.net)) {
 		if s.net[party] != 0 && len(lines) < mostStateLines/2 {
 			lines = append(lines, fmt.Sprint("net of ", describe.Name(party), " ", s.net[party]))
 		}
 	}
-	for _, id := range shown {
+	for _, id := range deals {
 		if d := s.deals[id].Deal; d != nil && d.State.Closed() {
 			lines = append(lines, describe.Name(id)+" "+describe.State(d.State))
 		} else if d != nil {
 			lines = append(lines, fmt.Sprintf("%s %s, stage %d, due %d", describe.Name(id), describe.State(d.State), d.Stage, d.Due))
 		}
 	}
-	return strings.ReplaceAll(html.EscapeString(strings.Join(lines[:min(len(lines), mostStateLines)], "\n")), "\n", "<br>")
+	return lines[:min(len(lines), mostStateLines)]
+}
+
+// Place is where a call comes in an order, and the model's state around it: the clock, the ledger and the call's deals, in words.
+type Place struct {
+	Step          int // the call's index in the history
+	Position      int // in the order, from 1; 0 for a call that is still open where the order ends
+	Before, After []string
+}
+
+// Order places the last so many calls of the order that explains the history, or else of the one that gets furthest.
+// The calls that could come next follow, without a Position or an After.
+func (r *Result) Order(most int) []Place {
+	s := r.search
+	end := cmp.Or(s.found, s.furthest.state, s.root)
+	var places []Place
+	position := len(end.path())
+	for at := end; at.parent != nil && len(places) < most; at = at.parent {
+		if !at.happened {
+			continue
+		}
+		deals := dealsOf(at.call, at.changes)
+		after := s.phrases(at, deals)
+		places = append(places, Place{at.call.index, position, s.phrases(at.parent, deals), after})
+		position--
+	}
+	slices.Reverse(places)
+	for _, c := range end.open[:min(len(end.open), most)] {
+		if c.kind != cutoff {
+			places = append(places, Place{Step: c.index, Before: s.phrases(end, dealsOf(c, nil))})
+		}
+	}
+	return places
+}
+
+// dealsOf are those that a call names or changes.
+func dealsOf(c *call, changes []change) (deals nameSet) {
+	deals.add(c.Message.OfferID())
+	for _, change := range changes {
+		deals.add(change.after.ID)
+	}
+	return deals
 }

@@ -192,6 +192,6 @@ func (j *judging) conclude(cmd *cobra.Command, r *report.Report) error {
 	r.NoteSlow(&j.clock.Meter)
 	j.saver.NoteLeftovers(r)
 	j.target.Account(r)
-	verdict := j.output.finish(cmd, r.Conclude(), func() *page.Page { return page.New(r) })
+	verdict := j.output.finish(cmd, r.Conclude(), func() *page.Page { return page.New(r, j.saver.Reproduce) })
 	return cmp.Or(j.output.print(cmd, r, func(text *report.Text) { text.Report(r) }), verdict)
 }

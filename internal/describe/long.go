@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
+	"github.com/dealverify/dealverify/internal/tree"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -19,6 +21,28 @@ func Start(s string) (start string, isCut bool) {
 	}
 	return fmt.Sprintf("%.*s", shownStart, s), true
 }
+
+// Widen shows more of the message's long texts in a phrase about it, for a page, which has the room.
+// Prose that is whole needs no tag; any other text keeps it, since such texts are hard to tell apart.
+func Widen(phrase string, m protocol.Message) string {
+	const room = 240 // characters
+	tree.Walk(m, func(n tree.Node) {
+		text := n.Value.Text()
+		if _, isCut := Start(text); !isCut {
+			return
+		}
+		wide := quote(fmt.Sprintf("%.*s", room, text))
+		if utf8.RuneCountInString(text) > room {
+			wide += "… " + measure(text)
+		} else if !strings.Contains(text, " ") {
+			wide += " " + measure(text)
+		}
+		phrase = strings.ReplaceAll(phrase, Quoted(text), wide)
+	})
+	return phrase
+}
+
+func measure(s string) string { return fmt.Sprintf("(%d bytes, %s)", len(s), tag(s)) }
 
 // tag is short, and the same only for the same text.
 func tag(s string) string { return fmt.Sprintf("#%.3x", sha256.Sum256([]byte(s))) }

@@ -34,8 +34,12 @@ func Printable(s string) string {
 // escaped, so that texts that differ never look the same.
 func Quoted(s string) string {
 	if start, isCut := Start(s); isCut {
-		return fmt.Sprintf("%s… (%d bytes, %s)", Quoted(start), len(s), tag(s))
+		return quote(start) + "… " + measure(s)
 	}
+	return quote(s)
+}
+
+func quote(s string) string {
 	if strings.ContainsFunc(s, unicode.IsMark) {
 		return strconv.QuoteToASCII(s)
 	}

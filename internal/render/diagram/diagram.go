@@ -4,6 +4,7 @@ package diagram
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/dealverify/dealverify/internal/describe"
@@ -43,6 +44,7 @@ type Step struct {
 	Rejected, Failing bool
 	Cash              string // each party's net cash afterwards, and what is held
 	CashMoved         bool
+	Clock             string // what a Tick did to it
 }
 
 // Finding is one line of what is wrong.
@@ -57,11 +59,12 @@ func New(t traces.Transcript) *Diagram {
 	var routes []route
 	d := &Diagram{}
 	for i, step := range t.Steps {
+		before := f.world.Now()
 		reply, moved := f.step(step, t.Profile)
 		if next := len(d.Steps); i == chosen[next].Index {
 			shown.Steps[i].Reply = reply
 			routes = append(routes, f.route(step.Message, reply))
-			d.Steps = append(d.Steps, Step{Rejected: reply != nil && !reply.OK, Cash: f.cash(), CashMoved: moved})
+			d.Steps = append(d.Steps, Step{Rejected: reply != nil && !reply.OK, Cash: f.cash(), CashMoved: moved, Clock: clock(before, f.world.Now(), reply)})
 		}
 	}
 	lane := d.addLanes(f, routes)
@@ -79,10 +82,16 @@ func New(t traces.Transcript) *Diagram {
 		if shown.Steps[chosen[i].Index].Reply == nil {
 			step.Outcome = cmp.Or(step.Outcome, "no reply")
 		}
-		step.Outcome = step.OutcomeVia()
 	}
 	d.Notes = notes(t, hidden)
 	return d
+}
+
+func clock(before, after int64, reply *protocol.Reply) string {
+	if before == after || reply == nil || !reply.OK {
+		return ""
+	}
+	return fmt.Sprintf("time passes: the clock goes from %d to %d", before, after)
 }
 
 // OfFailure lays out a counterexample, with its last step marked.
@@ -152,7 +161,7 @@ func (d *Diagram) addLanes(f *follower, routes []route) func(party string) int {
 func notes(t traces.Transcript, hidden int) []string {
 	var all []string
 	if funds := report.Funds(t.Init); funds != "" {
-		all = append(all, "Funds: "+funds+".")
+		all = append(all, "Funds at the start: "+funds+".")
 	}
 	if hidden > 0 {
 		all = append(all, "Not shown: "+describe.Count(hidden, "earlier message")+".")

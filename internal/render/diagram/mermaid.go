@@ -61,7 +61,7 @@ func (d *Diagram) Mermaid() string {
 
 func mermaidResult(s Step) string {
 	var lines []string
-	for part := range strings.SplitSeq(s.State+"; "+s.Outcome, "; ") {
+	for part := range strings.SplitSeq(s.State+"; "+s.OutcomeVia(), "; ") {
 		if part != "" {
 			lines = append(lines, mermaidText(part))
 		}

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"html/template"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/rivo/uniseg"
@@ -78,15 +79,12 @@ func (d *Diagram) SVG(w io.Writer) error {
 		p.Lines = append([]segment{{"life", laneX(i), top, laneX(i), y}}, p.Lines...)
 	}
 	y = p.findings(d.Findings, y) + margin/2
-	for _, note := range append(d.Notes, Legend) {
+	for _, note := range slices.Concat(d.Notes, d.Key()) {
 		y = p.text("faint", note, margin, y, p.Width-2*margin)
 	}
 	p.Height = y + margin
 	return svgTemplate.Execute(w, p)
 }
-
-// Legend explains the marks of a drawn diagram.
-const Legend = "An arrow points to the main recipient, a ring marks each other one, and × a rejection."
 
 func laneX(lane int) int { return gutter + lane*laneWidth + laneWidth/2 }
 
@@ -130,10 +128,11 @@ func (p *picture) step(s Step, top, lanesEnd int) (bottom int) {
 	x := max(laneX(0), min(laneX(left), lanesEnd-2*margin-int(charWidth*float64(uniseg.StringWidth(s.Message)+1)))) + 8
 	arrowY := p.text(class, s.Message, x, y, lanesEnd-margin-x) + 6
 	p.arrow(s, arrowY, lanesEnd)
-	details := p.text("faint", s.Details, laneX(0)+8, arrowY+4, lanesEnd-margin-laneX(0))
+	details := p.text("faint", s.Clock, laneX(0)+8, arrowY+4, lanesEnd-margin-laneX(0))
+	details = p.text("faint", s.Details, laneX(0)+8, details, lanesEnd-margin-laneX(0))
 
 	result := p.text("strong", s.State, lanesEnd, y, resultSize-margin)
-	result = p.text("", s.Outcome, lanesEnd, result, resultSize-margin)
+	result = p.text("", s.OutcomeVia(), lanesEnd, result, resultSize-margin)
 	bottom = max(details, result, p.text(cashClass, s.Cash, lanesEnd+resultSize, y, cashSize)) + 6
 	if s.More != "" {
 		bottom = p.text("strong", s.More, laneX(0)+8, bottom, lanesEnd-margin-laneX(0)) + 6

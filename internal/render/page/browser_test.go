@@ -2,10 +2,8 @@ package page
 
 import (
 	"context"
-	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -35,10 +33,10 @@ func browser(t *testing.T) context.Context {
 	return ctx
 }
 
-func run[T any](ctx context.Context, t *testing.T, action chromedp.Action[T]) T {
-	result, err := chromedp.Run(ctx, action)
+func result[T any](ctx context.Context, t *testing.T, action chromedp.Action[T]) T {
+	value, err := chromedp.Run(ctx, action)
 	require.NoError(t, err)
-	return result
+	return value
 }
 
 // flaws lists what makes a page hard to read: sideways scrolling, and text that is tiny or faint (by WCAG's measure).
@@ -55,7 +53,7 @@ const flaws = `(() => {
 		if (Math.max(ratio, 1 / ratio) < 4.5) found.add('faint: ' + e.outerHTML)
 		if (parseFloat(style.fontSize) < 10) found.add('tiny: ' + e.outerHTML)
 	}
-	if (document.querySelector('script, img')) found.add('text became markup')
+	if (document.querySelector('main script, header script, img')) found.add('text became markup')
 	return [...found]
 })()`
 
@@ -81,12 +79,12 @@ func TestPagesInABrowser(t *testing.T) {
 			require.NoError(t, err)
 			if folder := os.Getenv("SCREENSHOTS"); folder != "" {
 				require.NoError(t, chromedp.Do(ctx, chromedp.Reload()))
-				png := run(ctx, t, chromedp.FullScreenshot(100))
+				png := result(ctx, t, chromedp.FullScreenshot(100))
 				require.NoError(t, os.WriteFile(filepath.Join(folder, name+"-"+view.name+".png"), png, 0o644))
 			}
-			assert.Empty(t, run(ctx, t, chromedp.Evaluate[[]string](flaws)), "%s, %s", name, view.name)
+			assert.Empty(t, result(ctx, t, chromedp.Evaluate[[]string](flaws)), "%s, %s", name, view.name)
 		}
-		text := run(ctx, t, chromedp.Evaluate[string]("document.body.innerText"))
+		text := result(ctx, t, chromedp.Evaluate[string](`document.body.innerText.replace(/\s+/g, " ")`))
 		for _, want := range shows[name] {
 			assert.Contains(t, text, want, name)
 		}
@@ -97,7 +95,6 @@ func TestPagesInABrowser(t *testing.T) {
 	for url := range requests.Range {
 		t.Errorf("a page loads %s", url)
 	}
-	t.Run("the timeline draws in its frame", func(t *testing.T) { checkTimeline(ctx, t) })
 }
 
 func open(ctx context.Context, t *testing.T, html string) (url string) {
@@ -105,25 +102,4 @@ func open(ctx context.Context, t *testing.T, html string) (url string) {
 	require.NoError(t, os.WriteFile(path, []byte(html), 0o644))
 	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate("file://"+path)))
 	return "file://" + path
-}
-
-// The page can't look into its sandboxed frame, so a script added to the frame tells what it shows.
-func checkTimeline(ctx context.Context, t *testing.T) {
-	p := race(t)
-	write := p.Failures[0].Timeline
-	p.Failures[0].Timeline = func(w io.Writer) error {
-		require.NoError(t, write(w))
-		_, err := io.WriteString(w, `<script>onmessage = function answer() {
-			const texts = [...document.querySelectorAll('.history-text')], boxes = document.querySelectorAll('.history-rect')
-			if (texts.length === 0) return setTimeout(answer, 20)
-			parent.postMessage(texts.map((text, i) => text.getBBox().width < boxes[i].getBBox().width ? text.textContent : 'overflows').join(), '*')
-		}</script>`)
-		return err
-	}
-	open(ctx, t, strings.Replace(render(t, p), "<iframe", "<iframe hidden", 1)) // a frame may get its size after it has loaded
-	const ask = `new Promise(done => { document.querySelector('iframe').hidden = false; onmessage = e => done(e.data); frames[0].postMessage('', '*'); setTimeout(done, 60000, 'no script ran') })`
-	shown := run(ctx, t, chromedp.Evaluate[string](ask, chromedp.EvalAwaitPromise))
-	assert.NotContains(t, shown, "overflows")
-	assert.Contains(t, shown, "Settle")
-	assert.Contains(t, shown, "<img src=x>")
 }

@@ -25,7 +25,7 @@ type Rule struct{ ID, Text, Origin string }
 // Property is what became of a property.
 type Property struct {
 	Name, Text, Status string
-	Held               bool
+	Held, Broken       bool
 }
 
 // newCoverage puts the rules' and the properties' texts beside the evidence.
@@ -49,7 +49,10 @@ func newCoverage(e checker.Evidence, moves map[string]int) *Coverage {
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Properties)) {
 		status := e.Properties[name]
-		c.Properties = append(c.Properties, Property{name, texts[name], status, status == checker.Held || status == checker.Seen})
+		c.Properties = append(c.Properties, Property{
+			Name: name, Text: texts[name], Status: status,
+			Held: status == checker.Held || status == checker.Seen, Broken: status == checker.KnownWeakness || status == checker.Waived,
+		})
 	}
 	return c
 }

@@ -2,11 +2,9 @@
 package page
 
 import (
-	"io"
-	"strings"
+	"slices"
 
-	"github.com/dealverify/dealverify/checker"
-	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -18,10 +16,11 @@ type Page struct {
 	Summary string
 	Facts
 	Failures []report.Failure
-	Cases    []Case
+	Groups   []Group // with an index, if there are several
+	Cases    []Case  // those of no group, which are shown worst first
 
-	Transcript *traces.Transcript    // one that passed, and is worth seeing
-	Timeline   func(io.Writer) error // porcupine's page for it, if it is concurrent
+	Transcript *traces.Transcript // one that passed, and is worth seeing
+	Order      []linearize.Place  // of its calls, if it is concurrent
 	Coverage   *Coverage
 	Afterword  Facts
 }
@@ -32,8 +31,17 @@ type Facts []Fact
 // Fact is one of them.
 type Fact struct{ Label, Text string }
 
-// Case is a conformance case or a scenario.
+// Group is cases that belong together, such as those that fail from one cause.
+type Group struct {
+	Title, Text string
+	Status      report.Status
+	Verdict     string // as in [Case]
+	Cases       []Case
+}
+
+// Case is one run, which folds: a conformance case, a scenario or an example.
 type Case struct {
+	ID            string // a link to #ID unfolds it. If it is "", it is made from the name
 	Name, Remark  string // all that shows while it is folded
 	Description   string
 	Status        report.Status // Unknown if it could not be judged
@@ -41,24 +49,26 @@ type Case struct {
 	Expected, Got string
 	Facts
 	Transcript traces.Transcript
-	Failure    *report.Failure // shown instead of the transcript
+	Failure    *report.Failure // shown instead of the transcript, with its last step marked in the colour of the status
 }
 
+// Replay gives the command that judges a trace as the run did, with any more flags.
+type Replay func(trace string, more ...string) string
+
 // New presents a report that has been concluded.
-func New(r *report.Report) *Page {
-	p := &Page{Status: r.Status, Summary: r.Summary(), Failures: r.Failures}
+func New(r *report.Report, replay Replay) *Page {
+	p := &Page{Status: r.Status, Summary: r.Summary(), Failures: r.Failures, Groups: exampleGroups(r.Examples, replay)}
 	p.Add("judged", r.Subject())
 	if r.Concurrency != nil {
 		p.Add("overlap", report.Overlap(r.Concurrency))
 	}
+	p.Add("schedules", r.Schedules)
+	p.Add("HTTP", report.Counts(r.Answers))
 	p.Add(r.IncompleteLabel(), r.Incomplete)
 	for _, g := range r.Graphs {
 		if p.Add("explored", report.Heading(g)+". "+report.Searched(g)); g.Walk != nil {
 			p.Add("walked", r.Walked(g))
 		}
-	}
-	for _, e := range r.Examples {
-		p.Cases = append(p.Cases, example(e))
 	}
 	p.Add("waived", report.Counts(r.Waived))
 	p.Add("not checked", report.NotChecked(r.Evidence))
@@ -71,18 +81,9 @@ func New(r *report.Report) *Page {
 	return p
 }
 
-// example is a run that fails nothing. A weakness must still not look like a pass.
-func example(e report.Example) Case {
-	c := Case{Name: e.Property + " (" + describe.Rules(e.Version, e.Dialect) + ")", Remark: e.Text, Status: report.Unknown, Verdict: "KNOWN", Transcript: e.Transcript}
-	if e.Status == checker.Seen {
-		c.Status, c.Verdict = report.Pass, "SEEN"
-	}
-	for _, v := range e.Violations {
-		c.Add("breaks it", v.Detail)
-	}
-	c.Add("note", strings.Join(e.Story, " "))
-	c.Add("trace", e.Trace)
-	return c
+// withCases leaves out the groups that are empty.
+func withCases(groups ...Group) []Group {
+	return slices.DeleteFunc(groups, func(g Group) bool { return len(g.Cases) == 0 })
 }
 
 // Add adds a fact, unless its text is empty.

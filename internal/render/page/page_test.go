@@ -23,6 +23,8 @@ func record(messages ...protocol.Message) traces.Transcript {
 	return sample.Record(model.New(world), world, messages)
 }
 
+func replay(trace string, _ ...string) string { return report.Command("verify", "--trace", trace) }
+
 func judged(t traces.Transcript) *Page {
 	result := checker.Judge(t, checker.Options{})
 	var tally checker.Tally
@@ -30,10 +32,10 @@ func judged(t traces.Transcript) *Page {
 	r := report.New("the recorded replies", &tally, nil)
 	if result.Failure != nil {
 		r.Failures = append(r.Failures, report.NewFailure(result))
-		r.Failures[0].Reproduce = []string{"verify --trace failing.jsonl"}
+		r.Failures[0].Trace, r.Failures[0].Reproduce = "failing.jsonl", []string{replay("failing.jsonl")}
 	}
 	r.Conclude()
-	p := New(r)
+	p := New(r, replay)
 	p.Command = "verify"
 	return p
 }
@@ -94,11 +96,11 @@ func pages(t *testing.T) map[string]*Page {
 
 // shows is what a reader must find in each of the pages.
 var shows = map[string][]string{
-	"failure": {model.Lookup("close.pays_earned_stage").Text, "Tick 1 fails here", "d1: pay 1 from C1\td1: refund 1 to C1", "C1: -1, held: 1", "Adjudicating", "verify --trace failing.jsonl"},
-	"pass":    {"PASS", "rules reached", "Unchecked rules", "conservation", "never exercised", "Funds: C 500"},
+	"failure": {model.Lookup("close.pays_earned_stage").Text, "Tick 1 fails here", "expected events d1: pay 1 from C1 got d1: refund 1 to C1", "C1: -1, held: 1", "Adjudicating"},
+	"pass":    {"PASS", "rules reached", "Unchecked rules", "conservation", "never exercised", "Funds at the start: C 500"},
 	"hostile": {markup + `\x1b\u202e`},
 	"race":    {"Calls 6 and 7 overlapped"},
-	"cases":   {"Closed:settled\tHeld", "Closed:breach\tClosed:breach"},
+	"cases":   {"expected Closed:settled got Held", "expected Closed:breach got Closed:breach"},
 }
 
 func render(t *testing.T, p *Page) string {
@@ -109,7 +111,7 @@ func render(t *testing.T, p *Page) string {
 
 func TestTextStaysText(t *testing.T) {
 	html := render(t, hostile())
-	for _, raw := range []string{"<img", "<script", "\x1b", "\u202e", "script-src"} {
+	for _, raw := range []string{"<img", "<script>x", "\x1b", "\u202e", "script-src 'unsafe"} {
 		assert.NotContains(t, html, raw)
 	}
 	assert.Contains(t, html, "&lt;script&gt;")
@@ -136,7 +138,7 @@ func TestCoverageAgreesWithTheEvidence(t *testing.T) {
 func TestACheckThatWasCutShortIsNoPass(t *testing.T) {
 	r := &report.Report{Incomplete: "interrupted"}
 	r.Conclude()
-	html := render(t, New(r))
+	html := render(t, New(r, replay))
 	assert.Contains(t, html, "<dt>cut short</dt><dd>interrupted</dd>")
 	assert.NotContains(t, html, "PASS")
 }

@@ -2,15 +2,21 @@ package page
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/conformance"
+	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
-	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/traces"
 )
 
-// Suite presents a conformance run. reproduce gives the command that runs one case again.
+// mostDrawn bounds a page's size. It is the diagrams that the causes of failure share, and those of a group that passes.
+const mostDrawn = 60
+
+// Suite presents a conformance run, with its failures grouped by cause. reproduce gives the command that runs one case again.
 func Suite(r *conformance.Results, judged string, reproduce func(id string) string) *Page {
 	p := &Page{Status: report.Status(r.Status), Summary: report.SuiteSummary(r)}
 	p.Add(report.TooWeak, r.Shortfall)
@@ -22,49 +28,96 @@ func Suite(r *conformance.Results, judged string, reproduce func(id string) stri
 	for _, problem := range r.Problems {
 		p.Add("problem", problem)
 	}
+
+	var failing []Case
+	var passing []conformance.Result
+	unjudged := Group{Title: "Not judged", Status: report.Unknown, Verdict: string(conformance.Error), Text: "These neither pass nor fail."}
+	known := Group{Title: "Known differences", Status: report.Unknown, Verdict: "KNOWN", Text: "These do not pass, but are listed as deliberate."}
 	for _, result := range r.Results {
-		c := Case{
-			Name: result.ID, Remark: result.Description, Status: report.Unknown, Verdict: string(result.Status), Transcript: result.Transcript,
-		}
-		switch result.Status {
-		case conformance.Pass:
-			c.Status = report.Pass
-		case conformance.Fail:
-			c.Status, c.Failure = report.Fail, caseFailure(result, reproduce(result.ID))
+		switch {
+		case len(result.Known) > 0:
+			known.Cases = append(known.Cases, suiteCase(result, reproduce))
+		case result.Status == conformance.Fail:
+			failing = append(failing, suiteCase(result, reproduce))
+		case result.Status == conformance.Pass:
+			passing = append(passing, result)
 		default:
-			c.Remark, c.Description = result.Reason, result.Description
+			unjudged.Cases = append(unjudged.Cases, suiteCase(result, reproduce))
 		}
-		for _, known := range result.Known {
-			c.Status, c.Verdict = report.Unknown, string(result.Status)+", known"
-			c.Add("known difference", known.Reason)
-		}
-		c.Add("suite", strings.Trim(strings.Join([]string{result.Suite, string(result.Version), result.Category}, ", "), ", "))
-		c.Add("file", result.File)
-		p.Cases = append(p.Cases, c)
+	}
+	causes := byCause(failing)
+	for _, g := range append(causes, known) {
+		drawFirst(g.Cases, max(1, mostDrawn/max(1, len(causes))))
+	}
+	p.Groups = slices.Concat(causes, withCases(unjudged, known), passingGroups(passing, reproduce))
+	if len(failing) > 0 {
+		p.Summary = fmt.Sprintf("%s of %s failed, from %s. %s.",
+			describe.Number(len(failing)), describe.Count(len(r.Results), "case"), describe.Count(len(causes), "cause"), p.Summary)
 	}
 	return p
 }
 
-// caseFailure ends at the first mismatch, since what follows may only be its consequence.
-func caseFailure(result conformance.Result, reproduce string) *report.Failure {
-	step := result.Mismatches[0].Step
-	f := &report.Failure{
-		Rule: cmp.Or(result.Rule, "case.expectation"), Text: result.Reason, Version: result.Version, Dialect: result.Dialect,
-		Transcript: result.Transcript, Reproduce: []string{reproduce}, Waiver: &checker.Waiver{TestID: result.ID, Reason: "…"},
+func suiteCase(result conformance.Result, reproduce func(id string) string) Case {
+	c := Case{Name: result.ID, Remark: result.Description, Status: report.Unknown, Verdict: string(result.Status), Transcript: result.Transcript}
+	switch result.Status {
+	case conformance.Pass:
+		c.Status = report.Pass
+	case conformance.Fail:
+		c.Status, c.Failure = report.Fail, new(report.CaseFailure(result))
+		c.Failure.Reproduce = []string{reproduce(result.ID)}
+		if len(result.Known) == 0 {
+			c.Failure.Waiver = &checker.Waiver{TestID: result.ID, Reason: "…"}
+		}
+	default:
+		c.Remark, c.Description = result.Reason, result.Description
 	}
-	if rule := model.Lookup(result.Rule); rule != nil {
-		f.Text = rule.TextIn(result.Rules())
-		f.SetOrigin(rule, result.Mismatches[0].Field)
+	for _, known := range result.Known {
+		c.Status, c.Verdict = report.Unknown, string(result.Status)+", known"
+		c.Add("known difference", known.Reason)
 	}
-	f.Transcript.Steps = f.Transcript.Steps[:step]
-	f.Fault = f.Transcript.Steps[step-1].Fault
-	for _, m := range result.Mismatches {
-		if m.Step == step && f.Fault == nil {
-			f.Differences = append(f.Differences, checker.Difference{Expected: m.Field + ": " + m.Expected, Got: m.Got})
+	c.Add("suite", strings.Trim(strings.Join([]string{result.Suite, string(result.Version), result.Category}, ", "), ", "))
+	c.Add("file", result.File)
+	return c
+}
+
+// byCause groups cases that fail: the commonest cause first, and of each the shortest case first.
+func byCause(failing []Case) (groups []Group) {
+	slices.SortStableFunc(failing, func(a, b Case) int { return len(a.Failure.Transcript.Steps) - len(b.Failure.Transcript.Steps) })
+	for _, c := range failing {
+		i := slices.IndexFunc(groups, func(g Group) bool { return g.Title == c.Failure.Rule })
+		if i < 0 {
+			i, groups = len(groups), append(groups, Group{Title: c.Failure.Rule, Status: report.Fail})
+		}
+		groups[i].Cases = append(groups[i].Cases, c)
+	}
+	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Compare(len(b.Cases), len(a.Cases)) })
+	return groups
+}
+
+// drawFirst leaves the failures after the first so many with only what is wrong, and their command.
+func drawFirst(cases []Case, drawn int) {
+	for _, c := range cases[min(drawn, len(cases)):] {
+		if f := c.Failure; f != nil {
+			f.Story = append(f.Story, fmt.Sprintf("This is the reply to message %d. To draw the case, add --html FILE to its command.", len(f.Transcript.Steps)))
+			f.Transcript.Steps = nil
 		}
 	}
-	if len(result.Known) > 0 {
-		f.Waiver = nil
+}
+
+func passingGroups(passing []conformance.Result, reproduce func(id string) string) (groups []Group) {
+	for _, suite := range conformance.BySuite(passing) {
+		g := Group{Title: "Passing, " + suite.Name, Status: report.Pass}
+		drawn := len(suite.Results) <= mostDrawn
+		if !drawn {
+			g.Text = "These are too many to draw. To draw some, choose them with --run."
+		}
+		for _, result := range suite.Results {
+			if !drawn {
+				result.Transcript = traces.Transcript{}
+			}
+			g.Cases = append(g.Cases, suiteCase(result, reproduce))
+		}
+		groups = append(groups, g)
 	}
-	return f
+	return groups
 }

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/dealverify/dealverify/checker"
@@ -55,8 +54,11 @@ type Failure struct {
 	MoreWaivers checker.Known `json:"more_waivers,omitempty"`
 
 	Transcript traces.Transcript `json:"-"` // it fails at its last step
-	// Timeline writes porcupine's page for a concurrent history. --html puts it in a frame.
-	Timeline func(io.Writer) error `json:"-"`
+	// Saved is what a trace needs to show it again, if that may be more than Transcript.
+	Saved []traces.Transcript `json:"-"`
+	// Of a concurrent history: the order that gets furthest, and the call at which every order that is shown ends, from 1, or 0.
+	Order     []linearize.Place `json:"-"`
+	WrongCall int               `json:"-"`
 }
 
 var faultTexts = map[protocol.FaultKind]string{

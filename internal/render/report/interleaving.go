@@ -7,8 +7,8 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
-// interleaving puts a history's schedule into words, a turn at a time.
-func interleaving(history traces.Transcript) (lines []string) {
+// Interleaving puts a history's schedule into words, a turn at a time.
+func Interleaving(history traces.Transcript) (lines []string) {
 	const mostShown = 20
 	started := map[int]bool{}
 	turns := history.Turns()

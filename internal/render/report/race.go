@@ -12,6 +12,9 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
+// ShownCalls is how many calls of a concurrent history a page has room for.
+const ShownCalls = 100
+
 // Race is why no order explains a concurrent history. Calls are numbered from 1, in the order of the trace.
 type Race struct {
 	Call     int       `json:"call"`        // that no order gets past
@@ -43,7 +46,7 @@ func HistoryFailure(r *linearize.Result) Failure {
 		f := NewFailure(r.Ordered)
 		if f.Transcript.Concurrent() {
 			f.Transcript, f.Messages = r.History, len(r.History.Steps)
-			f.Interleaving = interleaving(r.History)
+			f.Interleaving, f.Order, f.WrongCall = Interleaving(r.History), r.Order(ShownCalls), r.Ordered.Failure.Step+1
 		}
 		return f
 	}
@@ -51,7 +54,10 @@ func HistoryFailure(r *linearize.Result) Failure {
 		Property: "linearizability", Text: "Calls that overlap behave as if they had come one at a time, in some order.",
 		Version: r.History.Init.Version, Dialect: r.History.Init.Dialect,
 		Messages: len(r.History.Steps), Line: r.History.Steps[r.Conflict.Step].Line,
-		Transcript: r.History, Timeline: r.WriteTimeline, Race: newRace(r), Interleaving: interleaving(r.History),
+		Transcript: r.History, Order: r.Order(ShownCalls), Race: newRace(r), Interleaving: Interleaving(r.History),
+	}
+	if !slices.ContainsFunc(r.Conflict.DeadEnds, func(end linearize.DeadEnd) bool { return end.Step != r.Conflict.Step }) {
+		f.WrongCall = r.Conflict.Step + 1
 	}
 	if linearize.Restarts(r.History) > 0 {
 		f.Text += " Whatever was answered, Init included, survives a crash, and nothing is applied twice."
@@ -94,7 +100,7 @@ func newRace(r *linearize.Result) *Race {
 	var groups []string
 	for _, wave := range c.Waves {
 		race.Waves = append(race.Waves, fromOne(wave))
-		groups = append(groups, andList(fromOne(wave)))
+		groups = append(groups, AndList(fromOne(wave)))
 	}
 	race.Calls = raceRows(r.History, c.Relevant, c.Waves)
 	switch len(groups) {
@@ -120,7 +126,7 @@ func newDeadEnd(end linearize.DeadEnd, raced []int, dialect *protocol.Dialect) D
 	case len(end.Order) == 1:
 		text = fmt.Sprintf("If call %d took effect first, the reply to call %d is wrong", end.Order[0]+1, end.Step+1)
 	case len(end.Order) > 1:
-		text = fmt.Sprintf("If calls %s took effect first, in that order, the reply to call %d is wrong", andList(fromOne(end.Order)), end.Step+1)
+		text = fmt.Sprintf("If calls %s took effect first, in that order, the reply to call %d is wrong", AndList(fromOne(end.Order)), end.Step+1)
 	case slices.Contains(raced, end.Step):
 		text = fmt.Sprintf("If call %d took effect first, its reply is wrong", end.Step+1)
 	}
@@ -136,12 +142,13 @@ func raceRows(t traces.Transcript, shown []int, waves [][]int) (rows []RaceRow) 
 		brackets[wave[0]], brackets[wave[len(wave)-1]] = "┌", "└"
 	}
 	for _, i := range shown {
-		rows = append(rows, RaceRow{callRow(t, i), brackets[i]})
+		rows = append(rows, RaceRow{CallRow(t, i), brackets[i]})
 	}
 	return rows
 }
 
-func callRow(t traces.Transcript, i int) Row {
+// CallRow puts the call with the index into words.
+func CallRow(t traces.Transcript, i int) Row {
 	step := t.Steps[i]
 	t.Steps = t.Steps[:i+1]
 	row := Pick{Index: i}.Row(t)
@@ -164,11 +171,12 @@ func fromOne(indexes []int) []int {
 
 func numerals(numbers []int) []string { return strings.Fields(strings.Trim(fmt.Sprint(numbers), "[]")) }
 
-func andList(numbers []int) string {
+// AndList names two or more calls by their numbers.
+func AndList(numbers []int) string {
 	const mostNamed = 8
 	words := numerals(numbers)
 	if len(words) > mostNamed {
-		return fmt.Sprintf("%s to %s", words[0], words[len(words)-1])
+		return fmt.Sprintf("%d to %d", slices.Min(numbers), slices.Max(numbers))
 	}
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }

@@ -36,6 +36,8 @@ type Outcome struct {
 	skipped    int // messages after a known difference
 	incomplete string
 
+	beforeFirst *traces.Transcript // what a target ran before the first failure, which needs it if Init leaves something behind
+
 	long     *longTranscript
 	excerpts map[*checker.Result]int // the failures that are shown in part, with how many messages each has
 
@@ -99,6 +101,9 @@ func (r *Outcome) judge(ctx context.Context, t traces.Transcript) error {
 	result, judged, err := r.result(ctx, t)
 	if err != nil {
 		return err
+	}
+	if result.Failure != nil && r.failing == 0 && r.last != nil && r.Target.Given() {
+		r.beforeFirst = &r.last.Transcript
 	}
 	r.last = result
 	r.noteJudged(judged + r.recordedReference(t))
@@ -186,6 +191,9 @@ func (r *Outcome) present(summary *report.Report, result *checker.Result) report
 	failure := report.NewFailure(result)
 	failure.Story = []string{fmt.Sprintf("The last message is on line %d of %s.", failure.Line, r.File.name()) + r.excerptNote(result)}
 	failure.Messages = cmp.Or(r.excerpts[result], failure.Messages)
+	if r.beforeFirst != nil && result == r.failures[0] {
+		failure.Saved = []traces.Transcript{*r.beforeFirst, failure.Transcript}
+	}
 	return r.locate(summary, failure)
 }
 

@@ -27,13 +27,13 @@ func (r *Outcome) Write(text *report.Text) {
 // Page is the report as a page.
 func (r *Outcome) Page() *page.Page {
 	summary := r.Report
-	p := page.New(summary)
+	p := page.New(summary, r.Saver.Reproduce)
 	p.Add("trace", r.File.Path)
 	if summary.Status != report.Fail && summary.Transcripts == 1 && r.last != nil {
 		p.Transcript = &r.last.Transcript
 		p.Add("note", r.unjudged())
 	} else if summary.Status != report.Fail && r.history != nil {
-		p.Transcript, p.Timeline = &r.history.History, r.history.WriteTimeline
+		p.Transcript, p.Order = &r.history.History, r.history.Order(report.ShownCalls)
 	}
 	return p
 }

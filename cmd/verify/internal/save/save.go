@@ -95,7 +95,7 @@ func (s *Saver) AddShrunk(r *report.Report, c *shrink.Counterexample, found stri
 func (s *Saver) Save(r *report.Report, failure *report.Failure, transcripts ...traces.Transcript) {
 	path, notes := s.saveFailure(len(r.Failures)+1, transcripts...)
 	r.Notes = append(r.Notes, notes...)
-	failure.Trace, failure.Reproduce = path, []string{s.Reproduce(path)}
+	failure.Trace, failure.Saved, failure.Reproduce = path, transcripts, []string{s.Reproduce(path)}
 }
 
 // saveFailure writes the run's n-th trace. If its file can't be written, it goes to a temporary one: a finding is never lost.
