@@ -31,6 +31,7 @@ linters:
           allow:
             - github.com/dealverify/dealverify/protocol
             - github.com/dealverify/dealverify/impl
+            - github.com/dealverify/dealverify/internal/version
         traces:
           list-mode: lax
           files: ["${base-path}/traces/*", "!$test"]

@@ -1,8 +1,10 @@
 package props
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/dealverify/dealverify/checker/linearize"
@@ -22,6 +24,36 @@ type round struct {
 }
 
 var rounds = []round{{2, 10, false}, {3, 1, false}, {2, 10, true}, {3, 1, true}}
+
+// counting is a scheduler that adds up what all the rounds have checked.
+type counting struct {
+	*schedule.Target
+	total linearize.Report
+}
+
+// Interleave implements [linearize.Scheduler].
+func (c *counting) Interleave(ctx context.Context, plan traces.Transcript, judge func(traces.Transcript) (*linearize.Result, error)) (*linearize.Result, error) {
+	result, err := c.Target.Interleave(ctx, plan, judge)
+	if err == nil {
+		c.total.Counts.Add(result)
+		c.total.Tally.Add(result.Ordered)
+	}
+	return result, err
+}
+
+// addRound adds what only a search knows.
+func (c *counting) addRound(found *linearize.Report) {
+	total := &c.total
+	total.Elapsed += found.Elapsed
+	for scene, n := range found.Scenes {
+		total.Scenes[scene] += n
+	}
+	if total.Pairs == 0 {
+		total.Pairs, total.MissedPairs = found.Pairs, slices.Clone(found.MissedPairs)
+	}
+	total.MissedPairs = slices.DeleteFunc(total.MissedPairs, func(pair string) bool { return !slices.Contains(found.MissedPairs, pair) })
+	total.PairsOverlapped = total.Pairs - len(total.MissedPairs)
+}
 
 // scheduled returns the engine under the scheduler, and else why that can't be.
 func (s *subject) scheduled(seed int64) (*schedule.Target, error) {
@@ -55,22 +87,23 @@ func (s *subject) searchSchedules(t *testing.T, config linearize.Config) (pass *
 	if err != nil {
 		return nil, whyUncontrolled(t, err)
 	}
-	config.Target = target
-	checks, seconds, histories := config.Checks, 0.0, 0
-	var found *linearize.Report
+	all := &counting{Target: target, total: linearize.Report{Scenes: map[string]int{}}}
+	config.Target = all
+	checks, histories := config.Checks, 0
 	for _, round := range rounds {
 		config.Clients, config.Checks = round.clients, checks*round.historiesPerCheck
 		target.Preemptions = 1
 		if round.deep {
 			target.Preemptions = *preemptionsFlag
 		}
-		found, err = linearize.Search(s.savingDrafts(t), config)
+		found, err := linearize.Search(s.savingDrafts(t), config)
 		if err != nil {
 			return nil, whyUncontrolled(t, err)
 		}
-		seconds, histories = seconds+found.Elapsed.Seconds(), histories+found.Histories
+		all.addRound(found)
+		histories += found.Histories // without the runs that shrank a failure
 		if found.Found != nil {
-			s.failConcurrent(t, found.Found, fmt.Sprintf("Found in %s, at history %d (-rapid.seed=%d)", report.Seconds(seconds), histories, config.Seed))
+			s.failConcurrent(t, found.Found, fmt.Sprintf("Found in %s, at history %d (-rapid.seed=%d)", report.Seconds(all.total.Elapsed.Seconds()), histories, config.Seed))
 		}
 		if found.Incomplete != "" && found.Incomplete != linearize.NoOverlap { // calls without a conflict need no overlap
 			t.Fatal("props:", found.Incomplete)
@@ -79,8 +112,8 @@ func (s *subject) searchSchedules(t *testing.T, config linearize.Config) (pass *
 	if target.Inexact != "" {
 		return nil, target.Inexact
 	}
-	pass = s.concurrentReport(found, config.Seed)
-	pass.Seconds, pass.Schedules = seconds, bound(target)
+	pass = s.concurrentReport(&all.total, config.Seed)
+	pass.Schedules = bound(target)
 	return pass, ""
 }
 

@@ -54,9 +54,12 @@ func neighbours(d *protocol.Dialect) (all []candidate) {
 func otherSenders(senders []string) []protocol.Value {
 	named := slices.DeleteFunc(slices.Clone(senders), func(role string) bool { return role == protocol.Anyone })
 	lists := append(toggles(named, roles), protocol.Strings(protocol.Anyone))
+	if len(named) != 1 {
+		return lists
+	}
 	// One role in place of another takes two toggles, and neither need explain more by itself.
 	for _, role := range roles {
-		if len(named) == 1 && role != named[0] {
+		if role != named[0] {
 			lists = append(lists, protocol.Strings(role))
 		}
 	}

@@ -7,15 +7,15 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/dealverify/dealverify/internal/overlay"
 )
 
 const usage = `this is go test with the main module rewritten, so that props.Concurrent controls the schedule.
@@ -55,11 +55,11 @@ func test(args []string) error {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	overlay, err := writeOverlay(dir, sources)
+	index, err := overlay.Write(dir, sources)
 	if err != nil {
 		return err
 	}
-	command := exec.Command("go", slices.Concat([]string{"test", "-vet=off", "-overlay", overlay}, patterns, flags)...)
+	command := exec.Command("go", slices.Concat([]string{"test", "-vet=off", "-overlay", index}, patterns, flags)...)
 	command.Env = append(os.Environ(), "DEALVERIFY_INTERLEAVE=1")
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	signal.Notify(make(chan os.Signal, 1), os.Interrupt) // go test gets it too, and the overlay is then removed
@@ -79,20 +79,4 @@ func pick(flags []string, names ...string) (picked []string) {
 		}
 	}
 	return picked
-}
-
-func writeOverlay(dir string, sources map[string]string) (string, error) {
-	replace := map[string]string{}
-	for original, text := range sources {
-		replace[original] = filepath.Join(dir, fmt.Sprint(len(replace), ".go"))
-		if err := os.WriteFile(replace[original], []byte(text), 0o600); err != nil {
-			return "", err
-		}
-	}
-	index, err := json.Marshal(map[string]any{"Replace": replace})
-	if err != nil {
-		return "", err
-	}
-	path := filepath.Join(dir, "overlay.json")
-	return path, os.WriteFile(path, index, 0o600)
 }

@@ -99,6 +99,7 @@ func TestSmallEngines(t *testing.T) {
 			output, passed := m.run(engineTest(test), "-rapid.checks=2", "-rapid.seed=2")
 			assert.True(t, passed, output)
 			assert.Contains(t, output, controlled)
+			assert.Contains(t, output, "PASS 44 transcripts", "those of all the rounds")
 			assert.NotContains(t, output, realThreads)
 		})
 	}

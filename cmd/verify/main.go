@@ -17,6 +17,7 @@ import (
 	"github.com/dealverify/dealverify/internal/child"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
+	"github.com/dealverify/dealverify/internal/version"
 )
 
 // The exit codes.
@@ -85,7 +86,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 
 func newRoot() *cobra.Command {
 	root := newTraceCommand()
-	root.Version, root.SilenceErrors, root.SilenceUsage = targets.Version(), true, true
+	root.Version, root.SilenceErrors, root.SilenceUsage = version.Module(), true, true
 	root.PersistentPreRunE = func(cmd *cobra.Command, args []string) error { return guard.Outputs(cmd.Flags(), args) }
 	addGroup(root, "To test an implementation",
 		newDemoCommand(),

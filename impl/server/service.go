@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/dealverify/dealverify/impl"
 	"github.com/dealverify/dealverify/impl/store"
+	"github.com/dealverify/dealverify/internal/version"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -133,19 +133,7 @@ func (s *service) reset(m protocol.Message) (protocol.Object, error) {
 	return append(protocol.Reply{OK: true}.Object(), profile...), err
 }
 
-var profile = protocol.Profile{Name: "dealverify", Version: buildVersion(), Language: "Go"}.Object()
-
-// buildVersion is this module's version, whether it is the program or a library of it.
-func buildVersion() string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		for _, module := range append(build.Deps, &build.Main) {
-			if module.Path == "github.com/dealverify/dealverify" && module.Version != "" {
-				return module.Version
-			}
-		}
-	}
-	return "(devel)"
-}
+var profile = protocol.Profile{Name: "dealverify", Version: version.Module(), Language: "Go"}.Object()
 
 func rejection(kind, code, message string) protocol.Object {
 	return protocol.Reply{Error: &protocol.Error{Kind: kind, Code: code, Message: message}}.Object()

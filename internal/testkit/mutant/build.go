@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/go-json-experiment/json"
+	"github.com/dealverify/dealverify/internal/overlay"
 )
 
 // Build compiles a main package, such as "./cmd/verify", with the fault in it. It returns the path
@@ -26,32 +26,19 @@ func Go(ctx context.Context, sources map[string][]byte, subcommand string, args 
 		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(dir) }()
-	overlay, err := writeOverlay(dir, sources)
+	byPath := map[string][]byte{}
+	for name, text := range sources {
+		byPath[filepath.Join(Root(), name)] = text
+	}
+	index, err := overlay.Write(dir, byPath)
 	if err != nil {
 		return nil, err
 	}
-	command := exec.CommandContext(ctx, "go", append([]string{subcommand, "-overlay", overlay}, args...)...)
+	command := exec.CommandContext(ctx, "go", append([]string{subcommand, "-overlay", index}, args...)...)
 	command.Dir = Root()
 	output, err := command.CombinedOutput()
 	if err != nil {
 		return output, fmt.Errorf("go %s: %w\n%s", subcommand, err, output)
 	}
 	return output, nil
-}
-
-func writeOverlay(dir string, sources map[string][]byte) (string, error) {
-	replace := map[string]string{}
-	for name, text := range sources {
-		path := filepath.Join(dir, fmt.Sprint(len(replace), ".go"))
-		replace[filepath.Join(Root(), name)] = path
-		if err := os.WriteFile(path, text, 0o600); err != nil {
-			return "", err
-		}
-	}
-	index, err := json.Marshal(map[string]any{"Replace": replace})
-	if err != nil {
-		return "", err
-	}
-	path := filepath.Join(dir, "overlay.json")
-	return path, os.WriteFile(path, index, 0o600)
 }

@@ -29,12 +29,13 @@ type usedFile struct {
 	role string // as an error puts it
 }
 
-func flagFile(flags *pflag.FlagSet, name string) usedFile {
-	file := usedFile{flag: name, role: "the file of --" + name}
-	if flag := flags.Lookup(name); flag != nil {
-		file.path = flag.Value.String()
+func flagFiles(flags *pflag.FlagSet, names ...string) (files []usedFile) {
+	for _, name := range names {
+		for _, path := range values(flags.Lookup(name)) {
+			files = append(files, usedFile{path, name, "the file of --" + name})
+		}
 	}
-	return file
+	return files
 }
 
 // values returns what a flag was given, each time if it may be repeated. The flag may be nil.
@@ -51,15 +52,14 @@ func values(flag *pflag.Flag) []string {
 // Outputs refuses, before a long run, an output that would replace an input or another output.
 func Outputs(flags *pflag.FlagSet, args []string) error {
 	used := inputs(flags, args)
-	for _, name := range writtenFlags {
-		output := flagFile(flags, name)
+	for _, output := range flagFiles(flags, writtenFlags...) {
 		paths, others := []string{output.path}, used
-		if name == "out" { // it starts a series, and a trace that it replaces is backed up
+		if output.flag == "out" { // it starts a series, and a trace that it replaces is backed up
 			paths = append(paths, textfile.NumberedAfter(output.path)...)
 			others = slices.DeleteFunc(slices.Clone(used), func(f usedFile) bool { return f.flag == "trace" })
 		}
 		for _, path := range paths {
-			if err := spare(others, "--"+name, path); err != nil {
+			if err := spare(others, "--"+output.flag, path); err != nil {
 				return err
 			}
 		}
@@ -83,9 +83,8 @@ func spare(files []usedFile, writer, path string) error {
 
 // inputs lists the files that the command line shows a run to read.
 func inputs(flags *pflag.FlagSet, args []string) (files []usedFile) {
-	for _, name := range readFlags {
-		file := flagFile(flags, name)
-		if name == "trace" && file.path == "-" {
+	for _, file := range flagFiles(flags, readFlags...) {
+		if file.flag == "trace" && file.path == "-" {
 			file.path = "/dev/stdin"
 		}
 		files = append(files, file)
@@ -97,7 +96,10 @@ func inputs(flags *pflag.FlagSet, args []string) (files []usedFile) {
 			}
 		}
 	}
-	if dir := flagFile(flags, "dir").path; dir != "" {
+	for _, dir := range values(flags.Lookup("dir")) {
+		if dir == "" {
+			continue
+		}
 		cases, _ := conformance.Load(dir) // the run reports it
 		for _, c := range cases {
 			files = append(files, usedFile{c.Path(), "dir", "a case of --dir"})

@@ -86,7 +86,7 @@ func (s *Saver) AddShrunk(r *report.Report, c *shrink.Counterexample, found stri
 		failure.Story = append(failure.Story, shrinkFurther)
 	}
 	if c.Flaky && s.Target.Given() {
-		failure.Reproduce = append(failure.Reproduce, report.Command(slices.Concat([]string{"verify", "--trace", failure.Trace}, s.CheckArgs)...))
+		failure.Reproduce = append(failure.Reproduce, s.asRecorded(failure))
 	}
 	r.Failures = append(r.Failures, failure)
 }
@@ -118,6 +118,11 @@ func (s *Saver) Reproduce(path string, more ...string) string {
 	return report.Command(slices.Concat([]string{"verify", "--trace", path}, s.Target.Args(), s.Target.ReferenceArgs(), s.CheckArgs, more)...)
 }
 
+// asRecorded is the command that judges the replies which a saved failure holds.
+func (s *Saver) asRecorded(failure report.Failure) string {
+	return report.Command(slices.Concat([]string{"verify", "--trace", failure.Trace}, s.CheckArgs)...)
+}
+
 // afresh is the command that shows a saved failure on the target again. It retries a flaky one until it fails.
 func (s *Saver) afresh(failure report.Failure) string {
 	const patience = "1m"
@@ -142,8 +147,8 @@ func (s *Saver) AddShrunkHistory(r *report.Report, c *linearize.Counterexample, 
 	if c.TimedOut {
 		failure.Story = append(failure.Story, shrinkFurther)
 	}
-	if s.Target.Given() { // as it happened, and afresh
-		failure.Reproduce = []string{report.Command(append([]string{"verify", "--trace", failure.Trace}, s.CheckArgs...)...), s.afresh(failure)}
+	if s.Target.Given() {
+		failure.Reproduce = []string{s.asRecorded(failure), s.afresh(failure)}
 	}
 	r.Failures = append(r.Failures, failure)
 }

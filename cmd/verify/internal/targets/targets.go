@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/impl"
 	"github.com/dealverify/dealverify/internal/child"
+	"github.com/dealverify/dealverify/internal/version"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -97,7 +97,7 @@ func (c *Choice) Open(ctx context.Context) protocol.Target {
 	case c.server != nil:
 		return c.server
 	case !c.Given():
-		return &adapter.InProcess{New: BuiltIn, Profile: protocol.Profile{Name: "dealverify", Version: Version(), Language: "Go"}}
+		return &adapter.InProcess{New: BuiltIn, Profile: protocol.Profile{Name: "dealverify", Version: version.Module(), Language: "Go"}}
 	}
 	process := adapter.NewProcess(ctx, c.Commands[0], c.Timeout)
 	c.started = append(c.started, process)
@@ -168,12 +168,4 @@ func (c *Choice) Args() []string {
 		args = append(args, "--reply-timeout", c.Timeout.String())
 	}
 	return args
-}
-
-// Version is that of this program, and so of the built-in engine.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
