@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker/learn"
+	"github.com/dealverify/dealverify/cmd/verify/internal/memory"
 	"github.com/dealverify/dealverify/cmd/verify/internal/save"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
@@ -64,6 +65,7 @@ func (c *learnCommand) run(cmd *cobra.Command) error {
 	case c.dialectFile == "":
 		return errors.New("--output is empty")
 	}
+	memory.CollectLessOften()
 	defer c.target.Close()
 	start, status := time.Now(), newProgress(cmd)
 	status.Show("learning")
