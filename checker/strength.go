@@ -171,7 +171,7 @@ func (t *Tally) responsible(e Evidence) string {
 		counts, verb, unit = maps.Clone(e.Waived), "excused", "message"
 		maps.DeleteFunc(counts, func(_ string, n int) bool { return n == 0 })
 	}
-	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	names := describe.CommonestFirst(counts)
 	var phrases []string
 	for _, name := range names[:min(len(names), mostNamed)] {
 		phrases = append(phrases, fmt.Sprintf("%s %s %s", name, verb, describe.Count(counts[name], unit)))

@@ -36,7 +36,7 @@ func (c *counting) Interleave(ctx context.Context, plan traces.Transcript, judge
 	result, err := c.Target.Interleave(ctx, plan, judge)
 	if err == nil {
 		c.total.Counts.Add(result)
-		c.total.Tally.Add(result.Ordered)
+		result.AddTo(&c.total.Tally)
 	}
 	return result, err
 }

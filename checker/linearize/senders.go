@@ -10,8 +10,8 @@ import (
 
 // closingRequests lists Refuse and the other closers that the deal's state allows, from each who may send them.
 func closingRequests(dialect *protocol.Dialect, d *model.Deal) (requests []protocol.Message) {
-	for _, t := range model.MessageTypes(dialect) {
-		if !t.IsCloser() || !slices.Contains(t.Needs, d.State) {
+	for _, t := range generators.Closers(dialect) {
+		if !slices.Contains(t.Needs, d.State) {
 			continue
 		}
 		for _, role := range t.Senders {

@@ -3,7 +3,10 @@
 package describe
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -110,4 +113,9 @@ func Number(n int) string {
 		return strconv.Itoa(n)
 	}
 	return fmt.Sprintf("%s,%03d", Number(n/1000), n%1000)
+}
+
+// CommonestFirst orders names by their counts, and those that tie by the alphabet.
+func CommonestFirst[Name ~string](counts map[Name]int) []Name {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b Name) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 }

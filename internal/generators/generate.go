@@ -5,7 +5,7 @@
 // deal is really in. Nothing depends on a target's replies.
 //
 // A run first draws its style (style.go), and each deal gets a plan (plan.go). Then, again and
-// again, schedule.go picks a deal and a move (moves.go), and add.go tries the move's message on
+// again, act.go picks a deal and a move (moves.go), and add.go tries the move's message on
 // the model and keeps it. chances.go says how often each thing happens. A [Guide] steers later runs.
 //
 // Between such runs a search plays the drills (drills.go), which follow scripts.

@@ -64,7 +64,7 @@ func Closers(dialect *protocol.Dialect) []model.MessageType {
 
 // Close writes a closer's message, from its first sender.
 func Close(closer model.MessageType, d *model.Deal) protocol.Message {
-	return protocol.Refuse(d.ID, Holder(d, closer.Senders[0])).With("type", protocol.String(closer.Name))
+	return closer.Closing(d.ID, Holder(d, closer.Senders[0]))
 }
 
 func (g *generator) takesCloser(d *model.Deal) bool {

@@ -37,13 +37,3 @@ func Interleaving(history traces.Transcript) (lines []string) {
 	}
 	return lines
 }
-
-func (t *Text) interleaving(lines []string) {
-	if len(lines) == 0 {
-		return
-	}
-	t.Linef("\nThe schedule:")
-	for _, line := range lines {
-		t.Linef("  %s", line)
-	}
-}

@@ -1,10 +1,7 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -99,7 +96,7 @@ func NotChecked(e checker.Evidence) string {
 // Counts lists names with their counts, the commonest first.
 func Counts[Name ~string](counts map[Name]int) string {
 	var phrases []string
-	for _, name := range slices.SortedFunc(maps.Keys(counts), func(a, b Name) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+	for _, name := range describe.CommonestFirst(counts) {
 		phrases = append(phrases, string(name)+"×"+describe.Number(counts[name]))
 	}
 	return strings.Join(phrases, ", ")

@@ -3,7 +3,6 @@ package replay
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
 	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/internal/pace"
+	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/internal/tenancy"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -33,18 +33,6 @@ type Job struct {
 	// Draws says that a diagram is wanted, which needs all of a transcript.
 	Draws bool
 	Meter *pace.Meter
-}
-
-// Limits say how often a concurrent history is run on a target, since a race shows only now and then,
-// and what judging one may take.
-type Limits struct {
-	Checks   int
-	Duration time.Duration
-	// Either of those, if the user gave it, applies to plain transcripts too.
-	Counted, Timed bool
-
-	Time   time.Duration
-	Memory int64
 }
 
 // read yields the transcripts in parts, with an error for one that the flags and a reference, given or recorded, can't judge together.
@@ -66,30 +54,6 @@ func (j *Job) read(ctx context.Context, steps int, shrinking bool) iter.Seq2[tra
 			}
 		}
 	}
-}
-
-// again reports whether a plain transcript that has passed so many runs is to have another.
-func (l Limits) again(runs int, began time.Time) bool {
-	return (l.Counted || l.Timed) && (!l.Counted || runs < l.Checks) && (!l.Timed || time.Since(began) < l.Duration)
-}
-
-// args are the flags that run a transcript as often again.
-func (l Limits) args() (args []string) {
-	if l.Counted {
-		args = append(args, "--checks", fmt.Sprint(l.Checks))
-	}
-	if l.Timed {
-		args = append(args, "--duration", l.Duration.String())
-	}
-	return args
-}
-
-// refuseRecorded is the error for --checks on replies that are judged as they were recorded.
-func (l Limits) refuseRecorded() error {
-	if l.Counted && l.Checks > 1 {
-		return errors.New("--checks needs --target: recorded replies can be judged only once")
-	}
-	return nil
 }
 
 // openSequential returns the target for plain transcripts.
@@ -130,11 +94,6 @@ func (j *Job) judgeHistory(ctx context.Context, t traces.Transcript, add func(*l
 	t.Meta.Target = j.Target.Name()
 	config := linearize.Config{Target: target, Options: j.Options, Checks: j.Limits.Checks, Duration: j.Limits.Duration, TimeLimit: j.Limits.Time}
 	return linearize.Rerun(ctx, config, t, add)
-}
-
-func countHistory(tally *checker.Tally, counts *linearize.Counts, result *linearize.Result) {
-	result.AddTo(tally)
-	counts.Add(result)
 }
 
 // checkFresh runs a plain transcript as often as the flags ask, until it fails. It returns the last result, and tallies the others.
@@ -179,4 +138,25 @@ func (j *Job) recordedReference(t traces.Transcript) string {
 		return ", against the reference's recorded replies"
 	}
 	return ""
+}
+
+// checked adds up the transcripts of a trace that have been judged.
+type checked struct {
+	tally  checker.Tally
+	counts linearize.Counts
+}
+
+func nothingChecked() checked { return checked{tally: checker.Tally{Given: true}} }
+
+func (c *checked) addHistory(result *linearize.Result) {
+	result.AddTo(&c.tally)
+	c.counts.Add(result)
+}
+
+func (c *checked) newReport(judged string, known checker.Known) *report.Report {
+	r := report.New(judged, &c.tally, known)
+	if c.counts.Histories > 0 {
+		r.Concurrency = &c.counts
+	}
+	return r
 }

@@ -6,19 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/linearize"
 	"github.com/dealverify/dealverify/cmd/verify/internal/stream"
 	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
-	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/limit"
 	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
+
+const recordedReplies = "the recorded replies"
 
 // Outcome is the judging of one trace file.
 type Outcome struct {
@@ -28,7 +28,7 @@ type Outcome struct {
 	copies bool
 	engine protocol.Target
 
-	tally      checker.Tally
+	checked
 	judged     []string
 	last       *checker.Result
 	failures   []*checker.Result // the first of each name
@@ -41,7 +41,6 @@ type Outcome struct {
 	long     *longTranscript
 	excerpts map[*checker.Result]int // the failures that are shown in part, with how many messages each has
 
-	counts        linearize.Counts
 	history, race *linearize.Result // the last transcript if it was concurrent, and the first such that failed
 }
 
@@ -52,7 +51,7 @@ func Judge(ctx context.Context, j *Job, copies bool) (*Outcome, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Outcome{Job: j, copies: copies, engine: engine, tally: checker.Tally{Given: true}, excerpts: map[*checker.Result]int{}}
+	r := &Outcome{Job: j, copies: copies, engine: engine, checked: nothingChecked(), excerpts: map[*checker.Result]int{}}
 	if err := r.judgeAll(ctx); err != nil {
 		return nil, err
 	}
@@ -144,7 +143,7 @@ func (r *Outcome) judgesRecorded(t traces.Transcript) bool {
 
 func (r *Outcome) result(ctx context.Context, t traces.Transcript) (result *checker.Result, judged string, err error) {
 	if r.judgesRecorded(t) {
-		return checker.Judge(t, r.Options), "the recorded replies", r.Limits.refuseRecorded()
+		return checker.Judge(t, r.Options), recordedReplies, r.Limits.refuseRecorded()
 	}
 	if !r.Target.Given() && !t.Recorded() {
 		r.incomplete = cmp.Or(r.incomplete, strayReply(t))
@@ -162,61 +161,9 @@ func (r *Outcome) result(ctx context.Context, t traces.Transcript) (result *chec
 	return result, r.Target.Judged(), err
 }
 
-func (r *Outcome) summarise(elapsed time.Duration) *report.Report {
-	summary := report.New(strings.Join(r.judged, ", and "), &r.tally, r.Options.Known)
-	summary.Seconds, summary.Incomplete = elapsed.Seconds(), r.incomplete
-	for _, result := range r.failures {
-		summary.Failures = append(summary.Failures, r.present(summary, result))
-	}
-	r.concludeConcurrent(summary)
-	summary.NoteSlow(r.Meter)
-	summary.Notes = slices.Concat(summary.Notes, r.File.Overrides, r.File.caveats())
-	if r.failing > 1 {
-		summary.Notes = append(summary.Notes, fmt.Sprintf("%d transcripts fail; the first for each rule is shown", r.failing))
-	}
-	if n := r.tally.Unanswered; n > 0 && r.counts.Unknown == 0 {
-		summary.Notes = append(summary.Notes, describe.Count(n, "message")+" had no recorded reply to check")
-	}
-	if r.skipped > 0 && summary.SharedFaults == 0 {
-		summary.Notes = append(summary.Notes, describe.Count(r.skipped, "message")+" came after a known difference, and went unjudged")
-	}
-	if r.copies {
-		r.Saver.NoteLeftovers(summary)
-	}
-	summary.Conclude()
-	return summary
-}
-
-func (r *Outcome) present(summary *report.Report, result *checker.Result) report.Failure {
-	failure := report.NewFailure(result)
-	failure.Story = []string{fmt.Sprintf("The last message is on line %d of %s.", failure.Line, r.File.name()) + r.excerptNote(result)}
-	failure.Messages = cmp.Or(r.excerpts[result], failure.Messages)
-	if r.beforeFirst != nil && result == r.failures[0] {
-		failure.Saved = []traces.Transcript{*r.beforeFirst, failure.Transcript}
-	}
-	return r.locate(summary, failure)
-}
-
-// locate points to the trace itself, and saves a copy only if asked to or if it can't be read again.
-func (r *Outcome) locate(summary *report.Report, failure report.Failure) report.Failure {
-	if r.copies {
-		r.Saver.Save(summary, &failure, failure.Transcript)
-		failure.Reproduce = []string{r.Saver.Reproduce(failure.Trace, append(r.Target.ServerArgs(), r.Limits.args()...)...)}
-		return failure
-	}
-	more := slices.Concat(r.Target.ServerArgs(), r.Limits.args(), r.File.Rules.Args())
-	for _, name := range r.Options.Demand {
-		more = append(more, "--property", name)
-	}
-	failure.Trace, failure.Reproduce = r.File.Path, []string{r.Saver.Reproduce(r.File.Path, more...)}
-	return failure
-}
-
 // judgeConcurrent is [Outcome.judge] for a concurrent history.
 func (r *Outcome) judgeConcurrent(ctx context.Context, t traces.Transcript) error {
-	result, err := r.judgeHistory(ctx, t, func(result *linearize.Result) {
-		countHistory(&r.tally, &r.counts, result)
-	})
+	result, err := r.judgeHistory(ctx, t, r.addHistory)
 	if err != nil {
 		return err
 	}
@@ -224,7 +171,7 @@ func (r *Outcome) judgeConcurrent(ctx context.Context, t traces.Transcript) erro
 	if r.Target.Given() {
 		r.noteJudged(r.Target.Judged())
 	} else {
-		r.noteJudged("the recorded replies")
+		r.noteJudged(recordedReplies)
 	}
 	r.incomplete = cmp.Or(result.Incomplete, r.incomplete)
 	if result.Failed() {
@@ -234,22 +181,4 @@ func (r *Outcome) judgeConcurrent(ctx context.Context, t traces.Transcript) erro
 		}
 	}
 	return nil
-}
-
-// concludeConcurrent adds the first concurrent history that failed, and the counts.
-func (r *Outcome) concludeConcurrent(summary *report.Report) {
-	if r.counts.Histories > 0 {
-		summary.Concurrency = &r.counts
-	}
-	if r.race == nil {
-		return
-	}
-	failure := report.HistoryFailure(r.race)
-	failure.Story = []string{fmt.Sprintf("The reply that no order explains is on line %d of %s.", failure.Line, r.File.name())}
-	if r.Target.Given() {
-		failure.Story = []string{fmt.Sprintf("It failed in run %d, at the message on line %d of %s. --out saves that run.", r.counts.Histories, failure.Line, r.File.name())}
-	} else if failure.Race == nil {
-		failure.Story = []string{fmt.Sprintf("This is no race. The message is on line %d of %s.", failure.Line, r.File.name())}
-	}
-	summary.Failures = append(summary.Failures, r.locate(summary, failure))
 }

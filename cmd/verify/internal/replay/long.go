@@ -83,7 +83,7 @@ func (r *Outcome) addToLong(part traces.Transcript) (err error) {
 func (r *Outcome) endStream() error {
 	check, judged := r.long.stream, r.Target.Judged()
 	if r.long.recorded {
-		judged = "the recorded replies"
+		judged = recordedReplies
 	}
 	result := check.Result()
 	r.noteJudged(judged)

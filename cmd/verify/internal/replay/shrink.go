@@ -20,14 +20,13 @@ import (
 type shrinking struct {
 	*Job
 
-	tally  checker.Tally
-	counts linearize.Counts
-	race   *linearize.Counterexample // set if it is a concurrent history that fails
+	checked
+	race *linearize.Counterexample // set if it is a concurrent history that fails
 }
 
 // Shrink shrinks the first transcript of the trace that fails, and saves it.
 func Shrink(ctx context.Context, j *Job) (*report.Report, error) {
-	s := &shrinking{Job: j, tally: checker.Tally{Given: true}}
+	s := &shrinking{Job: j, checked: nothingChecked()}
 	return s.run(j.Saver.Drafting(ctx))
 }
 
@@ -48,11 +47,8 @@ func (s *shrinking) run(ctx context.Context) (*report.Report, error) {
 		s.Saver.Status.Done()
 		s.tally.Fail(shrunk.Failure)
 	}
-	r := report.New(s.Target.Judged(), &s.tally, s.Options.Known)
+	r := s.newReport(s.Target.Judged(), s.Options.Known)
 	r.Seconds, r.Incomplete = time.Since(start).Seconds(), incomplete
-	if s.counts.Histories > 0 {
-		r.Concurrency = &s.counts
-	}
 	r.Notes = append(r.Notes, s.File.Overrides...)
 	if shrunk == nil && s.race == nil {
 		r.Notes = append(r.Notes, "nothing fails, so there is nothing to shrink")
@@ -114,9 +110,7 @@ func (s *shrinking) findFailure(ctx context.Context, job *shrink.Job) (incomplet
 
 // shrinkHistory sets s.race if a concurrent history fails.
 func (s *shrinking) shrinkHistory(ctx context.Context, t traces.Transcript) (incomplete string, err error) {
-	result, err := s.judgeHistory(ctx, t, func(result *linearize.Result) {
-		countHistory(&s.tally, &s.counts, result)
-	})
+	result, err := s.judgeHistory(ctx, t, s.addHistory)
 	switch {
 	case err != nil:
 		return "", err
