@@ -16,6 +16,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/checker/search"
+	"github.com/dealverify/dealverify/internal/finding"
 	"github.com/dealverify/dealverify/internal/testkit/testenv"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -60,7 +61,8 @@ func (i implementation) bugs(t *testing.T) (names []string) {
 func fuzz(t *testing.T, target protocol.Target, config search.Config) *search.Report {
 	t.Helper()
 	config.Targets, config.Seed, config.NoDrills = []protocol.Target{target}, 1, true
-	found, err := search.Run(t.Context(), config)
+	withoutShrinking := finding.Allow(t.Context(), finding.Budget{Time: time.Nanosecond}) // only whether it fails is asked
+	found, err := search.Run(withoutShrinking, config)
 	require.NoError(t, err)
 	return found
 }
