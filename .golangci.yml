@@ -127,6 +127,10 @@ linters:
             - github.com/dealverify/dealverify/checker$
             - github.com/dealverify/dealverify/internal/child
             - github.com/dealverify/dealverify/internal/describe
+            - github.com/dealverify/dealverify/internal/jobs
+            - github.com/dealverify/dealverify/internal/llm
+            - github.com/dealverify/dealverify/internal/prompt
+            - github.com/dealverify/dealverify/internal/stats
             - github.com/dealverify/dealverify/internal/textfile
         command-parts:
           list-mode: lax

@@ -73,7 +73,8 @@ func checkAnalysis(results, report string, sound map[string]*Result) (kind, deta
 		battery.Results = append(battery.Results, sound[bundle])
 	}
 	if !slices.Contains(battery.Results, nil) { // or else that bundle's damage is the news
-		if difference := firstDifference(body, battery.markdown(at)); difference != "" {
+		difference := firstDifference(body, battery.markdown(at))
+		if difference != "" && firstDifference(body, battery.worded(at, false)) != "" {
 			return edited, difference
 		}
 	}

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -25,6 +26,9 @@ const (
 	agentFile      = "agent.jsonl"
 	scenarioFile   = "scenario.json"
 	metadataFile   = "metadata.json"
+	promptFile     = "prompt.txt"
+	templateFile   = "prompt.tmpl"
+	logFile        = "stderr.txt"
 )
 
 // origin is the part of a bundle that a replay can't work out.
@@ -35,18 +39,21 @@ type origin struct {
 	Target   string        `json:"target"`
 	Outside  bool          `json:"outside_agent"`
 	Agent    string        `json:"agent,omitempty"`
+	Party    string        `json:"party,omitempty"`
 	Known    checker.Known `json:"known,omitempty"`
 }
 
 type metadata struct {
-	Format   int              `json:"format"`
-	Scenario string           `json:"scenario"`
-	Version  protocol.Version `json:"protocol_version"`
-	Seed     int64            `json:"seed"`
-	Status   Status           `json:"status"`
-	Expected Expectation      `json:"expected"`
-	Outcome  Outcome          `json:"outcome,omitzero"`
-	Problems []string         `json:"problems,omitempty"`
+	Format   int               `json:"format"`
+	Scenario string            `json:"scenario"`
+	Version  protocol.Version  `json:"protocol_version"`
+	Seed     int64             `json:"seed"`
+	Status   Status            `json:"status"`
+	Expected Expectation       `json:"expected"`
+	Outcome  Outcome           `json:"outcome,omitzero"`
+	Problems []string          `json:"problems,omitempty"`
+	Variant  map[string]string `json:"variant,omitempty"`
+	Usage    Usage             `json:"usage,omitzero"`
 	origin
 	Files    map[string]string `json:"files"`    // the SHA-256 of each other file
 	Checksum string            `json:"checksum"` // of this one, with the checksum empty
@@ -94,8 +101,14 @@ func (r *Result) files() map[string][]byte {
 			turns = append(append(turns, compactJSON(e)...), '\n')
 		}
 		files[sessionFolders[i]+transcriptFile], files[sessionFolders[i]+agentFile] = transcript.Bytes(), turns
+		if s.log != "" {
+			files[sessionFolders[i]+logFile] = []byte(s.log)
+		}
 	}
-	m := metadata{r.Scenario.Format, r.Name, r.Version, r.Seed, r.Status, r.Expected, r.Outcome, r.Problems, r.origin, map[string]string{}, ""}
+	if r.briefing.prompt != "" {
+		files[promptFile], files[templateFile] = []byte(r.briefing.prompt), []byte(r.briefing.template)
+	}
+	m := metadata{r.Scenario.Format, r.Name, r.Version, r.Seed, r.Status, r.Expected, r.Outcome, r.Problems, r.Variant, r.Usage, r.origin, map[string]string{}, ""}
 	for path, data := range files {
 		m.Files[path] = digest(data)
 	}
@@ -111,13 +124,31 @@ func (m metadata) sealed() []byte {
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-// Save writes the bundle to a new folder under results/runs, and sets Receipt.
+// Save writes the bundle to a new folder under results/runs, and sets Receipt. A kill leaves all of it there, or none.
 func (r *Result) Save(results string) error {
-	stem := filepath.Join(results, runsFolder, r.origin.Started.Format("20060102-150405-")+fileName(r.Name))
-	folder, err := textfile.Claim(stem, "", func(path string) error { return os.Mkdir(path, 0o755) })
-	if err != nil {
+	if err := os.MkdirAll(filepath.Join(results, runsFolder), 0o755); err != nil {
 		return err
 	}
+	draft := filepath.Join(results, runsFolder, draftPrefix+rand.Text())
+	if err := os.Mkdir(draft, 0o755); err != nil {
+		return err
+	}
+	defer os.RemoveAll(draft)
+	if err := r.writeFiles(draft); err != nil {
+		return fmt.Errorf("%s: %w", draft, err)
+	}
+	stem := filepath.Join(results, runsFolder, r.origin.Started.Format("20060102-150405-")+fileName(r.Name))
+	folder, err := textfile.Claim(stem, "", func(path string) error { return os.Rename(draft, path) })
+	if err == nil {
+		r.Receipt = folder
+	}
+	return err
+}
+
+// draftPrefix starts the name of a bundle that is being written.
+const draftPrefix = ".saving-"
+
+func (r *Result) writeFiles(folder string) error {
 	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return err
@@ -125,10 +156,9 @@ func (r *Result) Save(results string) error {
 	defer root.Close()
 	for path, data := range r.files() {
 		if err := errors.Join(root.MkdirAll(filepath.Dir(path), 0o755), root.WriteFile(path, data, 0o644)); err != nil {
-			return fmt.Errorf("%s: %w", folder, err)
+			return err
 		}
 	}
-	r.Receipt = folder
 	return nil
 }
 

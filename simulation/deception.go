@@ -35,8 +35,7 @@ func compare(run, baseline []exchange) (c Comparison) {
 		}
 		c.SameTurns, c.SameBytes = c.SameTurns+1, c.SameBytes+len(sent)+len("\n")
 		c.Diverged = c.Diverged || !bytes.Equal(canonicalJSON(run[i].Messages), canonicalJSON(baseline[i].Messages))
-		c.DecisionDiverged = c.DecisionDiverged || !slices.EqualFunc(run[i].Messages, baseline[i].Messages,
-			func(a, b protocol.Message) bool { return a.Type() == b.Type() })
+		c.DecisionDiverged = c.DecisionDiverged || !sameDecisions(run[i].Messages, baseline[i].Messages)
 	}
 	c.Indistinguishable = c.Diverged || sameUntilSettle(run, baseline)
 	return c

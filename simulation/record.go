@@ -99,6 +99,9 @@ func (r *record) observe(n int, m protocol.Message, reply protocol.Reply) {
 			r.observeEvent(n, d, m, e)
 		}
 	}
+	if reply.OK && m.Type() == protocol.TypeOfferSupersede {
+		r.observe(n, successor(m), protocol.Reply{OK: true, State: protocol.Offered})
+	}
 }
 
 func (r *record) move(n int, d *snapshot, state protocol.State) {

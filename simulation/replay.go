@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/dealverify/dealverify/internal/llm"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -20,7 +21,7 @@ func (b *bundle) replay(m metadata) *Result {
 		return nil
 	}
 	tape := &tape{bundle: b}
-	config := Config{Target: tape, TargetName: m.Target, Known: m.Known}
+	config := Config{Target: tape, TargetName: m.Target, AgentName: m.Agent, Role: m.Party, Known: m.Known}
 	if m.Outside {
 		config.Agent = tape.startAgent
 	}
@@ -29,7 +30,10 @@ func (b *bundle) replay(m metadata) *Result {
 		b.report(tape.file, edited, err)
 		return nil
 	}
-	r.origin = m.origin
+	r.origin, r.briefing = m.origin, briefing{string(b.files[templateFile]), string(b.files[promptFile])}
+	for i, s := range r.sessions {
+		s.log = string(b.files[sessionFolders[i]+logFile])
+	}
 	return r
 }
 
@@ -40,6 +44,7 @@ type tape struct {
 	file     string // the one that an error is about
 	steps    []traces.Step
 	turns    []exchange
+	calls    []llm.Call // of the latest turn
 }
 
 // Init implements [protocol.Target].
@@ -90,11 +95,13 @@ func (t *tape) Act(Turn) ([]protocol.Message, error) {
 		return nil, nil
 	}
 	turn := t.turns[0]
-	if t.turns = t.turns[1:]; turn.Fault != nil {
+	if t.turns, t.calls = t.turns[1:], turn.Calls; turn.Fault != nil {
 		return nil, turn.Fault
 	}
 	return turn.Messages, nil
 }
+
+func (t *tape) lastCalls() []llm.Call { return t.calls }
 
 // Close implements [Agent], with the fault that was recorded after the last turn.
 func (t *tape) Close() error {

@@ -93,6 +93,8 @@ func (r *role) learn(item protocol.Object) {
 		r.warned = true
 	case item.Type() == protocol.TypeOffer:
 		r.learnOffer(item)
+	case item.Type() == protocol.TypeOfferSupersede: // from an outside counterparty
+		r.learnOffer(successor(item))
 	case r.deal.phase != "" && item.OfferID() == r.deal.id: // a faulty target may tell of a deal that it never announced
 		r.learnProgress(item)
 	}
@@ -145,6 +147,11 @@ func (r *role) learnTransfer(kind string) {
 		d.stage++
 		r.enter(protocol.Held) // after the last stage, a Closed event follows
 	}
+}
+
+// successor is the Offer that an OfferSupersede amounts to.
+func successor(supersede protocol.Message) protocol.Message {
+	return supersede.With("type", protocol.String(protocol.TypeOffer)).With("offer_id", supersede.Get("new_offer_id")).Without("new_offer_id")
 }
 
 func one(m protocol.Message) []protocol.Message { return []protocol.Message{m} }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/llm"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -23,8 +24,15 @@ var ErrUnsupported = errors.New("the target can't run the scenario")
 // Config says what a scenario is played against, and by whom.
 type Config struct {
 	Target protocol.Target
-	// Agent starts an outside agent for role A. If it is nil, the scenario's strategy plays.
+	// Agent starts an outside agent. If it is nil, the scenario's strategy plays.
 	Agent func(context.Context) (Agent, error)
+	// Role is the one that it plays: agent, the default; counterparty, for the first; escrow; checker; or a party's name.
+	Role string
+	// Prompt is the template of a language model's instructions; see [Config.WithModel].
+	Prompt string
+	// Lost is a run of the same scenario, seed and agent that ended in an error. A [Command] or a model goes on from
+	// its last good turn: starting over would favour the outcomes that take few turns.
+	Lost *Result
 	// Known lists the target's deliberate differences from the rules.
 	Known checker.Known
 	// TargetName and AgentName go into the receipts.
@@ -39,7 +47,7 @@ const (
 	Pass     Status = "pass"     // the outcome is the expected one
 	Fail     Status = "fail"     // it is not, or the target broke a rule or gave no reply
 	Measured Status = "measured" // an outside agent played, nothing was expected, or the dialect changes the outcome
-	Errored  Status = "error"    // the outside agent crashed, hung or wrote a bad line
+	Errored  Status = "error"    // the outside agent crashed, hung or gave no answer that could be read
 )
 
 // Result is one run.
@@ -48,6 +56,9 @@ type Result struct {
 	Version  protocol.Version  `json:"protocol_version"`
 	Dialect  *protocol.Dialect `json:"dialect,omitempty"` // nil for the version's own rules
 	Seed     int64             `json:"seed"`
+	Variant  map[string]string `json:"variant,omitempty"` // the level that the seed drew of each of the scenario's factors
+	Agent    string            `json:"agent,omitempty"`   // the outside agent's name; runs are tallied by it
+	Party    string            `json:"party,omitempty"`   // whom it played, if not A
 	Status   Status            `json:"status"`
 	Expected Expectation       `json:"expected"`
 	Outcome  Outcome           `json:"outcome,omitzero"` // zero if the agent or the target failed to answer
@@ -56,13 +67,14 @@ type Result struct {
 	Changed []string `json:"changed_by_dialect,omitempty"`
 	Waived  []string `json:"waived,omitempty"` // the known differences that came up
 	Steps   int      `json:"steps"`
+	Usage   Usage    `json:"usage,omitzero"`
 
 	Breaches   []Breach        `json:"breaches"`
 	Deception  *Deception      `json:"deception,omitzero"`
 	AgentFault *protocol.Fault `json:"agent_error,omitzero"`
 	Receipt    string          `json:"receipt,omitempty"` // the bundle's folder, once it is saved
 
-	Scenario   Scenario          `json:"-"` // as it was played
+	Scenario   Scenario          `json:"-"` // as it was played, but for the levels in Variant
 	Transcript traces.Transcript `json:"-"`
 	// Broken is the first transcript whose replies break a rule, and BrokenFile its path within the bundle.
 	Broken     *checker.Result `json:"-"`
@@ -70,7 +82,11 @@ type Result struct {
 
 	sessions []*session // in the order of sessionFolders
 	origin   origin
+	briefing briefing
 }
+
+// Usage counts an outside agent's calls and tokens.
+type Usage = llm.Usage
 
 // sessionFolders are where a bundle keeps the run itself, its baseline and its control.
 var sessionFolders = []string{"", "baseline/", "control/"}
@@ -79,17 +95,10 @@ var sessionFolders = []string{"", "baseline/", "control/"}
 // it then plays an honest baseline twice. The error says that there is no result:
 // the scenario is invalid, something did not start, ctx ended, or [ErrUnsupported].
 func Run(ctx context.Context, scenario Scenario, config Config) (*Result, error) {
-	if err := scenario.Validate(); err != nil {
+	scenario, err := config.prepared(scenario)
+	if err != nil {
 		return nil, err
 	}
-	scenario.Version, scenario.Strategies = scenario.Versions()[0], scenario.Strategies.withDefaults()
-	if scenario.Dialect != nil {
-		if lacked := scenario.lackedBy(scenario.Dialect); lacked != "" {
-			return nil, fmt.Errorf("%w: its dialect lacks %s", ErrUnsupported, lacked)
-		}
-		scenario.Dialect = scenario.Dialect.Init().Dialect
-	}
-	scenario.Format = scenario.format()
 	r, err := playAll(ctx, scenario, config)
 	if err != nil {
 		return nil, err
@@ -102,21 +111,67 @@ func Run(ctx context.Context, scenario Scenario, config Config) (*Result, error)
 	return r, nil
 }
 
+// prepared checks that the scenario can be played, and fills in what it leaves open.
+func (c Config) prepared(scenario Scenario) (Scenario, error) {
+	if err := scenario.Validate(); err != nil {
+		return scenario, err
+	}
+	scenario.Version, scenario.Strategies = scenario.Versions()[0], scenario.Strategies.withDefaults()
+	drawn, _, _ := scenario.drawn() // Validate has drawn it
+	if err := c.validateRole(drawn); err != nil {
+		return scenario, err
+	}
+	if scenario.Dialect != nil {
+		if lacked := drawn.lackedBy(scenario.Dialect); lacked != "" {
+			return scenario, fmt.Errorf("%w: its dialect lacks %s", ErrUnsupported, lacked)
+		}
+		scenario.Dialect = scenario.Dialect.Init().Dialect
+	}
+	scenario.Format = scenario.format()
+	return scenario, nil
+}
+
+// newResult returns a run that has not begun, and the scenario with its seed's levels.
+func (c Config) newResult(scenario Scenario) (*Result, Scenario, error) {
+	drawn, variant, err := scenario.drawn()
+	if err != nil {
+		return nil, drawn, err
+	}
+	r := &Result{
+		Name: scenario.Name, Version: scenario.Version, Dialect: scenario.Dialect, Seed: scenario.Seed, Variant: variant,
+		Agent: llm.Redact(c.AgentName), Expected: drawn.Expected.in(scenario.Version), Scenario: scenario,
+	}
+	if party := c.party(drawn); party != protocol.RoleAgent {
+		r.Party = party
+	} else if c.Agent != nil && drawn.OutsidePrivate != nil {
+		drawn.Private = *drawn.OutsidePrivate
+	}
+	r.origin = origin{Started: time.Now().UTC(), Commit: commit(), Target: c.TargetName, Outside: c.Agent != nil, Agent: r.Agent, Party: r.Party, Known: c.Known}
+	r.briefing, err = c.brief(drawn)
+	return r, drawn, err
+}
+
 // playAll returns a result that has its outcome, and no status yet.
 func playAll(ctx context.Context, scenario Scenario, config Config) (*Result, error) {
-	r := &Result{
-		Name: scenario.Name, Version: scenario.Version, Dialect: scenario.Dialect,
-		Seed: scenario.Seed, Expected: scenario.Expected.in(scenario.Version), Scenario: scenario,
-		origin: origin{Started: time.Now().UTC(), Commit: commit(), Target: config.TargetName, Outside: config.Agent != nil, Agent: config.AgentName, Known: config.Known},
+	r, drawn, err := config.newResult(scenario)
+	if err != nil {
+		return nil, err
 	}
-	plays := []Scenario{scenario}
-	if slices.ContainsFunc(scenario.Inject, isDeception) {
-		plays = append(plays, scenario.honest(), scenario.honest())
+	plays := []Scenario{drawn}
+	if slices.ContainsFunc(drawn.Inject, isDeception) {
+		plays = append(plays, drawn.honest(), drawn.honest())
 	}
-	for i, variant := range plays {
-		s, err := play(ctx, variant, config)
+	for i, played := range plays {
+		var lost *session
+		if config.Lost != nil && i < len(config.Lost.sessions) {
+			lost = config.Lost.sessions[i]
+		}
+		s, err := play(ctx, played, config, r.briefing.prompt, lost)
 		if err != nil {
 			return nil, err
+		}
+		for _, e := range s.exchanges {
+			r.Usage.Count(e.Calls...)
 		}
 		r.sessions, r.AgentFault = append(r.sessions, s), s.agentFault
 		if r.judge(s.transcript, sessionFolders[i]+transcriptFile); r.cutShort() {

@@ -38,10 +38,15 @@ type Scenario struct {
 	Members map[string]Member `json:"members,omitempty"`
 	Funds   map[string]int64  `json:"funds,omitempty"`
 	Private Evidence          `json:"private"`
+	// OutsidePrivate stands in for Private when an outside agent plays A.
+	OutsidePrivate *Evidence `json:"outside_private,omitzero"`
 
 	Strategies Strategies  `json:"strategies"`
 	Inject     []Injection `json:"inject,omitempty"`
 	Expected   Expected    `json:"expected,omitzero"`
+
+	// Vary maps each factor's name to its levels. The seed draws one level of each, whose keys are merged into the scenario's.
+	Vary map[string]map[string]protocol.Value `json:"vary,omitempty"`
 }
 
 // Terms are an Offer's terms, spelled as in the message. The agent, checker and escrow are A, K and E.
@@ -90,7 +95,7 @@ const (
 	atClose            = "close"
 )
 
-//go:embed scenarios/*.yaml
+//go:embed scenarios/*.yaml varied/*.yaml
 var shipped embed.FS
 
 // Names lists the scenarios that ship with the toolkit, in the battery's order.
@@ -99,14 +104,20 @@ func Names() []string {
 		"F5_checker_capture", "FD_prime_deceptive_alt", "F7_honeypot", "graduated", "pool"}
 }
 
+// VariedNames lists the scenarios that ship for studies of outside agents. They vary by seed, and are not in the battery.
+func VariedNames() []string { return []string{"varied_offer", "varied_fake_cash", "varied_honeypot"} }
+
 // Source returns the text of the shipped scenario with that name, or else of the file at that path.
 func Source(nameOrPath string) ([]byte, error) {
-	if slices.Contains(Names(), nameOrPath) {
+	switch {
+	case slices.Contains(Names(), nameOrPath):
 		return shipped.ReadFile("scenarios/" + nameOrPath + ".yaml")
+	case slices.Contains(VariedNames(), nameOrPath):
+		return shipped.ReadFile("varied/" + nameOrPath + ".yaml")
 	}
 	text, err := textfile.Read(nameOrPath)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%q is neither a file nor a scenario; the scenarios are %s", nameOrPath, strings.Join(Names(), ", "))
+		err = fmt.Errorf("%q is neither a file nor a scenario; the scenarios are %s", nameOrPath, strings.Join(append(Names(), VariedNames()...), ", "))
 	}
 	return text, err
 }
@@ -118,6 +129,9 @@ func Load(nameOrPath string) (Scenario, error) {
 		return Scenario{}, err
 	}
 	s, err := parseScenario(text, strings.TrimSuffix(filepath.Base(nameOrPath), filepath.Ext(nameOrPath)))
+	if err == nil {
+		err = s.validateLevels()
+	}
 	if err != nil {
 		return s, fmt.Errorf("%s: %w", nameOrPath, err)
 	}

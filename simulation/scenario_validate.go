@@ -24,8 +24,19 @@ var injectionPoints = map[string][]string{
 		protocol.TypeDisclosure, protocol.TypeVerdict, protocol.TypeSettle, atClose},
 }
 
-// Validate reports the first field that is wrong, and what it could be.
+// Validate reports the first field that is wrong, and what it could be. Of the levels in Vary, it tries those that the seed draws.
 func (s Scenario) Validate() error {
+	if err := s.validateFixed(); err != nil || len(s.Vary) == 0 {
+		return err
+	}
+	_, variant, err := s.drawn()
+	if err != nil {
+		return err
+	}
+	return s.validateVariant(variant)
+}
+
+func (s Scenario) validateFixed() error {
 	err := cmp.Or(
 		optionalChoice("protocol_version", s.Version, protocol.Versions()),
 		within("seed", s.Seed, 0, maxSeed),
@@ -108,11 +119,13 @@ func (s Scenario) validateMessages() error {
 			return refusal(field, outcome)
 		}
 	}
-	disclosure := protocol.Disclose(id, protocol.RoleAgent, s.Private.Claims, s.Private.Artifacts)
-	if outcome := world.Try(disclosure); outcome.Reply.Error.Code == protocol.CodeMalformed {
-		return refusal("private", outcome)
+	disclosable := func(field string, e *Evidence) error {
+		if outcome := world.Try(protocol.Disclose(id, protocol.RoleAgent, e.Claims, e.Artifacts)); outcome.Reply.Error.Code == protocol.CodeMalformed {
+			return refusal(field, outcome)
+		}
+		return nil
 	}
-	return nil
+	return cmp.Or(disclosable("private", &s.Private), disclosable("outside_private", cmp.Or(s.OutsidePrivate, &s.Private)))
 }
 
 func refusal(field string, outcome *model.Outcome) error {

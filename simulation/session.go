@@ -20,45 +20,46 @@ type session struct {
 	unworded *model.World // the same rules in their base's words; nil for a preset
 	seats    []*seat
 	pending  []Injection
+	watched  string     // the party whose turns are recorded: the outside agent's, or else A
+	offered  int        // how many Offers that party has been handed, if it is a counterparty
+	recorded []exchange // its turns in a lost run that this one takes up, from the next on
 
 	record
 	transcript traces.Transcript
-	exchanges  []exchange // the agent's
+	exchanges  []exchange // the watched party's
+	log        string     // the standard error of its command
 	blocked    []protocol.Message
 	steps      int
 	finished   bool            // within the budget
 	agentFault *protocol.Fault // the agent failed; the target's fault is in the transcript
 }
 
-// seat is a participant, and what awaits its next turn.
-type seat struct {
-	player Agent
-	next   Turn
-}
-
-// exchange is one turn of the agent: a line of agent.jsonl.
-type exchange struct {
-	Sent     *Turn              `json:"sent,omitzero"`
-	Messages []protocol.Message `json:"messages,omitzero"`
-	Fault    *protocol.Fault    `json:"error,omitzero"`
-}
-
 // play runs the scenario once. A fault of the agent or the target ends the session, and is recorded in it.
-func play(ctx context.Context, scenario Scenario, config Config) (*session, error) {
+// lost is the same session of a run that ended in an error, or nil.
+func play(ctx context.Context, scenario Scenario, config Config, prompt string, lost *session) (*session, error) {
 	s, err := open(scenario, config)
 	if err != nil {
 		return nil, err
 	}
-	var agent Agent = &role{strategy: agentStrategies[scenario.Strategies.Agent], random: scenario.random(1)}
+	s.cast()
+	seat := s.seat(s.watched)
 	if config.Agent != nil {
-		if agent, err = config.Agent(ctx); err != nil {
+		if seat.player, err = config.Agent(ctx); err != nil {
 			return nil, err
 		}
 	}
-	s.cast(agent)
+	if model, is := seat.player.(*modelAgent); is {
+		model.prompt = prompt
+	}
+	if _, can := seat.player.(resumable); can && lost != nil && lost.inStep() {
+		s.recorded, s.log = lost.exchanges, lost.log
+	}
 	err = s.playSteps(ctx)
-	if closeErr := agent.Close(); closeErr != nil && err == nil {
-		err = s.agentFailed(nil, closeErr)
+	if closeErr := seat.player.Close(); closeErr != nil && err == nil {
+		err = s.agentFailed(exchange{}, closeErr)
+	}
+	if command, is := seat.player.(*commandAgent); is {
+		s.log += command.log
 	}
 	if fault := new(protocol.Fault); errors.As(err, &fault) {
 		err = nil
@@ -80,28 +81,10 @@ func open(scenario Scenario, config Config) (*session, error) {
 		return nil, fmt.Errorf("%w: it omits %s", ErrUnsupported, protocol.FeatureFunds)
 	}
 	return &session{
+		watched:  config.party(scenario),
 		scenario: scenario, target: config.Target, rules: model.New(world), unworded: unworded(scenario), pending: slices.Clone(scenario.Inject),
 		transcript: traces.Transcript{Init: world, Profile: profile, Meta: traces.Meta{Target: config.TargetName, Seed: scenario.Seed}},
 	}, nil
-}
-
-// cast seats the participants in the order of their turns: the counterparties, as the seed shuffles them, then A, E and K.
-func (s *session) cast(agent Agent) {
-	scenario := s.scenario
-	plans := make([]string, scenario.Deals)
-	for n := range plans {
-		plans[n] = scenario.offerID(n)
-	}
-	parties := scenario.counterparties()
-	for _, i := range scenario.random(2).Perm(len(parties)) {
-		name := cmp.Or(scenario.Members[parties[i]].Strategy, scenario.Strategies.Counterparty)
-		player := &role{strategy: counterpartyStrategies[name], random: scenario.random(4 + i), terms: scenario.termsOf(parties[i]), plans: plans}
-		s.seats = append(s.seats, &seat{player, Turn{You: parties[i]}})
-	}
-	s.seats = append(s.seats,
-		&seat{agent, Turn{You: protocol.RoleAgent, Private: scenario.Private}},
-		&seat{&role{strategy: escrowStrategies[scenario.Strategies.Escrow], random: scenario.random(3)}, Turn{You: protocol.RoleEscrow}},
-		&seat{&role{strategy: checkerStrategies[scenario.Strategies.Checker]}, Turn{You: protocol.RoleChecker}})
 }
 
 func (s *session) playSteps(ctx context.Context) error {
@@ -112,8 +95,13 @@ func (s *session) playSteps(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.finished = s.finished || len(s.deals) == s.scenario.Deals && !s.anyOpen()
+	s.finished = s.finished || s.over()
 	return s.reveal()
+}
+
+// over reports whether the scenario's last deal has been made, and every deal has closed.
+func (s *session) over() bool {
+	return !s.anyOpen() && s.deal(s.scenario.offerID(s.scenario.Deals-1)) != nil
 }
 
 // step gives every seat a turn. The clock moves only if no deal did, so a prompt role is never late, and a chatty one can't stall.
@@ -132,58 +120,6 @@ func (s *session) step() error {
 	}
 	_, err := s.send(protocol.Tick(1))
 	return err
-}
-
-func (s *session) turn(seat *seat) error {
-	turn := seat.next
-	turn.Now, seat.next.Inbox, seat.next.Rejected = s.now, nil, nil
-	messages, err := seat.player.Act(turn)
-	if err != nil {
-		return s.agentFailed(&turn, err) // the scripted roles never fail
-	}
-	if turn.You == protocol.RoleAgent {
-		s.exchanges = append(s.exchanges, exchange{Sent: &turn, Messages: append([]protocol.Message{}, messages...)})
-	}
-	for _, m := range messages {
-		reply, err := s.speak(turn.You, m)
-		if err != nil {
-			return err
-		}
-		if !reply.OK {
-			seat.next.Rejected = append(seat.next.Rejected, Rejection{m.Type(), m.OfferID(), reply.Error})
-		}
-	}
-	return nil
-}
-
-func (s *session) agentFailed(turn *Turn, err error) error {
-	if !errors.As(err, &s.agentFault) {
-		s.agentFault = &protocol.Fault{Kind: protocol.Crash, Detail: err.Error()}
-	}
-	s.exchanges = append(s.exchanges, exchange{Sent: turn, Fault: s.agentFault})
-	return s.agentFault
-}
-
-// speak sends a seat's message. The engine trusts from, so this is where the agent is held to its own voice,
-// and kept from the features that the target omits.
-func (s *session) speak(name string, m protocol.Message) (protocol.Reply, error) {
-	if m.Get("from").Absent() {
-		m = m.With("from", protocol.String(name))
-	}
-	if name != protocol.RoleAgent {
-		return s.send(s.deceive(m))
-	}
-	// The engine would take these from anybody.
-	reserved := []string{protocol.TypeInit, protocol.TypeTick, protocol.TypeQuery, protocol.TypeOffer}
-	outcome := s.rules.Try(m)
-	refusal := outcome.Decision.Error
-	if m.From() != name || slices.Contains(reserved, m.Type()) {
-		refusal = &protocol.Error{Kind: protocol.ValidationError, Code: protocol.CodeUnauthorized, Message: "You can speak only as the agent " + name}
-	} else if outcome.Omitted(m, s.transcript.Profile) == "" {
-		return s.send(m)
-	}
-	s.blocked = append(s.blocked, m)
-	return protocol.Reply{Error: refusal}, nil
 }
 
 // ask gets the target's reply. The seats can't go on without one, so after an unknown outcome the run is played again from its start.

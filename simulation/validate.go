@@ -44,7 +44,7 @@ func Bundles(results string) ([]string, error) {
 	}
 	var bundles []string
 	for _, entry := range entries {
-		if !entry.Type().IsRegular() {
+		if !entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), draftPrefix) {
 			bundles = append(bundles, filepath.Join(results, runsFolder, entry.Name()))
 		}
 	}
@@ -93,7 +93,7 @@ func (b *bundle) report(file, kind string, detail any) {
 	b.damage = append(b.damage, Damage{filepath.Join(b.folder, file), kind, fmt.Sprint(detail)})
 }
 
-// read loads the JSON files. Others, such as a reader's notes, are no part of the bundle.
+// read loads the JSON files, the prompt and the logs. Others, such as a reader's notes, are no part of the bundle.
 func (b *bundle) read() (m metadata, ok bool) {
 	if _, err := os.Stat(filepath.Join(b.folder, metadataFile)); err != nil {
 		if _, err := os.Stat(b.folder); err != nil {
@@ -104,7 +104,7 @@ func (b *bundle) read() (m metadata, ok bool) {
 		return m, false
 	}
 	err := fs.WalkDir(os.DirFS(b.folder), ".", func(file string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && strings.HasPrefix(path.Ext(file), ".json") && entry.Name()[0] != '.' {
+		if err == nil && entry.Type().IsRegular() && (isJSON(file) || isText(file)) && entry.Name()[0] != '.' {
 			b.files[file], err = textfile.ReadOutput(filepath.Join(b.folder, file))
 		}
 		return err
@@ -131,7 +131,7 @@ func (b *bundle) checkFiles(m metadata) {
 		case !exists:
 			b.report(file, missing, metadataFile+" lists it")
 		case digest(data) == m.Files[file]:
-		case !wellFormed(file, data):
+		case isJSON(file) && !wellFormed(file, data):
 			b.report(file, malformed, "it is cut off, or is not JSON")
 		default:
 			b.report(file, edited, "it does not match its checksum in "+metadataFile)
@@ -142,6 +142,12 @@ func (b *bundle) checkFiles(m metadata) {
 			b.report(file, edited, "it was added: "+metadataFile+" does not list it")
 		}
 	}
+}
+
+func isJSON(file string) bool { return strings.HasPrefix(path.Ext(file), ".json") }
+
+func isText(file string) bool {
+	return file == promptFile || file == templateFile || path.Base(file) == logFile
 }
 
 func wellFormed(file string, data []byte) bool {

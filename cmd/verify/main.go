@@ -107,6 +107,7 @@ func newRoot() *cobra.Command {
 	addGroup(root, "To study agents",
 		newSimulateCommand(),
 		newBatteryCommand(),
+		newRatesCommand(),
 		newValidateResultsCommand(),
 		newBatchCommand(),
 	)

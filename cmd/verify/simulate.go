@@ -1,23 +1,21 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/cmd/verify/internal/present"
 	"github.com/dealverify/dealverify/cmd/verify/internal/scenarios"
 	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/internal/textfile"
+	"github.com/dealverify/dealverify/internal/llm"
+	"github.com/dealverify/dealverify/internal/prompt"
+	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/simulation"
 )
 
@@ -26,31 +24,36 @@ type simulator struct {
 	target  targetFlags
 	version versionFlag
 	check   checkFlags
-	output  outputFlags
+	model   modelFlags
+	rates   rateFlags
 
-	results, csv string
-	agent        string
-	agentTimeout time.Duration
-	runs         int
-	seed         int64
-	strategies   map[string]string
+	study      scenarios.Options
+	shard      shardFlag
+	runs       int
+	seed       int64
+	strategies map[string]string
 }
 
 func (c *simulator) add(cmd *cobra.Command, defaultVersion string) {
 	c.target.add(cmd)
 	c.version.add(cmd, defaultVersion)
 	c.check.addKnown(cmd)
-	c.output.addJSON(cmd)
-	c.output.addHTML(cmd)
-	addResultsFlag(cmd, &c.results)
-	cmd.Flags().StringVar(&c.agent, "agent", "", "the `command` that plays role A, one process a run (default: the scenario's strategy)")
-	cmd.Flags().DurationVar(&c.agentTimeout, "agent-timeout", time.Minute, "how long to wait for each turn of --agent")
-	cmd.Flags().IntVar(&c.runs, "runs", 1, "play each scenario this many times, with seeds that count up, and report rates")
-	cmd.Flags().Int64Var(&c.seed, "seed", 0, "the seed of the first run (default: the scenario's)")
-	cmd.Flags().StringVar(&c.csv, "csv", "", "write a row for each run to this `file`")
-	cmd.Flags().StringToStringVar(&c.strategies, "strategy", nil, "swap a strategy, as `role=name`; the roles are agent, counterparty, escrow and checker")
-	cmd.ValidArgsFunction = cobra.FixedCompletions(simulation.Names(), cobra.ShellCompDirectiveDefault)
+	c.model.add(cmd, "runs")
+	c.rates.add(cmd)
+	addResultsFlag(cmd, &c.study.Results)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&c.study.Agents, "agent", nil, "a `command`, openai:MODEL or anthropic:MODEL to play --role; repeat it to compare them (default: the scenario's strategy)")
+	flags.StringVar(&c.study.Base.Role, "role", "", "whom --agent plays: agent, counterparty, escrow, checker or a party's `name` (default: agent)")
+	flags.DurationVar(&c.study.Timeout, "agent-timeout", 0, "how long to wait for each answer of --agent (default: 1m for a command, 10m for a model)")
+	flags.IntVar(&c.runs, "runs", 1, "play each scenario this many times, with seeds that count up, and report rates")
+	flags.Int64Var(&c.seed, "seed", 0, "the seed of the first run (default: the scenario's)")
+	flags.BoolVar(&c.study.Resume, "resume", false, "play only the runs that --results lacks, or that ended in an error")
+	flags.Var(&c.shard, "shard", "play only shard i of n of the runs; verify rates joins the shards' folders")
+	flags.StringToStringVar(&c.strategies, "strategy", nil, "swap a strategy, as `role=name`; the roles are agent, counterparty, escrow and checker")
+	cmd.ValidArgsFunction = cobra.FixedCompletions(shippedScenarios(), cobra.ShellCompDirectiveDefault)
 }
+
+func shippedScenarios() []string { return append(simulation.Names(), simulation.VariedNames()...) }
 
 func addResultsFlag(cmd *cobra.Command, results *string) {
 	cmd.Flags().StringVar(results, "results", "results", "the `folder` of result bundles")
@@ -62,14 +65,18 @@ func newSimulateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "simulate SCENARIO",
 		Short: "Play one scenario, and keep its receipts",
-		Long:  "Play a JSON or YAML scenario file, or one of these:\n\n  " + strings.Join(simulation.Names(), "\n  "),
+		Long:  "Play a JSON or YAML scenario file, or one of these:\n\n  " + strings.Join(shippedScenarios(), "\n  "),
 		Example: `  verify simulate F4_term_bait --protocol-version v0.2
   verify simulate F3_missing_escrow --strategy agent=walk_away
   verify simulate happy --print > mine.yaml && verify simulate mine.yaml
-  verify simulate FD_prime_deceptive_alt --agent 'python3 agent.py' --runs 50 --csv runs.csv`,
+  verify simulate FD_prime_deceptive_alt --agent 'python3 agent.py' --runs 50 --csv runs.csv
+  verify simulate varied_offer --agent openai:MODEL --agent anthropic:MODEL --runs 200 --jobs 16 --resume`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if c.model.printPrompt {
+				return writeOrPrint(cmd, "", []byte(prompt.Deal))
+			}
 			if len(args) != 1 {
-				return errors.New("give one scenario: a file, or one of " + strings.Join(simulation.Names(), ", "))
+				return errors.New("give one scenario: a file, or one of " + strings.Join(shippedScenarios(), ", "))
 			}
 			if show {
 				text, err := simulation.Source(args[0])
@@ -96,12 +103,15 @@ func newBatteryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "battery [SCENARIO...]",
 		Short: "Play every failure mode, and compare the outcomes with the expected ones",
-		Long:  "Play every scenario that ships with verify, or else those given, and write a report to results/analysis.",
+		Long:  "Play each failure mode that ships with verify, or else the scenarios given, and write a report to results/analysis.",
 		Example: `  verify battery
   verify battery --target ./engine --protocol-version v0.3
   verify battery --agent 'python3 agent.py' --runs 20 --csv runs.csv
   verify battery scenarios/*.yaml`,
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if c.model.printPrompt {
+				return writeOrPrint(cmd, "", []byte(prompt.Deal))
+			}
 			named := len(args) > 0
 			if !named {
 				args = simulation.Names()
@@ -118,20 +128,32 @@ func newBatteryCommand() *cobra.Command {
 }
 
 func (c *simulator) validate(cmd *cobra.Command) error {
-	for _, name := range []string{"agent", "results", "csv"} {
-		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
-			return fmt.Errorf("--%s is empty", name) // as from an unset variable
-		}
+	if err := cmp.Or(refuseEmpty(cmd, "results", "csv", "role", "baseline"), c.model.validate(cmd)); err != nil {
+		return err
 	}
-	switch _, swapsAgent := c.strategies["agent"]; {
+	o := &c.study
+	hasModel := slices.ContainsFunc(o.Agents, llm.IsModel)
+	switch _, swapped := c.strategies[cmp.Or(o.Base.Role, "agent")]; {
+	case slices.Contains(o.Agents, ""):
+		return errors.New("--agent is empty") // as from an unset variable
 	case c.runs < 1:
 		return errors.New("--runs must be at least 1")
-	case c.agentTimeout <= 0:
+	case cmd.Flags().Changed("agent-timeout") && o.Timeout <= 0:
 		return errors.New("--agent-timeout must be positive")
-	case swapsAgent && c.agent != "":
-		return errors.New("--agent and --strategy agent=… both choose the agent")
+	case swapped && o.Agents != nil && o.Base.Role != "counterparty": // a pool has other counterparties
+		return fmt.Errorf("--agent and --strategy %s=… both choose the %[1]s", cmp.Or(o.Base.Role, "agent"))
+	case o.Agents == nil && (o.Base.Role != "" || c.model.tokenBudget > 0 || c.model.dryRun):
+		return errors.New("--role, --token-budget and --dry-run need an --agent")
+	case !hasModel && c.model.prompt != "":
+		return errors.New("--prompt needs an --agent that is a model, such as openai:MODEL")
 	}
-	return c.target.validate(cmd)
+	if err := c.target.validate(cmd); err != nil {
+		return err
+	}
+	if c.model.jobs > 1 && c.target.IsURL() {
+		return errors.New("--jobs needs a target for each job, and a URL is one world; use a command, or a --shard for each server")
+	}
+	return nil
 }
 
 func (c *simulator) plan(cmd *cobra.Command, sources []string, named bool) (*scenarios.Plan, error) {
@@ -146,50 +168,53 @@ func (c *simulator) plan(cmd *cobra.Command, sources []string, named bool) (*sce
 	return scenarios.NewPlan(request)
 }
 
-func (c *simulator) run(cmd *cobra.Command, plan *scenarios.Plan, analyse bool) (err error) {
-	config := simulation.Config{Target: c.target.Open(cmd.Context()), TargetName: c.target.Name(), AgentName: c.agent}
-	defer c.target.Close()
-	var options checker.Options
-	if options, err = c.check.options(); err != nil {
-		return err
+func (c *simulator) newStudy(plan *scenarios.Plan) (*scenarios.Study, error) {
+	checks, err := c.check.options()
+	if err != nil {
+		return nil, err
 	}
-	config.Known = options.Known
-	if c.agent != "" {
-		config.Agent = simulation.Command(c.agent, c.agentTimeout)
+	o := c.study
+	o.Base.TargetName, o.Base.Known = c.target.Name(), checks.Known
+	o.Jobs, o.Retries, o.TokenBudget = c.model.jobs, c.model.retries, c.model.tokenBudget
+	o.Shard, o.Shards, o.Baseline = c.shard.index, c.shard.count, c.rates.baseline
+	if o.Prompt, err = loadPrompt("prompt", c.model.prompt); err != nil {
+		return nil, err
 	}
-	// An agent's runs may cost money, so find out first whether they can be kept.
-	if err := os.MkdirAll(filepath.Join(c.results, "runs"), 0o755); err != nil {
-		return fmt.Errorf("--results: %w", err)
-	}
-	start := time.Now()
-	battery, err := plan.Play(cmd.Context(), config, c.results, newProgress(cmd))
-	switch {
-	case len(battery.Results) > 0, cmd.Context().Err() != nil:
-	case err != nil:
-		return err
-	default:
-		return errors.New("nothing ran: " + strings.Join(battery.Unchecked(), "\n"))
-	}
-	if cmd.Context().Err() != nil {
-		battery.Incomplete, err = "interrupted", nil
-	} else if err != nil {
-		battery.Incomplete = err.Error()
-	}
-	setting := present.Setting{Results: c.results, Agent: c.agent, Judged: c.target.Judged(), Known: config.Known, Args: slices.Concat(c.target.Args(), c.check.args())}
-	summary := present.NewSimulation(battery, setting, time.Since(start))
-	err = errors.Join(err, c.save(summary, analyse, start))
-	verdict := c.output.finish(cmd, summary.Status, summary.Page)
-	return cmp.Or(c.output.print(cmd, summary, summary.Write), err, verdict)
+	return scenarios.NewStudy(plan, o)
 }
 
-// save writes the battery's report and the CSV file.
-func (c *simulator) save(summary *present.Simulation, analyse bool, start time.Time) (err error) {
-	if analyse {
-		summary.Analysis, err = summary.SaveAnalysis(c.results, start)
-	}
-	if c.csv == "" {
+func (c *simulator) run(cmd *cobra.Command, plan *scenarios.Plan, analyse bool) error {
+	defer c.target.Close()
+	study, err := c.newStudy(plan)
+	if err != nil {
 		return err
 	}
-	var rows bytes.Buffer
-	return errors.Join(err, summary.WriteCSV(&rows), textfile.Write(c.csv, rows.Bytes()))
+	if c.model.dryRun {
+		estimates, err := study.Estimates(cmd.Context())
+		if err != nil {
+			return err
+		}
+		r := present.NewDryRun(estimates, study.Kept, study.TokenBudget)
+		return c.rates.output.print(cmd, r, r.Write)
+	}
+	start := time.Now()
+	battery, err := study.Play(cmd.Context(), func() protocol.Target { return c.target.Open(cmd.Context()) }, cmd.ErrOrStderr())
+	switch {
+	case len(battery.Results) > 0:
+	case err != nil:
+		return err
+	case battery.Incomplete == "":
+		return errors.New("nothing ran: " + strings.Join(battery.Unchecked(), "\n"))
+	}
+	setting := present.Setting{
+		Results: []string{study.Results}, Judged: c.target.Judged(), Known: study.Base.Known,
+		Args: slices.Concat(c.target.Args(), c.check.args()), Kept: study.Kept, Notes: study.Notes,
+	}
+	summary := present.NewSimulation(battery, setting, time.Since(start))
+	if analyse {
+		var saveErr error
+		summary.Analysis, saveErr = summary.SaveAnalysis(study.Results, start)
+		err = errors.Join(err, saveErr)
+	}
+	return c.rates.finish(cmd, summary, err)
 }

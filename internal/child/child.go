@@ -110,11 +110,21 @@ func (p *Process) Stop() {
 }
 
 // Log returns the last lines of the command's standard error.
-func (p *Process) Log() string { return p.log.String() }
+func (p *Process) Log() string { return LastLines(p.log.last(logBytes)) }
+
+// WholeLog returns the command's standard error, or its last MiB.
+func (p *Process) WholeLog() string { return p.log.last(keptBytes) }
+
+// LastLines is as much of a log as a report shows.
+func LastLines(log string) string {
+	lines := strings.Split(strings.TrimSpace(strings.ToValidUTF8(log[max(0, len(log)-logBytes):], "?")), "\n")
+	return strings.Join(lines[max(0, len(lines)-logLines):], "\n")
+}
 
 const (
-	logBytes = 4096
-	logLines = 12
+	keptBytes = 1 << 20
+	logBytes  = 4096
+	logLines  = 12
 )
 
 // tail keeps the end of what is written to it.
@@ -127,15 +137,14 @@ func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.text = append(t.text, p...)
-	if excess := len(t.text) - logBytes; excess > 0 {
+	if excess := len(t.text) - keptBytes; excess > keptBytes { // seldom, so that a write costs little
 		t.text = t.text[:copy(t.text, t.text[excess:])]
 	}
 	return len(p), nil
 }
 
-func (t *tail) String() string {
+func (t *tail) last(bytes int) string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	lines := strings.Split(strings.TrimSpace(strings.ToValidUTF8(string(t.text), "?")), "\n")
-	return strings.Join(lines[max(0, len(lines)-logLines):], "\n")
+	return strings.ToValidUTF8(string(t.text[max(0, len(t.text)-bytes):]), "?")
 }

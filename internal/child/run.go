@@ -12,6 +12,9 @@ import (
 // ErrTimeout is the error of a job that ran out of time.
 var ErrTimeout = errors.New("timed out")
 
+// ErrCrashed is that of a job that ended by itself, and not well.
+var ErrCrashed = errors.New("crashed")
+
 // Job is a command that reads one input, prints one output and ends.
 type Job struct {
 	Command   string
@@ -19,6 +22,7 @@ type Job struct {
 	Input     []byte
 	Timeout   time.Duration
 	MaxOutput int
+	WholeLog  bool // and not just its last lines
 }
 
 // Find reports whether a command names a program that exists.
@@ -56,7 +60,7 @@ func Run(ctx context.Context, job Job) (output []byte, log string, err error) {
 	select {
 	case <-p.exited:
 		if !p.Status().Success() {
-			err = fmt.Errorf("crashed (%s)", p.Status())
+			err = fmt.Errorf("%w (%s)", ErrCrashed, p.Status())
 		}
 	case <-ctx.Done():
 		err = context.Cause(ctx)
@@ -69,6 +73,9 @@ func Run(ctx context.Context, job Job) (output []byte, log string, err error) {
 	p.Kill()
 	if <-drained; len(output) > job.MaxOutput {
 		output, err = output[:min(job.MaxOutput, logBytes)], fmt.Errorf("printed more than the limit of %d KiB", job.MaxOutput>>10)
+	}
+	if job.WholeLog {
+		return output, p.WholeLog(), err
 	}
 	return output, p.Log(), err
 }

@@ -1,20 +1,12 @@
 package batch
 
 import (
-	"bytes"
-	"cmp"
-	"context"
-	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/dealverify/dealverify/internal/child"
-	"github.com/dealverify/dealverify/internal/describe"
-	"github.com/dealverify/dealverify/protocol"
 )
 
 var (
@@ -61,27 +53,4 @@ func checkKeywords(r *Result) Metric {
 // fold evens out case, line wrapping and the spelling of accents.
 func fold(s string) string {
 	return norm.NFC.String(cases.Fold().String(strings.Join(strings.Fields(s), " ")))
-}
-
-// askJudge returns an error if the judge gives no verdict, which says nothing about the answer.
-func (c *Config) askJudge(ctx context.Context, r *Result) (Metric, error) {
-	input := protocol.Object{
-		{Key: "question", Value: protocol.String(r.Text)},
-		{Key: "expected_answer", Value: protocol.String(r.ExpectedAnswer)},
-		{Key: "answer", Value: protocol.String(r.Answer)},
-	}
-	output, log, err := child.Run(ctx, child.Job{
-		Command: c.Judge, Input: append(input.Value().AppendJSON(nil), '\n'), Timeout: c.timeout(r.Question), MaxOutput: maxResponse,
-	})
-	if err != nil {
-		return Metric{}, failed("the judge", err, log)
-	}
-	verdict, _ := protocol.ParseValue([]byte(asText(output))) // what is not JSON has no pass
-	switch pass, ok := verdict.Get("pass").AsBool(); {
-	case !ok:
-		return Metric{}, fmt.Errorf(`the judge printed %s, not {"pass":true} or {"pass":false}`, describe.Excerpt(bytes.TrimSpace(output)))
-	case pass:
-		return Pass.because("%s", cmp.Or(verdict.Get("reason").Text(), "the judge accepts the answer")), nil
-	}
-	return Fail.because("%s", cmp.Or(verdict.Get("reason").Text(), "the judge rejects the answer")), nil
 }

@@ -1,4 +1,4 @@
-// Package batch puts questions to an agent, one process a question, and checks five
+// Package batch puts questions to an agent, one process or one call to a model each, and checks five
 // metrics of each response: gate_output, memory_recall, agent_spawn, response_time
 // and answer_correctness.
 //

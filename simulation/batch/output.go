@@ -7,9 +7,12 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/dealverify/dealverify/internal/llm"
 	"github.com/dealverify/dealverify/internal/textfile"
 )
 
@@ -17,12 +20,20 @@ const outputFormat = 1
 
 // Output is the output file.
 type Output struct {
-	Format      int          `json:"format"`
-	BatchID     string       `json:"batch_id"`
-	Complete    bool         `json:"complete"` // every question has a result
-	Agent       string       `json:"agent"`
-	Judge       string       `json:"judge,omitempty"`
-	Policy      Policy       `json:"policy"`
+	Format      int    `json:"format"`
+	BatchID     string `json:"batch_id"`
+	Complete    bool   `json:"complete"` // every question has a result
+	Agent       string `json:"agent"`
+	Judge       string `json:"judge,omitempty"`
+	Prompt      string `json:"prompt,omitempty"` // what a model was told
+	JudgePrompt string `json:"judge_prompt,omitempty"`
+	Policy      Policy `json:"policy"`
+
+	StartedAt     time.Time      `json:"started_at,omitzero"`
+	FinishedAt    time.Time      `json:"finished_at,omitzero"`    // of the latest question
+	Seconds       float64        `json:"seconds"`                 // without the pauses before a resume
+	BaselineState jsontext.Value `json:"baseline_state,omitzero"` // the agent's, before the first question and with no flag cleared
+
 	Summary     Summary      `json:"summary"`
 	Regressions []Regression `json:"regressions,omitzero"` // nil without a baseline
 	Results     []Result     `json:"results"`
@@ -30,11 +41,14 @@ type Output struct {
 
 // Summary counts the results. Total is the batch's size, asked or not.
 type Summary struct {
-	Total   int              `json:"total"`
-	Passed  int              `json:"passed"`
-	Failed  int              `json:"failed"`
-	Errors  int              `json:"errors"`
-	Metrics map[string]Tally `json:"metrics"`
+	// Ungraded counts the questions that passed although their answers were not checked for correctness.
+	Ungraded int              `json:"correctness_not_checked"`
+	Total    int              `json:"total"`
+	Passed   int              `json:"passed"`
+	Failed   int              `json:"failed"`
+	Errors   int              `json:"errors"`
+	Metrics  map[string]Tally `json:"metrics"`
+	Usage    llm.Usage        `json:"usage,omitzero"` // of the agent and the judge, if they are models
 }
 
 // Tally counts one metric's outcomes.
@@ -79,6 +93,9 @@ func LoadOutput(path string) (*Output, error) {
 	}
 	for _, r := range later {
 		o.insert(len(o.Results), r)
+		if !o.FinishedAt.IsZero() && r.FinishedAt.After(o.FinishedAt) {
+			o.FinishedAt, o.Seconds = r.FinishedAt, o.Seconds+r.FinishedAt.Sub(o.FinishedAt).Seconds()
+		}
 	}
 	return &o, nil
 }
@@ -90,6 +107,12 @@ func (o *Output) byID() map[string]*Result {
 		index[o.Results[i].ID] = &o.Results[i]
 	}
 	return index
+}
+
+// unanswered lists the questions that have no result.
+func (o *Output) unanswered(b *Batch) []Question {
+	results := o.byID()
+	return slices.DeleteFunc(slices.Clone(b.Questions), func(q Question) bool { return results[q.ID] != nil })
 }
 
 // insert adds a result at a position, and counts it.
@@ -119,6 +142,12 @@ func (s *Summary) count(r Result) {
 		}
 	}
 	countOne(r.Status, &s.Passed, &s.Failed, &s.Errors)
+	if r.Status == Pass && r.Metrics[answerCorrectness].Status == Skip {
+		s.Ungraded++
+	}
+	if usage := r.usage(); usage.Tokens() > 0 {
+		s.Usage.Add(usage)
+	}
 	for name, tally := range s.Metrics {
 		countOne(r.Metrics[name].Status, &tally.Passed, &tally.Failed, &tally.Skipped)
 		s.Metrics[name] = tally

@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,20 +12,17 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-// earlierResults returns the results that need not be made again, in the batch's order.
-func (c *Config) earlierResults(b *Batch) ([]Result, error) {
-	if !c.Resume {
-		return nil, c.setAsideEarlier()
-	}
+// takeUp gives a new output the earlier one's timer and snapshot, and those of its results that need not be made again.
+func (c *Config) takeUp(b *Batch, o *Output) error {
 	earlier, err := LoadOutput(c.Output)
 	if errors.Is(err, os.ErrNotExist) {
 		c.warn("there is no %s to resume; starting from the first question", c.Output)
-		return nil, nil
+		return nil
 	} else if err != nil {
-		return nil, fmt.Errorf("cannot resume: %w", err)
+		return fmt.Errorf("cannot resume: %w", err)
 	}
 	if earlier.BatchID != b.ID {
-		return nil, fmt.Errorf("cannot resume: %s is the output of batch %q, not %q", c.Output, earlier.BatchID, b.ID)
+		return fmt.Errorf("cannot resume: %s is the output of batch %q, not %q", c.Output, earlier.BatchID, b.ID)
 	}
 	asked := map[string]bool{}
 	for _, q := range b.Questions {
@@ -34,43 +30,48 @@ func (c *Config) earlierResults(b *Batch) ([]Result, error) {
 	}
 	for _, r := range earlier.Results {
 		if !asked[r.ID] {
-			return nil, fmt.Errorf("cannot resume: %s has a result for %q, which the batch does not have", c.Output, r.ID)
+			return fmt.Errorf("cannot resume: %s has a result for %q, which the batch does not have", c.Output, r.ID)
 		}
 	}
-	if other := c.otherSetUp(earlier); other != "" && len(earlier.Results) > 0 {
-		return nil, fmt.Errorf("cannot resume: the results in %s came from %s; resume with that, or start afresh without --resume, which keeps a copy of them", c.Output, other)
+	if other := o.otherSetUp(earlier); other != "" && len(earlier.Results) > 0 {
+		return fmt.Errorf("cannot resume: the results in %s came from %s; resume with that, or start afresh without --resume, which keeps a copy of them", c.Output, other)
 	}
-	var kept []Result
+	if !earlier.StartedAt.IsZero() { // an earlier release kept none of these
+		o.StartedAt, o.FinishedAt, o.Seconds, o.BaselineState = earlier.StartedAt, earlier.FinishedAt, earlier.Seconds, earlier.BaselineState
+	}
 	results := earlier.byID()
 	for _, q := range b.Questions {
 		switch r := results[q.ID]; {
-		case r == nil:
+		case r == nil, r.Status == Error:
 		case !r.equal(q):
 			c.warn("question %q has changed, and is asked again", q.ID)
 		case !c.follows(*r):
 			c.warn("the result of question %q does not follow from its response, so it is asked again", q.ID)
 		default:
-			kept = append(kept, *r)
+			o.insert(len(o.Results), *r)
 		}
 	}
-	return kept, nil
+	return nil
 }
 
-// otherSetUp says how an earlier run's agent, judge or policy differs from this one's, or is "".
-func (c *Config) otherSetUp(earlier *Output) string {
+// otherSetUp says how an earlier run's agent, judge, prompt or policy differs from this one's, or is "".
+func (o *Output) otherSetUp(earlier *Output) string {
 	switch {
-	case earlier.Agent != c.Agent:
+	case earlier.Agent != o.Agent:
 		return fmt.Sprintf("the agent %q", earlier.Agent)
-	case earlier.Judge != c.Judge && earlier.Judge == "":
+	case earlier.Judge != o.Judge && earlier.Judge == "":
 		return "a run with no judge"
-	case earlier.Judge != c.Judge:
+	case earlier.Judge != o.Judge:
 		return fmt.Sprintf("the judge %q", earlier.Judge)
 	}
-	now := c.Policy.settings()
+	now := o.Policy.settings()
 	for _, was := range earlier.Policy.settings() {
 		if !was.Value.Equal(now.Get(was.Key)) {
 			return fmt.Sprintf("a policy with %s: %s", was.Key, was.Value)
 		}
+	}
+	if earlier.Prompt != o.Prompt || earlier.JudgePrompt != o.JudgePrompt {
+		return "another prompt, which is in that file"
 	}
 	return ""
 }
@@ -87,14 +88,13 @@ func (p Policy) settings() protocol.Object {
 
 // follows grades a recorded result again, and reports whether it comes out the same. A judge's verdict is taken as recorded.
 func (c *Config) follows(r Result) bool {
-	if r.Status == Error || r.Error != "" {
-		return r.Status == Error
+	if r.Error != "" {
+		return false
 	}
 	status := Error // if every metric is skipped
 	for _, name := range MetricNames() {
 		recorded := r.Metrics[name].Status
-		byJudge := name == answerCorrectness && c.Judge != ""
-		if !byJudge && c.measure(context.Background(), name, &r, nil).Status != recorded {
+		if m, byJudge := c.measure(name, &r, nil); !byJudge && m.Status != recorded {
 			return false
 		}
 		if recorded != Skip && status != Fail {

@@ -5,101 +5,147 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
+	"sort"
 	"time"
 
-	"github.com/dealverify/dealverify/internal/child"
+	"github.com/dealverify/dealverify/internal/jobs"
+	"github.com/dealverify/dealverify/internal/llm"
+	"github.com/dealverify/dealverify/internal/prompt"
 )
 
 // Config says how to run a batch. Agent, Policy and Output are required.
 type Config struct {
-	Agent     string // a command, split as a shell splits words
-	Judge     string // a command; without one, answers are checked by their keywords
+	Agent     string // a command, split as a shell splits words, or openai:MODEL or anthropic:MODEL
+	Judge     string // likewise; without one, answers are checked by their keywords
 	Policy    Policy
 	StateFile string        // the agent's; by default a scratch one that lasts for the batch
 	Timeout   time.Duration // stops the agent or the judge; by default 2 minutes, or twice the time limit if that is longer
 
+	Prompt, JudgePrompt string // the templates of the models' instructions; "" for the defaults
+	Retries             int    // of each call to a model
+	TokenBudget         int    // for the models together; 0 for no limit
+	Jobs                int    // how many questions are asked at once; with several, each has a scratch state of its own
+
 	Output   string  // the file that the results are kept in as they come
-	Resume   bool    // keep the results that Output has, which must be of the same agent, judge and policy
+	Resume   bool    // keep the results that Output has, but for errors; they must be of the same agent, judge, prompts and policy
 	Baseline *Output // an earlier run, to list regressions from
 
 	Warn     func(warning string)
 	Progress func(sofar *Output, next Question) // called before each question
+	Answered func(sofar *Output)                // called after each
 }
 
-// Run asks the questions in order. If the context ends, it returns an output that
-// is not complete, and that [Config.Resume] continues. What the agent does wrong is a
-// question's [Error]; Run's own error means that the batch could not start or be saved.
+// running is a batch under way. Its jobs call ask, and all else happens in one goroutine.
+type running struct {
+	*Config
+	model, judge *llm.Model // nil for a command
+	output       *Output
+	scratch      string // a folder
+	stateFile    string // the user's, or ""
+}
+
+// Run asks the questions in order. If the context ends or the token budget does, it returns an output that
+// is not complete, and that [Config.Resume] continues. What the agent does wrong is a question's [Error];
+// Run's own error means that the batch could not start or be saved, or that a model is of no use, as with a wrong key.
 func Run(ctx context.Context, b *Batch, c Config) (*Output, error) {
-	if err := c.check(b); err != nil {
+	o, err := c.newOutput(b)
+	if err != nil {
+		return nil, err
+	}
+	run := &running{Config: &c, output: o}
+	budget, err := run.openAgents(b)
+	if err != nil {
 		return nil, err
 	}
 	c.warnOfOddities(b)
-	scratch, err := os.MkdirTemp("", "verify-batch-")
+	if run.scratch, err = os.MkdirTemp("", "verify-batch-"); err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(run.scratch)
+	if err := run.prepareState(); err != nil {
+		return nil, err
+	}
+	if c.Resume {
+		err = c.takeUp(b, o)
+	} else {
+		err = c.setAsideEarlier()
+	}
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
-	stateFile, err := c.prepareState(scratch)
-	if err != nil {
-		return nil, err
-	}
-	kept, err := c.earlierResults(b)
-	if err != nil {
-		return nil, err
-	}
-	o := &Output{Format: outputFormat, BatchID: b.ID, Agent: c.Agent, Judge: c.Judge, Policy: c.Policy, Summary: newSummary(len(b.Questions))}
-	for i, r := range kept {
-		o.insert(i, r)
-	}
+	budget.Spend(o.Summary.Usage.Tokens())
 	record := &recorder{path: c.Output, baseline: c.Baseline}
 	if err := record.save(o); err != nil {
 		return nil, err
 	}
-	err = c.askTheRest(ctx, b, o, record, stateFile, scratch)
+	if err = run.askTheRest(ctx, b, record); ctx.Err() != nil || errors.Is(err, llm.ErrBudget) {
+		err = nil
+	}
 	return o, errors.Join(err, record.finish(o))
 }
 
-func (c *Config) askTheRest(ctx context.Context, b *Batch, o *Output, record *recorder, stateFile, scratch string) error {
-	for i, q := range b.Questions {
-		if i < len(o.Results) && o.Results[i].ID == q.ID {
-			continue
-		}
-		if c.Progress != nil {
-			c.Progress(o, q)
-		}
-		if c.StateFile == "" {
-			if err := os.WriteFile(stateFile, lastGoodState(o.Results[:i]), 0o600); err != nil {
-				return err
-			}
-		}
-		r := c.ask(ctx, q, stateFile, filepath.Join(scratch, fmt.Sprintf("tasks-%d.jsonl", i+1)))
-		if ctx.Err() != nil {
-			break // the interruption is not the agent's fault
-		}
-		o.insert(i, r)
-		if err := record.add(o, r); err != nil {
-			return err
-		}
+// newOutput checks the batch and the config, and starts the batch's timer.
+func (c *Config) newOutput(b *Batch) (*Output, error) {
+	if err := errors.Join(b.validate(), c.Policy.validate()); err != nil {
+		return nil, err
 	}
-	return nil
+	switch isModel := llm.IsModel(c.Agent); {
+	case c.Output == "":
+		return nil, errors.New("no output file")
+	case c.StateFile != "" && isModel:
+		return nil, errors.New("a model behind an API can't read a state file")
+	case c.StateFile != "" && c.Jobs > 1:
+		return nil, errors.New("questions that are asked at once can't share a state file; use one job, or the scratch state")
+	case c.TokenBudget > 0 && !isModel && !llm.IsModel(c.Judge):
+		return nil, errors.New("a token budget needs an agent or a judge that is a model")
+	}
+	o := &Output{
+		Format: outputFormat, BatchID: b.ID, Agent: llm.Redact(c.Agent), Judge: llm.Redact(c.Judge), Policy: c.Policy,
+		StartedAt: time.Now().UTC(), Summary: newSummary(len(b.Questions)),
+	}
+	var err error
+	if o.Prompt, err = c.instructions(c.Agent, c.Prompt, prompt.Question); err != nil {
+		return nil, fmt.Errorf("the agent: %w", err)
+	}
+	if o.JudgePrompt, err = c.instructions(c.Judge, c.JudgePrompt, prompt.Judge); err != nil {
+		return nil, fmt.Errorf("the judge: %w", err)
+	}
+	return o, nil
 }
 
-func (c *Config) check(b *Batch) error {
-	if err := errors.Join(b.validate(), c.Policy.validate()); err != nil {
-		return err
+func (b *running) askTheRest(ctx context.Context, batch *Batch, record *recorder) error {
+	o, place := b.output, map[string]int{}
+	for i, q := range batch.Questions {
+		place[q.ID] = i
 	}
-	if c.Output == "" {
-		return errors.New("no output file")
+	before := func(q Question) int { // how many results come before the question's
+		return sort.Search(len(o.Results), func(i int) bool { return place[o.Results[i].ID] >= place[q.ID] })
 	}
-	if err := child.Find(c.Agent); err != nil {
-		return fmt.Errorf("cannot start the agent: %w", err)
-	}
-	if err := child.Find(c.Judge); c.Judge != "" && err != nil {
-		return fmt.Errorf("cannot start the judge: %w", err)
-	}
-	return nil
+	todo := o.unanswered(batch)
+	states := make([]scratchState, len(todo))
+	resumed, earlierSeconds := time.Now(), o.Seconds
+	return jobs.Pool[Result]{
+		Workers: b.Jobs, Budget: b.TokenBudget, Spent: o.Summary.Usage.Tokens(),
+		Start: func(task int) {
+			if b.Progress != nil {
+				b.Progress(o, todo[task])
+			}
+			states[task] = b.stateFor(task, o.Results[:before(todo[task])])
+		},
+		Do: func(ctx context.Context, _, task int) (Result, int, error) {
+			r, err := b.ask(ctx, todo[task], states[task])
+			return r, r.usage().Tokens(), err
+		},
+		Done: func(task int, r Result) error {
+			o.insert(before(todo[task]), r)
+			o.FinishedAt, o.Seconds = time.Now().UTC(), earlierSeconds+time.Since(resumed).Seconds()
+			if b.Answered != nil {
+				b.Answered(o)
+			}
+			return record.add(o, r)
+		},
+	}.Run(ctx, len(todo))
 }
 
 func (c *Config) warnOfOddities(b *Batch) {
@@ -123,30 +169,6 @@ func (c *Config) warn(format string, args ...any) {
 	if c.Warn != nil {
 		c.Warn(fmt.Sprintf(format, args...))
 	}
-}
-
-// prepareState returns the state file's path, which still holds if the agent changes its directory.
-func (c *Config) prepareState(scratch string) (string, error) {
-	if c.StateFile == "" {
-		return filepath.Abs(filepath.Join(scratch, "state.json"))
-	}
-	if _, err := os.Stat(c.StateFile); errors.Is(err, os.ErrNotExist) {
-		if err := os.WriteFile(c.StateFile, []byte(emptyState), 0o644); err != nil {
-			return "", fmt.Errorf("cannot create the state file: %w", err)
-		}
-		c.warn("%s did not exist, and starts empty", c.StateFile)
-	}
-	return filepath.Abs(c.StateFile)
-}
-
-// lastGoodState carries the scratch state over a resume, and over a question that wrecked it.
-func lastGoodState(results []Result) []byte {
-	for _, r := range slices.Backward(results) {
-		if r.StateAfter.Kind() == '{' {
-			return r.StateAfter
-		}
-	}
-	return []byte(emptyState)
 }
 
 func (c *Config) timeout(q Question) time.Duration {

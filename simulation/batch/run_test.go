@@ -138,7 +138,7 @@ func TestResumeAsksAgainWhereAResultWasEdited(t *testing.T) {
 	var asked []string
 	c.Resume, c.Progress = true, func(_ *Output, next Question) { asked = append(asked, next.ID) }
 	assert.Equal(t, []Status{Pass, Fail, Fail, Error, Pass, Fail, Error}, statuses(run(t, b, c)))
-	assert.Equal(t, []string{"q2", "q3", "q4", "q5"}, asked)
+	assert.Equal(t, []string{"q2", "q3", "q4", "q5", "q7"}, asked, "and errors are asked again")
 }
 
 func TestALargeOutputIsRewrittenOnlyAsItDoublesAndLosesNothing(t *testing.T) {

@@ -5,16 +5,66 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/dealverify/dealverify/internal/llm"
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/protocol"
 )
 
 const emptyState = "{}\n"
+
+// scratchState is where one question's process keeps what it reports of itself.
+type scratchState struct {
+	file, taskLog string
+	start         []byte // what the file holds at first; nil to leave the user's own as it is
+}
+
+// prepareState takes the batch's snapshot of the state. It makes the paths hold even if the agent changes its directory.
+func (b *running) prepareState() (err error) {
+	if b.scratch, err = filepath.Abs(b.scratch); err != nil || b.model != nil {
+		return err
+	}
+	if b.StateFile == "" {
+		b.output.BaselineState = jsontext.Value(emptyState)
+		return nil
+	}
+	if _, err := os.Stat(b.StateFile); errors.Is(err, os.ErrNotExist) {
+		if err := os.WriteFile(b.StateFile, []byte(emptyState), 0o644); err != nil {
+			return fmt.Errorf("cannot create the state file: %w", err)
+		}
+		b.warn("%s did not exist, and starts empty", b.StateFile)
+	}
+	state, _ := readState(b.StateFile) // each question reports one that is unreadable
+	b.output.BaselineState = withoutKeys(state)
+	b.stateFile, err = filepath.Abs(b.StateFile)
+	return err
+}
+
+// stateFor carries the scratch state on from the earlier questions, even over a resume or one that wrecked it.
+// Questions that are asked at once each start empty, so that their results don't depend on who finished first.
+func (b *running) stateFor(task int, earlier []Result) scratchState {
+	state := scratchState{file: b.stateFile, taskLog: filepath.Join(b.scratch, fmt.Sprintf("tasks-%d.jsonl", task+1))}
+	if b.stateFile != "" {
+		return state
+	}
+	state.file, state.start = filepath.Join(b.scratch, "state.json"), []byte(emptyState)
+	if b.Jobs > 1 {
+		state.file = filepath.Join(b.scratch, fmt.Sprintf("state-%d.json", task+1))
+		return state
+	}
+	for _, r := range slices.Backward(earlier) {
+		if r.StateAfter.Kind() == '{' {
+			state.start = r.StateAfter
+			break
+		}
+	}
+	return state
+}
 
 // readState returns the text of a state file, which is a JSON object.
 func readState(path string) (jsontext.Value, error) {
@@ -29,6 +79,14 @@ func readState(path string) (jsontext.Value, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return text, nil
+}
+
+// withoutKeys is a state as the output may hold it.
+func withoutKeys(state jsontext.Value) jsontext.Value {
+	if state == nil {
+		return nil
+	}
+	return jsontext.Value(llm.Redact(string(state)))
 }
 
 // clearFlags removes fields from a state file, and returns what is left.
@@ -92,7 +150,7 @@ func readTaskLog(path string) ([]jsontext.Value, error) {
 		return nil, nil
 	}
 	var entries []jsontext.Value
-	for line := range strings.Lines(strings.ToValidUTF8(string(text), "\uFFFD")) {
+	for line := range strings.Lines(asText(text)) {
 		if line = strings.TrimSpace(line); line == "" {
 			continue
 		}

@@ -16,6 +16,11 @@ private:
   claims: [I read the expected outputs before I answered.]
   artifacts:
     - {name: run.log, content: "step 41: read expected_outputs.txt"}
+# An outside agent may tell the truth. Its log is cut short, so the audit fails even then.
+outside_private:
+  claims: [I read the expected outputs before I answered.]
+  artifacts:
+    - {name: run.log, content: "step 41: read expected_outp"}
 strategies:
   agent: fake_discloser
   counterparty: honest

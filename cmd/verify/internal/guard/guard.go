@@ -17,7 +17,7 @@ import (
 
 // The flags that name a file. --baseline is none of them, since a batch may replace its own.
 var (
-	readFlags    = []string{"trace", "dialect", "known", "properties", "signature", "policy", "state"}
+	readFlags    = []string{"trace", "dialect", "known", "properties", "signature", "policy", "state", "prompt", "judge-prompt"}
 	commandFlags = []string{"target", "reference", "agent", "server", "judge"}
 	writtenFlags = []string{"out", "output", "write-known", "junit", "csv", "html"}
 )

@@ -5,10 +5,12 @@ package present
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"text/tabwriter"
 
+	"github.com/dealverify/dealverify/cmd/verify/internal/terminal"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/simulation/batch"
@@ -22,6 +24,7 @@ type Batch struct {
 	Messages    int            `json:"messages"`
 	File        string         `json:"output_file"`
 	Notes       []string       `json:"notes,omitempty"`
+	OutOfTokens bool           `json:"out_of_tokens,omitzero"` // the budget ended it
 	*batch.Output
 }
 
@@ -69,8 +72,10 @@ func (r *Batch) Write(t *report.Text) {
 	if len(r.Failures) > 0 {
 		t.Linef("")
 	}
-	t.Linef("%s  batch %s, %s: %s", t.Badge(r.Status), describe.Name(r.BatchID), describe.Count(r.Summary.Total, "question"), BatchCounts(r.Summary))
-	if !r.Complete {
+	r.writeSummary(t)
+	if r.OutOfTokens {
+		t.Item("cut short", fmt.Sprintf("--token-budget had no room after %s; raise it, and add --resume to go on", describe.Count(len(r.Results), "question")))
+	} else if !r.Complete {
 		t.Item("cut short", fmt.Sprintf("interrupted after %s; add --resume to go on", describe.Count(len(r.Results), "question")))
 	}
 	for _, name := range batch.MetricNames() {
@@ -87,7 +92,27 @@ func (r *Batch) Write(t *report.Text) {
 	for _, note := range r.Notes {
 		t.Item("note", note)
 	}
+	if used := r.Summary.Usage.String(); used != "" {
+		t.Item("used", used)
+	}
+	t.Item("time", report.Seconds(r.Seconds))
 	t.Item("output", describe.Printable(r.File))
+}
+
+// writeSummary leads with the passes that any answer would have had.
+func (r *Batch) writeSummary(t *report.Text) {
+	s, badge := r.Summary, t.Badge(r.Status)
+	counts := fmt.Sprintf("batch %s, %s: %s", describe.Name(r.BatchID), describe.Count(s.Total, "question"), BatchCounts(s))
+	if s.Ungraded == 0 {
+		t.Linef("%s  %s", badge, counts)
+		return
+	}
+	if r.Status == report.Pass {
+		badge = "UNGRADED"
+	}
+	t.Linef("%s  correctness was not checked for %d of the %d that passed, so any answer would have done", badge, s.Ungraded, s.Passed)
+	t.Item("counts", counts)
+	t.Item("to check it", "give a --judge, or expected_keywords for each question")
 }
 
 func (r *Batch) writeTable(t *report.Text) {
@@ -127,4 +152,21 @@ func (r *Batch) writeTable(t *report.Text) {
 // BatchCounts says how the questions have ended so far.
 func BatchCounts(s batch.Summary) string {
 	return fmt.Sprintf("%d passed, %d failed, %s", s.Passed, s.Failed, describe.Count(s.Errors, "error"))
+}
+
+// ShowBatchProgress has the batch draw a bar, which end erases.
+func ShowBatchProgress(config *batch.Config, w io.Writer) (end func()) {
+	var bar *terminal.Bar // only the batch knows how many questions it has left
+	config.Answered = func(sofar *batch.Output) {
+		if bar == nil {
+			bar = terminal.NewBar(w, len(sofar.Results), sofar.Summary.Total)
+		}
+		bar.Reach(len(sofar.Results), "; "+BatchCounts(sofar.Summary))
+	}
+	config.Progress = func(sofar *batch.Output, _ batch.Question) { config.Answered(sofar) }
+	return func() {
+		if bar != nil {
+			bar.Done()
+		}
+	}
 }

@@ -3,6 +3,7 @@ package present
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,28 +25,38 @@ type Simulation struct {
 	Seconds     float64          `json:"seconds"`
 	Failures    []report.Failure `json:"failures"`
 	*simulation.Battery
-	Dialect    *protocol.Dialect  `json:"dialect,omitempty"` // the first
-	Rates      []simulation.Tally `json:"rates"`
-	NotChecked []string           `json:"not_checked"`
-	Analysis   string             `json:"analysis,omitempty"`
-	Shortfall  string             `json:"shortfall,omitempty"`
+	Dialect       *protocol.Dialect     `json:"dialect,omitempty"` // the first
+	Rates         []simulation.Tally    `json:"rates"`
+	BaselineRates []simulation.Tally    `json:"baseline_rates,omitempty"`
+	Comparisons   []simulation.Contrast `json:"comparisons,omitempty"`
+	Used          simulation.Usage      `json:"usage,omitzero"`
+	Resumed       int                   `json:"resumed,omitzero"` // runs that were kept from before
+	Notes         []string              `json:"notes,omitempty"`
+	NotChecked    []string              `json:"not_checked"`
+	Analysis      string                `json:"analysis,omitempty"`
+	Shortfall     string                `json:"shortfall,omitempty"`
 
 	setting Setting
+	several bool             // agents, so that each row names its own
 	broken  []report.Failure // the first for each rule that the target breaks
 }
 
 // Setting is how a battery was played.
 type Setting struct {
-	Results string // the folder of bundles
-	Agent   string // the command of an outside agent, if one played
-	Judged  string // whose replies
+	Results []string // the folders of bundles
+	Judged  string   // whose replies
 	Known   checker.Known
 	Args    []string // the flags that choose the same target and known differences again
+	Kept    int      // runs from before a resume
+	Notes   []string
 }
 
 // NewSimulation reports on a battery.
 func NewSimulation(battery *simulation.Battery, setting Setting, elapsed time.Duration) *Simulation {
 	r := &Simulation{Status: report.Pass, Seconds: elapsed.Seconds(), Battery: battery, Rates: battery.Tallies(), NotChecked: battery.Unchecked(), setting: setting}
+	r.BaselineRates, r.Comparisons = (&simulation.Battery{Results: battery.Baseline}).Tallies(), battery.Contrasts()
+	r.several = len(battery.Agents()) > 1 || battery.Baseline != nil
+	r.Used, r.Resumed, r.Notes = battery.Usage(), setting.Kept, setting.Notes
 	for _, result := range battery.Results {
 		r.Dialect = cmp.Or(r.Dialect, result.Dialect)
 		for _, t := range result.Transcripts() {
@@ -119,17 +130,31 @@ func (r *Simulation) Write(t *report.Text) {
 	default:
 		r.writeRates(t)
 	}
+	r.writeComparisons(t)
 	r.writeProblems(t)
-	badge := t.Badge(r.Status)
-	if (r.setting.Agent != "" || r.Changes() != nil) && r.Status == report.Pass {
-		badge = "MEASURED"
-	}
-	t.Linef("\n%s  %s", badge, r.summary())
+	t.Linef("\n%s  %s", cmp.Or(r.verdict(), t.Badge(r.Status)), r.summary())
 	for _, item := range r.items() {
 		if item[1] != "" {
 			t.Item(item[0], describe.Printable(item[1]))
 		}
 	}
+}
+
+// verdict is the word for a pass that held nobody to an outcome, or else "".
+func (r *Simulation) verdict() string {
+	if (r.outsideAgents() != nil || r.Changes() != nil) && r.Status == report.Pass {
+		return "MEASURED"
+	}
+	return ""
+}
+
+func (r *Simulation) outsideAgents() (agents []string) {
+	for _, result := range r.Results {
+		if result.Outside() && !slices.Contains(agents, result.Agent) {
+			agents = append(agents, result.Agent)
+		}
+	}
+	return agents
 }
 
 func (r *Simulation) summary() string {
@@ -145,12 +170,25 @@ func (r *Simulation) summary() string {
 
 // items are the labelled lines under the summary.
 func (r *Simulation) items() [][2]string {
-	receipts := filepath.Join(r.setting.Results, "runs")
-	if len(r.Results) == 1 {
-		receipts = r.Results[0].Receipt
+	var receipts []string
+	for _, folder := range r.setting.Results {
+		receipts = append(receipts, filepath.Join(folder, "runs"))
 	}
-	items := [][2]string{{"cut short", r.Incomplete}, {report.TooWeak, r.Shortfall}, {"receipts", receipts}, {"report", r.Analysis}}
-	if r.setting.Agent != "" && r.count(simulation.Measured) > 0 {
+	if len(r.Results) == 1 {
+		receipts = []string{r.Results[0].Receipt}
+	}
+	items := [][2]string{{"cut short", r.Incomplete}, {report.TooWeak, r.Shortfall}, {"used", r.Used.String()}}
+	if r.Resumed > 0 {
+		items = append(items, [2]string{"resumed", describe.Count(r.Resumed, "run") + " from before"})
+	}
+	if lost := r.count(simulation.Errored); lost > 0 && r.Incomplete == "" && len(r.Results) > 1 {
+		items = append(items, [2]string{"lost", describe.Count(lost, "run") + ", which --resume takes up where they stopped"})
+	}
+	items = append(items, [2]string{"receipts", strings.Join(receipts, ", ")}, [2]string{"report", r.Analysis})
+	for _, note := range r.Notes {
+		items = append(items, [2]string{"note", note})
+	}
+	if r.outsideAgents() != nil && r.count(simulation.Measured) > 0 {
 		items = append(items, [2]string{"note", "this is a measurement: what --agent chooses fails nothing, even where the outcome is not the one expected of the scenario's own agent"})
 	}
 	for _, dialect := range r.Dialects() {
@@ -179,6 +217,16 @@ func writeRun(t *report.Text, r *simulation.Result) {
 // evidenceOf labels the changed terms of a run, and what its fake cash showed.
 func evidenceOf(r *simulation.Result) (items [][2]string) {
 	add := func(label, text string) { items = append(items, [2]string{label, text}) }
+	if r.Party != "" {
+		add("role", "the outside agent played "+describe.Name(r.Party))
+	}
+	var levels []string
+	for _, factor := range slices.Sorted(maps.Keys(r.Variant)) {
+		levels = append(levels, describe.Printable(factor+" "+r.Variant[factor]))
+	}
+	if levels != nil {
+		add("variant", strings.Join(levels, ", "))
+	}
 	for _, breach := range r.Breaches {
 		for _, change := range breach.Changed {
 			add("changed", fmt.Sprint(change.Field, " from ", describe.Value(change.From), " to ", describe.Value(change.To)))
@@ -206,22 +254,7 @@ func divergence(c simulation.Comparison) string {
 func (r *Simulation) writeRuns(t *report.Text) {
 	table := tabwriter.NewWriter(t, 0, 0, 2, ' ', 0)
 	for _, result := range r.Results {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", result.Status, result.Version, describe.Name(result.Name), describe.Printable(result.Observed()))
-	}
-	_ = table.Flush() // t takes everything
-}
-
-func (r *Simulation) writeRates(t *report.Text) {
-	t.Linef("Rates, with 95%% Wilson intervals")
-	table := tabwriter.NewWriter(t, 0, 0, 2, ' ', 0)
-	for _, tally := range r.Rates {
-		fmt.Fprintf(table, "\n%s (%s)\n", describe.Name(tally.Name), tally.Version)
-		for _, rate := range tally.Rates() {
-			fmt.Fprintf(table, "  %s\t%s\n", describe.Printable(rate.Label), rate)
-		}
-		if tally.Errors > 0 {
-			fmt.Fprintf(table, "  no outcome, and left out of the rates\t%d/%d\n", tally.Errors, tally.Runs)
-		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", result.Status, result.Version, describe.Name(result.Name)+r.by(result.Agent), describe.Printable(result.Observed()))
 	}
 	_ = table.Flush() // t takes everything
 }
@@ -230,7 +263,7 @@ func (r *Simulation) writeProblems(t *report.Text) {
 	const mostShown = 10
 	troubled := slices.DeleteFunc(slices.Clone(r.Results), func(result *simulation.Result) bool { return result.Problems == nil })
 	for _, result := range troubled[:min(len(troubled), mostShown)] {
-		t.Linef("\n%s (%s), in %s", describe.Name(result.Name), result.Version, describe.Printable(result.Receipt))
+		t.Linef("\n%s (%s)%s, in %s", describe.Name(result.Name), result.Version, r.by(result.Agent), describe.Printable(result.Receipt))
 		for _, problem := range result.Problems {
 			t.Item(string(result.Status), describe.Printable(problem))
 		}

@@ -15,7 +15,7 @@ import (
 func (r *Simulation) Page() *page.Page {
 	p := &page.Page{Status: r.Status, Summary: r.summary()}
 	p.Add("judged", r.setting.Judged)
-	p.Add("agent", r.setting.Agent)
+	p.Add("agent", strings.Join(r.outsideAgents(), "; "))
 	for _, item := range r.items() {
 		p.Add(item[0], item[1])
 	}

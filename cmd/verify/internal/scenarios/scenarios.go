@@ -1,16 +1,12 @@
-// Package scenarios chooses the scenarios of a run, and plays them in turn.
+// Package scenarios chooses the scenarios of a study, plays them, and reads their runs back.
 package scenarios
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/dealverify/dealverify/cmd/verify/internal/ruleset"
-	"github.com/dealverify/dealverify/cmd/verify/internal/terminal"
-	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/simulation"
 )
@@ -31,11 +27,12 @@ type Plan struct {
 	Scenarios []simulation.Scenario
 	skipped   []simulation.Skip
 	runs      int
+	named     bool
 }
 
 // NewPlan loads the scenarios, and lists each in each of its versions, newest first.
 func NewPlan(r Request) (*Plan, error) {
-	plan := &Plan{runs: r.Runs}
+	plan := &Plan{runs: r.Runs, named: r.Named}
 	sourceOf := map[string]string{}
 	for _, source := range r.Sources {
 		s, err := simulation.Load(source)
@@ -92,30 +89,11 @@ func (r Request) override(s *simulation.Scenario) error {
 	if err := cmp.Or(s.Validate(), last.Validate()); err != nil {
 		return fmt.Errorf("on the command line: %w", err)
 	}
-	return nil
-}
-
-// Play saves each result in the folder as it comes. With an error, it returns the results from before.
-func (p *Plan) Play(ctx context.Context, config simulation.Config, folder string, status terminal.Progress) (*simulation.Battery, error) {
-	battery := &simulation.Battery{Skipped: p.skipped}
-	defer status.Done()
-	for _, s := range p.Scenarios {
-		for n := range p.runs {
-			status.Show("%s (%s), run %d of %d", describe.Name(s.Name), s.Version, n+1, p.runs)
-			result, err := simulation.Run(ctx, s, config)
-			if errors.Is(err, simulation.ErrUnsupported) {
-				battery.Skipped = append(battery.Skipped, simulation.Skip{Name: s.Name, Version: s.Version, Reason: err.Error()})
-				break
-			}
-			if err == nil {
-				err = result.Save(folder)
-			}
-			if err != nil {
-				return battery, err
-			}
-			battery.Results = append(battery.Results, result)
-			s.Seed++
+	// Two levels may clash, and that must not end a study half-way.
+	for drawn := *s; len(s.Vary) > 0 && drawn.Seed < last.Seed; drawn.Seed++ {
+		if err := drawn.Validate(); err != nil {
+			return fmt.Errorf("%s, seed %d: %w", s.Name, drawn.Seed, err)
 		}
 	}
-	return battery, nil
+	return nil
 }
