@@ -39,14 +39,13 @@ func (s *Study) checkResumable(found *stored) error {
 	}
 	unrelated := !slices.ContainsFunc(found.setups, isOurs)
 	for _, a := range s.arms {
-		if found.runs[a.setup] != nil {
-			continue
-		}
-		for _, other := range slices.Backward(found.setups) {
-			inItsPlace := other.Name == a.setup.Name && other.Version == a.setup.Version && !isOurs(other)
-			if inItsPlace && (unrelated || other.Agent != "" || a.setup.Agent == "") {
-				return fmt.Errorf("runs of %s with %s", describe.Name(other.Name), howItDiffers(other, a.setup))
-			}
+		// Scripted runs, such as a battery leaves, are no sign that the user meant another agent.
+		inItsPlace := slices.DeleteFunc(slices.Clone(found.setups), func(other simulation.Setup) bool {
+			return !sameScenario(other, a.setup) || isOurs(other) || other.Agent == "" && a.setup.Agent != "" && !unrelated
+		})
+		if found.runs[a.setup] == nil && len(inItsPlace) > 0 {
+			nearest := max(0, slices.IndexFunc(inItsPlace, func(other simulation.Setup) bool { return other.Agent == a.setup.Agent }))
+			return fmt.Errorf("runs of %s with %s", describe.Name(a.setup.Name), howItDiffers(inItsPlace[nearest], a.setup))
 		}
 	}
 	if unrelated && len(found.setups) > 0 {
