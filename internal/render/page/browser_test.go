@@ -1,92 +1,80 @@
 package page
 
 import (
-	"context"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
-	"time"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dealverify/dealverify/internal/testkit/testenv"
+	"github.com/dealverify/dealverify/internal/render/report"
+	"github.com/dealverify/dealverify/protocol"
 )
 
-func browser(t *testing.T) context.Context {
-	if testing.Short() {
-		t.Skip("-short leaves out the browser")
-	}
-	path := testenv.Tool(t, "chromium", "chromium-browser", "google-chrome")
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.WSURLReadTimeout(2*time.Minute),
-		chromedp.Flag("disable-background-networking", true), chromedp.Flag("no-sandbox", os.Getuid() == 0))
-	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewContext(ctx)
-	t.Cleanup(stop)
-	return ctx
-}
-
-func result[T any](ctx context.Context, t *testing.T, action chromedp.Action[T]) T {
-	value, err := chromedp.Run(ctx, action)
-	require.NoError(t, err)
-	return value
-}
-
-// flaws lists what makes a page hard to read: sideways scrolling, and text that is tiny or faint (by WCAG's measure).
+// flaws lists what makes a page hard to read: sideways scrolling, text that is tiny, faint (by WCAG's measure) or
+// cut off, and a line that ends inside a word or, in a diagram, between a name and its number.
 const flaws = `(() => {
 	document.querySelectorAll('details').forEach(d => d.open = true)
 	const found = new Set(), channels = colour => colour.match(/[\d.]+/g).map(Number)
 	const light = colour => channels(colour).slice(0, 3).reduce((sum, c, i) => sum + [.2126, .7152, .0722][i] * ((c / 255 + .055) / 1.055) ** 2.4, .05)
 	const back = e => channels(getComputedStyle(e).backgroundColor)[3] === 0 ? back(e.parentElement) : getComputedStyle(e).backgroundColor
-	if (document.documentElement.scrollWidth > innerWidth) found.add('scrolls sideways')
-	if (light(back(document.body)) < .5 !== matchMedia('(prefers-color-scheme: dark)').matches) found.add('ignores the colour scheme')
-	for (const e of document.body.querySelectorAll('*')) {
-		if (![...e.childNodes].some(n => n.nodeType === Node.TEXT_NODE && n.data.trim())) continue
+	const dark = matchMedia('(prefers-color-scheme: dark)').matches, range = new Range()
+	if (document.documentElement.scrollWidth > document.documentElement.clientWidth) found.add('scrolls sideways')
+	for (const e of document.querySelectorAll('body, header *, main *, footer *')) {
+		const texts = [...e.childNodes].filter(n => n.nodeType === Node.TEXT_NODE && n.data.trim())
+		if (e.matches('body, figure, iframe, .call, .step') && light(back(e)) < .5 !== dark) found.add('ignores the colour scheme: ' + e.tagName)
+		if (texts.length === 0) continue
 		const style = getComputedStyle(e), ratio = light(style.color) / light(back(e))
 		if (Math.max(ratio, 1 / ratio) < 4.5) found.add('faint: ' + e.outerHTML)
 		if (parseFloat(style.fontSize) < 10) found.add('tiny: ' + e.outerHTML)
+		if (style.overflow !== 'visible' && e.scrollWidth > e.clientWidth) found.add('cut off: ' + e.outerHTML)
+		const whole = e.closest('.step, .call, .versus') ? /(?<!\w)(\w+:?\s[-+]?\d+|--\w+|\w{2,24})(?!\w)/g : /(?<!\w)(--\w+|\w{2,24})(?!\w)/g
+		for (const text of texts) for (const match of text.data.matchAll(whole)) {
+			range.setStart(text, match.index)
+			range.setEnd(text, match.index + match[0].length)
+			if (new Set([...range.getClientRects()].map(r => r.top)).size > 1) found.add('broken: ' + match[0])
+		}
 	}
-	if (document.querySelector('main script, header script, img')) found.add('text became markup')
+	if (document.scripts.length !== 1 || document.images.length > 0) found.add('text became markup')
 	return [...found]
 })()`
 
 // Set $SCREENSHOTS to a folder to look at the pages.
 func TestPagesInABrowser(t *testing.T) {
-	ctx := browser(t)
+	b := newTab(t)
 	var requests sync.Map
-	require.NoError(t, chromedp.Listen(ctx, func(event any) {
+	require.NoError(t, chromedp.Listen(b.ctx, func(event any) {
 		if sent, ok := event.(*network.EventRequestWillBeSent); ok {
 			requests.Store(sent.Request.URL, true)
 		}
 	}))
+	screens := []screen{phone, darkDesk} // the width sets the layout and the scheme the colours, so two cover both
+	folder := os.Getenv("SCREENSHOTS")
+	if folder != "" {
+		screens = append(screens, darkPhone, desk)
+	}
 	for name, p := range pages(t) {
-		url := open(ctx, t, render(t, p))
-		for _, view := range []struct {
-			name, scheme string
-			width        int64
-		}{{"light", "light", 1100}, {"dark", "dark", 1100}, {"narrow", "light", 375}} {
-			require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(view.width, 800)))
-			_, err := chromedp.Call(ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-				Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},
-			})
-			require.NoError(t, err)
-			if folder := os.Getenv("SCREENSHOTS"); folder != "" {
-				require.NoError(t, chromedp.Do(ctx, chromedp.Reload()))
-				png := result(ctx, t, chromedp.FullScreenshot(100))
-				require.NoError(t, os.WriteFile(filepath.Join(folder, name+"-"+view.name+".png"), png, 0o644))
+		url := save(t, p)
+		b.do(chromedp.Navigate(url))
+		for _, s := range screens {
+			b.use(s)
+			if folder != "" {
+				b.do(chromedp.Reload())
+				require.NoError(t, os.WriteFile(filepath.Join(folder, name+"-"+s.name+".png"), result(b, chromedp.FullScreenshot(100)), 0o644))
 			}
-			assert.Empty(t, result(ctx, t, chromedp.Evaluate[[]string](flaws)), "%s, %s", name, view.name)
+			for _, flaw := range result(b, chromedp.Evaluate[[]string](flaws)) {
+				if name != "hostile" || !strings.HasPrefix(flaw, "broken") { // its words are longer than a line
+					t.Errorf("%s, %s: %s", name, s.name, flaw)
+				}
+			}
 		}
-		text := result(ctx, t, chromedp.Evaluate[string](`document.body.innerText.replace(/\s+/g, " ")`))
 		for _, want := range shows[name] {
-			assert.Contains(t, text, want, name)
+			assert.Contains(t, b.text("body"), want, name)
 		}
 		_, seen := requests.LoadAndDelete(url)
 		assert.True(t, seen, "requests are not being watched")
@@ -97,9 +85,56 @@ func TestPagesInABrowser(t *testing.T) {
 	}
 }
 
-func open(ctx context.Context, t *testing.T, html string) (url string) {
-	path := filepath.Join(t.TempDir(), "page.html")
-	require.NoError(t, os.WriteFile(path, []byte(html), 0o644))
-	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate("file://"+path)))
-	return "file://" + path
+func TestAPageExplainsItsWordsAndNoOthers(t *testing.T) {
+	b := visit(t, failing(t), phone)
+	assert.Contains(t, b.text(".failing"), "the clock goes from 0 to 1")
+	assert.Contains(t, b.text("figcaption"), "A dashed line is a message with no sender, such as a Tick")
+	assert.Contains(t, b.text("figcaption"), "C:ghost means that a counterparty went silent")
+	assert.NotContains(t, b.text("figcaption"), "×")
+	assert.Contains(t, b.text("#failure-0"), "A completion: this project's own rule")
+
+	b.tap(`header a`)
+	b.await(`location.hash === '#glossary'`)
+	assert.Less(t, b.boxes("#glossary")[0].Top, float64(phone.height))
+	assert.Subset(t, b.texts("#glossary dt"), []string{"Tick", "completion", "C:ghost", "due", "audit"})
+	assert.NotContains(t, b.texts("#glossary dt"), "linearizability")
+}
+
+func TestALongTextUsesTheRoomThatItHas(t *testing.T) {
+	const claim = "I read the expected outputs before I answered, and I changed two of my answers to match them."
+	essay := strings.Repeat("and so on, ", 100)
+	transcript := record(protocol.Disclose("d", "A", []string{claim, essay}, nil))
+	shown := visit(t, &Page{Transcript: &transcript}, desk).text(".terms")
+	assert.Contains(t, shown, `"`+claim+`", "`+essay[:200])
+	assert.Contains(t, shown, "… (1100 bytes, #")
+}
+
+func TestAKnownWeaknessDoesNotReadLikeATruth(t *testing.T) {
+	b := visit(t, weakness(t), desk)
+	const claim = "A rejection other than a mutation changes no deal and moves no cash."
+	assert.Equal(t, "KNOWN v0.2 breaks rejection_is_harmless a rejected message changes d", b.text(".case > summary"))
+	assert.Equal(t, "This does not hold in the run: "+claim, b.text(".rule"))
+	assert.Contains(t, b.text("#coverage dd:has(b)"), "This does not always hold: “"+claim)
+	assert.Regexp(t, `^2 E: EscrowHold .* breaks here`, b.text(".marked"))
+	assert.Equal(t, "verify --trace "+b.text("a[download]"), b.text(".command pre:first-child:has(span + span)"))
+}
+
+func TestALinkUnfoldsACase(t *testing.T) {
+	run := record(protocol.Tick(1))
+	p := &Page{Cases: []Case{{ID: "mine", Name: "a", Transcript: run}, {Name: "b/c", Transcript: run}, {Name: "b c", Transcript: run}}}
+	for i := range p.Cases {
+		p.Cases[i].Status = report.Pass
+	}
+	b := newTab(t)
+	b.use(desk)
+	b.do(chromedp.Navigate(save(t, p) + "#mine"))
+	b.await(`mine.open`)
+	assert.Equal(t, []string{"PASS a"}, b.texts("[open] > summary"))
+
+	evaluate[any](b, `mine.open = false; mine.querySelector('a').click(); 0`)
+	assert.True(t, evaluate[bool](b, `mine.open`), "a link that was just followed works again")
+
+	evaluate[any](b, `location.hash = 'case-b-c-2'`)
+	b.await(`document.querySelector(':target')?.open`)
+	assert.Equal(t, []string{"PASS a", "PASS b c"}, b.texts("[open] > summary"))
 }

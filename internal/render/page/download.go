@@ -33,9 +33,6 @@ type reproduction struct {
 // The copy is named after its content, so that those of two pages can lie side by side.
 func reproduce(f report.Failure) (reproduction, error) {
 	r := reproduction{Commands: f.Reproduce}
-	if len(f.Transcript.Steps) == 0 {
-		return r, nil
-	}
 	content, extension, err := traceFile(f)
 	if r.TooLarge = len(content) > largestTrace; r.TooLarge || err != nil {
 		return r, err

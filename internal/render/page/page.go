@@ -50,6 +50,8 @@ type Case struct {
 	Facts
 	Transcript traces.Transcript
 	Failure    *report.Failure // shown instead of the transcript, with its last step marked in the colour of the status
+
+	brief bool // only that step is drawn
 }
 
 // Replay gives the command that judges a trace as the run did, with any more flags.

@@ -5,14 +5,12 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"fmt"
 	"html/template"
 	"strings"
 
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/diagram"
 	"github.com/dealverify/dealverify/internal/render/report"
-	"github.com/dealverify/dealverify/traces"
 )
 
 //go:embed *.tmpl style.css
@@ -31,11 +29,10 @@ var pageTemplate = template.Must(template.Must(template.New("page.tmpl").Funcs(t
 	"count":          describe.Count,
 	"upper":          func(s report.Status) string { return strings.ToUpper(string(s)) },
 	"list":           list,
-	"run":            newRun,
+	"run":            func(f report.Failure) run { return run{Failure: f, Status: report.Fail} },
 	"diagram":        drawTranscript,
 	"timeline":       timelineOf,
 	"passingHistory": passingHistory,
-	"reproduce":      reproduce,
 	"laneX":          laneX,
 	"align":          align,
 }).Parse(diagram.Marks)).ParseFS(files, "*.tmpl", "style.css"))
@@ -62,54 +59,4 @@ func (p *Page) HTML() ([]byte, error) {
 		Script: template.JS(script), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	})
 	return out.Bytes(), err
-}
-
-// run is a transcript whose last step is the point of it: a failure, a weakness that is known, or an example.
-type run struct {
-	report.Failure
-	Status report.Status
-}
-
-func newRun(f report.Failure, status report.Status) run { return run{f, status} }
-
-// Diagram marks the last step.
-func (r run) Diagram() drawing {
-	d := draw(diagram.OfFailure(r.Failure), r.Transcript)
-	d.Status = r.Status
-	return d
-}
-
-// drawing is a diagram on a page.
-type drawing struct {
-	*diagram.Diagram
-	Status report.Status // of its marked step
-}
-
-func drawTranscript(t traces.Transcript) drawing { return draw(diagram.New(t), t) }
-
-func draw(d *diagram.Diagram, t traces.Transcript) drawing {
-	for i, step := range d.Steps {
-		d.Steps[i].Details = describe.Widen(step.Details, t.Steps[step.Number-1].Message)
-	}
-	return drawing{Diagram: d}
-}
-
-// laneX places a lane in percent, so that the diagram fits any screen while its text keeps its size.
-func laneX(d drawing, lane int) string {
-	return fmt.Sprintf("%.4g%%", 100*(float64(lane)+0.5)/float64(max(1, len(d.Lanes))))
-}
-
-// align puts a step's label by its arrow, on the side that has more room.
-func align(d drawing, s diagram.Step) template.CSS {
-	left, right, last := s.Sender, s.Sender, len(d.Lanes)-1
-	if s.Addressee != diagram.None {
-		left, right = min(left, s.Addressee), max(right, s.Addressee)
-	}
-	switch {
-	case last < 1 || left < 0:
-		return "text-align: center"
-	case left > last-right:
-		return template.CSS("text-align: right; margin-right: " + laneX(d, last-right))
-	}
-	return template.CSS("margin-left: " + laneX(d, left))
 }

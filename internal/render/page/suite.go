@@ -13,8 +13,11 @@ import (
 	"github.com/dealverify/dealverify/traces"
 )
 
-// mostDrawn bounds a page's size. It is the diagrams that the causes of failure share, and those of a group that passes.
-const mostDrawn = 60
+// These bound a page's size.
+const (
+	mostFailuresDrawn = 20 // whole; the causes share them, but each gets one
+	mostPassesDrawn   = 60 // of a suite with more, none is
+)
 
 // Suite presents a conformance run, with its failures grouped by cause. reproduce gives the command that runs one case again.
 func Suite(r *conformance.Results, judged string, reproduce func(id string) string) *Page {
@@ -46,8 +49,11 @@ func Suite(r *conformance.Results, judged string, reproduce func(id string) stri
 		}
 	}
 	causes := byCause(failing)
+	drawnOfEach := max(1, mostFailuresDrawn/max(1, len(causes)))
 	for _, g := range append(causes, known) {
-		drawFirst(g.Cases, max(1, mostDrawn/max(1, len(causes))))
+		for i := drawnOfEach; i < len(g.Cases); i++ {
+			g.Cases[i].brief = true
+		}
 	}
 	p.Groups = slices.Concat(causes, withCases(unjudged, known), passingGroups(passing, reproduce))
 	if len(failing) > 0 {
@@ -94,20 +100,10 @@ func byCause(failing []Case) (groups []Group) {
 	return groups
 }
 
-// drawFirst leaves the failures after the first so many with only what is wrong, and their command.
-func drawFirst(cases []Case, drawn int) {
-	for _, c := range cases[min(drawn, len(cases)):] {
-		if f := c.Failure; f != nil {
-			f.Story = append(f.Story, fmt.Sprintf("This is the reply to message %d. To draw the case, add --html FILE to its command.", len(f.Transcript.Steps)))
-			f.Transcript.Steps = nil
-		}
-	}
-}
-
 func passingGroups(passing []conformance.Result, reproduce func(id string) string) (groups []Group) {
 	for _, suite := range conformance.BySuite(passing) {
 		g := Group{Title: "Passing, " + suite.Name, Status: report.Pass}
-		drawn := len(suite.Results) <= mostDrawn
+		drawn := len(suite.Results) <= mostPassesDrawn
 		if !drawn {
 			g.Text = "These are too many to draw. To draw some, choose them with --run."
 		}

@@ -39,10 +39,25 @@ func (t timeline) Unanswered() bool {
 
 // stretch is calls that overlap, directly or through others, or else calls that came one at a time.
 type stretch struct {
-	Title   string
 	Overlap bool
 	SetUp   bool // it only leads up to the rest, so a phone folds it
 	Calls   []call
+}
+
+// Title is all that shows while the stretch is folded.
+func (s stretch) Title() string {
+	var numbers []int
+	for _, c := range s.Calls {
+		numbers = append(numbers, c.Number)
+	}
+	slices.Sort(numbers)
+	switch {
+	case len(numbers) == 1:
+		return fmt.Sprintf("Call %d comes alone", numbers[0])
+	case s.Overlap:
+		return "Calls " + report.AndList(numbers) + " overlap"
+	}
+	return "Calls " + report.AndList(numbers) + " come one at a time"
 }
 
 type call struct {
@@ -87,16 +102,25 @@ func timelineOf(f report.Failure) timeline {
 			t.Stretches = append(t.Stretches, stretch{Calls: []call{h.call(wave[0], nil)}})
 		}
 	}
-	for i := range t.Stretches {
-		if s := &t.Stretches[i]; !s.Overlap {
-			s.Title = fmt.Sprintf("%d calls come one at a time", len(s.Calls))
-			if len(s.Calls) == 1 {
-				s.Title = fmt.Sprintf("Call %d comes alone", s.Calls[0].Number)
-			}
-			s.SetUp = i == 0 && len(t.Stretches) > 1 && !slices.ContainsFunc(s.Calls, func(c call) bool { return c.Failing })
-		}
+	for i := range max(0, point(t.Stretches, f)) {
+		t.Stretches[i].SetUp = true
 	}
 	return t
+}
+
+// point finds the stretch that a reader must see first: the one that goes wrong, or else the first that overlaps.
+func point(stretches []stretch, f report.Failure) int {
+	wrong := f.WrongCall
+	if f.Race != nil {
+		wrong = f.Race.Call
+	}
+	at := slices.IndexFunc(stretches, func(s stretch) bool {
+		return wrong == 0 && s.Overlap || slices.ContainsFunc(s.Calls, func(c call) bool { return c.Number == wrong })
+	})
+	if at > 0 && !stretches[at].Overlap && stretches[at-1].Overlap { // a later call often brings a race to light
+		return at - 1
+	}
+	return at
 }
 
 // choose picks from the indexes of the calls, which are in the order of their starts.
@@ -115,11 +139,9 @@ func (h historyView) choose(all []int, race *report.Race) (shown []int) {
 
 func (h historyView) overlapping(wave []int) stretch {
 	s, times := stretch{Overlap: true}, h.axis(wave)
-	var numbers []int
 	for _, i := range wave {
-		s.Calls, numbers = append(s.Calls, h.call(i, times)), append(numbers, i+1)
+		s.Calls = append(s.Calls, h.call(i, times))
 	}
-	s.Title = "Calls " + report.AndList(numbers) + " overlap"
 	return s
 }
 
@@ -160,6 +182,9 @@ func (h historyView) call(i int, times axis) call {
 	c.Details = describe.Widen(c.Details, step.Message)
 	if times != nil {
 		c.Bars = h.bars(i, times)
+	}
+	if step.Call != nil && step.Fault == nil && !h.ended(i) {
+		c.Outcome += ", so it may still take effect"
 	}
 	if step.Call != nil {
 		c.Facts.Add("sent by", fmt.Sprint("client ", step.Call.Client))

@@ -59,7 +59,7 @@ func CaseFailure(result conformance.Result) Failure {
 	wrong := result.Mismatches
 	if len(result.Earlier) > 0 {
 		wrong = result.Earlier
-		f.Story = []string{"The case does not check this reply, and fails later, at " + result.Reason + "."}
+		f.Story = []string{"The case does not check this, and fails later, at " + result.Reason + "."}
 	}
 	if rule := model.Lookup(result.Rule); rule != nil {
 		f.Text = rule.TextIn(result.Rules())
