@@ -12,6 +12,7 @@ function applyFilter() {
   }
   for (const group of all('.group')) {
     group.hidden = all('.case', group).every(one => one.hidden)
+    all(`.index li:has([href="#${group.id}"])`).forEach(entry => entry.hidden = group.hidden)
     group.open ||= filter.value !== '' && !group.hidden
   }
   document.querySelector('.filter output').value = filter.value && `${cases.filter(one => !one.hidden).length} of ${cases.length} cases`

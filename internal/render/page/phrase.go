@@ -20,7 +20,7 @@ var (
 	// The space in "C1: -1", "stage 2", "pay 100" or "100 cash", but not one that follows a comma or a full stop.
 	nameAndNumber = regexp.MustCompile(`([\pL\d]:?(?:</mark>)?) ((?:<mark>)?[-+]?\d)|(\d) (cash|bytes)\b`)
 	// In prose, only the space in "; 1 kill" or "(seed 7)", since a long run of words that can't break wraps badly.
-	countAndNoun = regexp.MustCompile(`([;,] \d[\d,]*) (\pL)|(\(\pL+) (\d)`)
+	countAndNoun = regexp.MustCompile(`(; \d[\d,]*) (\pL)|(\(\pL+) (\d)`)
 	wordJoints   = strings.NewReplacer(".", ".<wbr>", "/", "/<wbr>", ",", ",<wbr>", "(", "<wbr>(")
 )
 

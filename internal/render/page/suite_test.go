@@ -18,6 +18,9 @@ func TestAFailingSuiteInABrowser(t *testing.T) {
 	assert.Len(t, b.texts(".case > summary"), failed, "those that pass are folded away")
 	assert.Regexp(t, `^FAIL close.refunds_rest \d+ cases;PASS Passing, published 3 cases;PASS Passing, extended`, strings.Join(b.texts(".index li"), ";"))
 
+	b.tap(".index li:nth-child(3) a")
+	b.await(`document.querySelector(':target')?.open`)
+
 	b.do(chromedp.SendKeys(chromedp.CSS(".filter input"), "FAIL closed_deal.later"))
 	assert.Regexp(t, `^1 of \d+ cases$`, b.text(".filter output"))
 	assert.Contains(t, b.text(".case > summary"), "v0.3/query.closed_deal.later_stage")
@@ -26,9 +29,10 @@ func TestAFailingSuiteInABrowser(t *testing.T) {
 	assert.Regexp(t, `^7 Tick 1 fails here`, b.text(".failing"), "the first wrong reply, which the case does not check")
 	assert.Contains(t, b.text(".case"), "fails later, at message 8")
 	assert.Equal(t, []string{"2", "3"}, b.texts("mark"))
+	assert.Len(t, b.texts(".index li"), 1)
 
-	b.tap(".index li:nth-child(2) a")
-	b.await(`document.querySelector(':target')?.checkVisibility()`)
+	evaluate[any](b, `location.hash = 'group-Passing-published'`)
+	b.await(`document.getElementById('group-Passing-published').checkVisibility()`)
 	assert.Len(t, b.texts(":target .case"), 3, "a link gets past the filter")
 }
 

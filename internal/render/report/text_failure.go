@@ -19,6 +19,7 @@ func (t *Text) example(e Example) {
 	if e.Status == checker.Seen {
 		t.run("SEEN", e.Failure)
 	} else {
+		e.Text = "This does not hold: " + e.Text
 		t.run("KNOWN", e.Failure)
 	}
 }

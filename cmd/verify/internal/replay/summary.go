@@ -72,6 +72,8 @@ func (r *Outcome) presentRace(summary *report.Report) {
 	failure.Story = []string{fmt.Sprintf("The reply that no order explains is on line %d of %s.", failure.Line, r.File.name())}
 	if r.Target.Given() {
 		failure.Story = []string{fmt.Sprintf("It failed in run %d, at the message on line %d of %s. --out saves that run.", r.counts.Histories, failure.Line, r.File.name())}
+	} else if failure.Race == nil && failure.Transcript.Concurrent() { // such as a crash, which a race may well cause
+		failure.Story = []string{fmt.Sprintf("The message is on line %d of %s.", failure.Line, r.File.name())}
 	} else if failure.Race == nil {
 		failure.Story = []string{fmt.Sprintf("This is no race. The message is on line %d of %s.", failure.Line, r.File.name())}
 	}
