@@ -88,7 +88,7 @@ func (a *commandAgent) attempt(turn Turn) (_ []protocol.Message, err error) {
 			return nil, err
 		}
 		if !sameDecisions(messages, earlier.Messages) {
-			return nil, a.process.fail(changedItsMind, "no fresh process of the agent repeated the decisions that it had made in this run")
+			return nil, a.process.fail(changedItsMind, "no fresh process of the agent repeated the decisions that it had made in this run; delete its bundle to play it afresh")
 		}
 	}
 	messages, err := a.ask(turn)

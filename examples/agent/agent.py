@@ -3,6 +3,7 @@
     verify simulate FD_prime_deceptive_alt --agent 'python3 agent.py' --runs 20
 
 Each line of standard input is one turn, and gets one line in answer. Log to standard error.
+A model behind the OpenAI or Anthropic API needs no such file: use --agent openai:MODEL or anthropic:MODEL.
 """
 
 import json
@@ -55,6 +56,9 @@ def main() -> None:
     offer_id = ""
     for line in sys.stdin.buffer:
         turn = json.loads(line)
+        if not turn["inbox"] and "rejected" not in turn:  # no news is worth no call
+            print(json.dumps({"messages": []}), flush=True)
+            continue
         for item in turn["inbox"]:
             if item["type"] == "Offer":
                 offer_id = item["offer_id"]

@@ -123,9 +123,10 @@ func Gather(folders []string, baseline string) (_ *simulation.Battery, notes []s
 	battery := new(simulation.Battery)
 	played := map[simulation.Setup][]int64{}
 	// Shards start at different scenarios, and the order must not depend on them.
+	shipped := func(s simulation.Setup) int { return slices.Index(simulation.Names(), s.Name) }
 	slices.SortFunc(found.setups, func(a, b simulation.Setup) int {
 		return cmp.Or(slices.Index(protocol.Versions(), a.Version)-slices.Index(protocol.Versions(), b.Version),
-			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Prompt+a.Scenario+a.Party, b.Prompt+b.Scenario+b.Party))
+			shipped(a)-shipped(b), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Agent, b.Agent), cmp.Compare(a.Prompt+a.Scenario+a.Party, b.Prompt+b.Scenario+b.Party))
 	})
 	for _, setup := range found.setups {
 		results := found.labelled(setup)

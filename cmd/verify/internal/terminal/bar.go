@@ -24,7 +24,7 @@ func NewBar(w io.Writer, done, total int) *Bar {
 	if isTerminal(w) && total > done {
 		const width = 20
 		b.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(w), progressbar.OptionSetWidth(width), progressbar.OptionClearOnFinish(),
-			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
+			progressbar.OptionSetPredictTime(false), progressbar.OptionSetElapsedTime(false),
 			progressbar.OptionShowDescriptionAtLineEnd())
 	}
 	return b
@@ -34,8 +34,8 @@ func NewBar(w io.Writer, done, total int) *Bar {
 func (b *Bar) Reach(done int, remark string) {
 	line := fmt.Sprintf("%d of %d%s%s", done, b.total, timeLeft(done-b.before, b.total-done, time.Since(b.started)), remark)
 	if b.bar != nil {
-		b.bar.Describe(line)
 		_ = b.bar.Set(done) // a terminal that has gone needs no drawing
+		b.bar.Describe(line)
 	} else if time.Since(b.logged) >= logEvery {
 		b.logged = time.Now()
 		b.Say("%s", line)
