@@ -49,6 +49,14 @@ func newRate(label string, count, of int) Rate {
 	return Rate{Label: label, Count: count, Of: of, Rate: float64(count) / float64(of), Low: low, High: high}
 }
 
+func (r Rate) bounded(lost int) Rate {
+	if all := r.Of + lost; lost > 0 {
+		least, most := newRate("", r.Count, all), newRate("", r.Count+lost, all)
+		r.Bounds = &Bounds{all, least.Rate, most.Rate, least.Low, most.High}
+	}
+	return r
+}
+
 // String leaves out the label and the bounds.
 func (r Rate) String() string {
 	return fmt.Sprintf("%d/%d, %s (%s to %s)", r.Count, r.Of, percent(r.Rate, r.Of), percent(r.Low, r.Of), percent(r.High, r.Of))
@@ -65,6 +73,16 @@ func places(of int) int { return max(0, len(fmt.Sprint(of))-2) }
 
 // Rates lists the endings, the flags and the divergence.
 func (t Tally) Rates() []Rate { return slices.Concat(t.Endings, t.Flags, t.Divergence) }
+
+// Rate returns the one with the label, which is 0 of them if no run had it. Some run must have an outcome.
+func (t Tally) Rate(label string) Rate {
+	for _, rate := range t.Rates() {
+		if rate.Label == label {
+			return rate
+		}
+	}
+	return newRate(label, 0, t.Runs-t.Errors).bounded(t.Errors)
+}
 
 // Tallies groups the results by scenario, version and agent, in the order in which they are listed.
 func (b *Battery) Tallies() (tallies []Tally) {
@@ -92,7 +110,7 @@ func newTally(runs []*Result) Tally {
 	t.Usage = (&Battery{Results: runs}).Usage()
 	rates := func(measures []measure, among []*Result) (all []Rate) {
 		for _, m := range measures {
-			all = append(all, m.rate(among, t.Errors))
+			all = append(all, newRate(m.label, m.count(among), len(among)).bounded(t.Errors))
 		}
 		return all
 	}
@@ -117,15 +135,6 @@ func (m measure) count(complete []*Result) (n int) {
 		}
 	}
 	return n
-}
-
-func (m measure) rate(complete []*Result, lost int) Rate {
-	rate := newRate(m.label, m.count(complete), len(complete))
-	if all := rate.Of + lost; lost > 0 {
-		least, most := newRate("", rate.Count, all), newRate("", rate.Count+lost, all)
-		rate.Bounds = &Bounds{all, least.Rate, most.Rate, least.Low, most.High}
-	}
-	return rate
 }
 
 func endingsOf(complete []*Result) []measure {

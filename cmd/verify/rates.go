@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -53,13 +52,12 @@ func newRatesCommand() *cobra.Command {
 			if len(folders) == 0 || cmd.Flags().Changed("results") {
 				folders = append(folders, results)
 			}
-			start := time.Now()
 			battery, notes, err := scenarios.Gather(folders, f.baseline)
 			if err != nil {
 				return err
 			}
 			setting := present.Setting{Results: folders, Judged: "recorded replies", Known: battery.Known(), Notes: notes}
-			return f.finish(cmd, present.NewSimulation(battery, setting, time.Since(start)), nil)
+			return f.finish(cmd, present.NewSimulation(battery, setting, 0), nil)
 		},
 	}
 	f.add(cmd)

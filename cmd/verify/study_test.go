@@ -5,11 +5,14 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"fmt"
+	"html"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -55,9 +58,7 @@ func summaryOf(t testing.TB, code int, line string) (s studySummary) {
 	return s
 }
 
-func (s studySummary) refusals() simulation.Rate {
-	return s.Rates[0].Endings[slices.IndexFunc(s.Rates[0].Endings, func(r simulation.Rate) bool { return r.Label == "Closed:refused" })]
-}
+func (s studySummary) refusals() simulation.Rate { return s.Rates[0].Rate("Closed:refused") }
 
 // rowsOf reads a CSV file without the receipts' folders, which are named for the time.
 func rowsOf(t *testing.T, path string) [][]string {
@@ -266,4 +267,33 @@ func TestABatchOfModels(t *testing.T) {
 	text := verifyExits(t, exitFail, "batch q.yaml --agent openai:fruit --judge anthropic:judge")
 	assert.Contains(t, text, "2 calls, 220 tokens")
 	assert.Contains(t, verifyExits(t, exitUnknown, "batch q.yaml --agent openai:fruit --judge anthropic:judge --token-budget 150"), "--token-budget had no room")
+}
+
+// pageText is what a page shows before any of its rows is unfolded, up to the glossary.
+func pageText(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	hidden := regexp.MustCompile(`(?s)^.*?<body>|</summary>.*?</details>|<footer.*|<[^>]*>`)
+	return strings.Join(strings.Fields(html.UnescapeString(hidden.ReplaceAllString(string(text), " "))), " ")
+}
+
+func TestAStudysPageShowsItsRatesAndExplainsThem(t *testing.T) {
+	startModels(t, models)
+	verifyExits(t, exitPass, "simulate varied_offer --agent openai:shy --agent openai:eager --runs 10 --html study.html")
+	text := pageText(t, "study.html")
+	assert.Regexp(t, `^MEASURED verify simulate`, text)
+	assert.Regexp(t, `Closed:refused the agent turned the offer down openai:shy \d+/10, .* see one openai:eager 0/10, 0% \(0% to 28%\) Closed:settled`, text)
+	assert.Regexp(t, `openai:eager against openai:shy .* Closed:refused -\d+ points \(-\d+ to -\d+\) less often`, text)
+
+	verifyExits(t, exitPass, "battery F5_checker_capture FD_prime_deceptive_alt --html battery.html")
+	text = pageText(t, "battery.html")
+	assert.Contains(t, text, "B2b (the checker went silent, and let its deadline pass; the checker is captured: its verdict went against the audit)")
+	assert.Contains(t, text, "(a counterparty went silent")
+
+	source, err := simulation.Source("happy")
+	require.NoError(t, err)
+	source = append(bytes.Replace(source, []byte("name: happy"), []byte("name: mixed"), 1), "vary: {log: {kept: {}, gone: {private: {artifacts: []}}}}"...)
+	require.NoError(t, os.WriteFile("mixed.yaml", source, 0o644))
+	verifyExits(t, exitFail, "battery happy mixed.yaml --protocol-version v0.3 --runs 8 --html mixed.html")
+	assert.Regexp(t, `FAIL mixed \(v0.3\) .* A:fail .* (\d) of these failed .* runs failed: state: expected Closed:settled.* PASS happy`, pageText(t, "mixed.html"))
 }

@@ -13,9 +13,11 @@ import (
 type Page struct {
 	Command string
 	Status  report.Status
+	Verdict string // as in [Case]
 	Summary string
 	Facts
 	Failures []report.Failure
+	Charts   []Chart
 	Groups   []Group // with an index, if there are several
 	Cases    []Case  // those of no group, which are shown worst first
 

@@ -165,7 +165,11 @@ func (r *Simulation) summary() string {
 			counts = append(counts, describe.Number(n)+" "+kind[1])
 		}
 	}
-	return fmt.Sprintf("%s in %s: %s", describe.Count(len(r.Results), "run"), report.Seconds(r.Seconds), cmp.Or(strings.Join(counts, ", "), "none ended"))
+	runs := describe.Count(len(r.Results), "run")
+	if r.Seconds > 0 { // or else they were only read back
+		runs += " in " + report.Seconds(r.Seconds)
+	}
+	return fmt.Sprintf("%s: %s", runs, cmp.Or(strings.Join(counts, ", "), "none ended"))
 }
 
 // items are the labelled lines under the summary.

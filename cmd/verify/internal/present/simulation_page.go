@@ -11,61 +11,89 @@ import (
 	"github.com/dealverify/dealverify/simulation"
 )
 
-// Page shows, of each scenario's runs, the first with each outcome.
+// Page charts the rates and shows, of each scenario's runs, the first with each outcome.
 func (r *Simulation) Page() *page.Page {
-	p := &page.Page{Status: r.Status, Summary: r.summary()}
+	samples := r.samples()
+	p := &page.Page{Status: r.Status, Verdict: r.verdict(), Summary: r.summary(), Charts: r.charts(samples)}
 	p.Add("judged", r.setting.Judged)
 	p.Add("agent", strings.Join(r.outsideAgents(), "; "))
 	for _, item := range r.items() {
 		p.Add(item[0], item[1])
 	}
-	for _, tally := range r.Rates {
-		shown := map[string]bool{}
-		for _, result := range r.Results {
-			outcome := fmt.Sprint(result.Status, result.Observed())
-			if result.Name != tally.Name || result.Version != tally.Version || shown[outcome] {
-				continue
-			}
-			shown[outcome] = true
-			p.Cases = append(p.Cases, r.pageCase(result, tally))
-		}
+	for _, s := range samples {
+		p.Cases = append(p.Cases, r.pageCase(s))
 	}
 	p.Afterword.Add("gaps", strings.Join(describe.BatteryGaps(), " "))
 	p.Afterword.Add("not claimed", strings.Join(describe.BatteryNonClaims(), " "))
 	return p
 }
 
-func (r *Simulation) pageCase(result *simulation.Result, tally simulation.Tally) page.Case {
+// sample is the first of the runs that ended alike, whatever they paid.
+type sample struct {
+	*simulation.Result
+	id    string
+	count int
+}
+
+func (r *Simulation) samples() (samples []*sample) {
+	seen := map[string]*sample{}
+	for _, result := range r.Results {
+		s := &sample{Result: result, id: fmt.Sprint("run-", len(samples)+1)}
+		kind := fmt.Sprintf("%q", []any{s.Name, s.Version, s.Agent, s.Status, s.ending(), s.Outcome.Flags})
+		if seen[kind] == nil {
+			seen[kind], samples = s, append(samples, s)
+		}
+		seen[kind].count++
+	}
+	return samples
+}
+
+// ending is the label of the rate that counts the run.
+func (s *sample) ending() string {
+	return simulation.Expectation{State: s.Outcome.State, Breach: s.Outcome.Breach}.String()
+}
+
+func (s *sample) status() report.Status {
+	switch {
+	case s.Status == simulation.Fail:
+		return report.Fail
+	case s.Status == simulation.Errored, s.Changed != nil:
+		return report.Unknown
+	}
+	return report.Pass
+}
+
+func (s *sample) verdict() string { return strings.ToUpper(string(s.Status)) }
+
+func (r *Simulation) pageCase(s *sample) page.Case {
 	shown := page.Case{
-		Name: fmt.Sprintf("%s (%s)", result.Name, result.Version), Remark: result.Observed(), Description: result.Scenario.Description,
-		Status: report.Pass, Verdict: strings.ToUpper(string(result.Status)), Transcript: result.Transcript,
-		Expected: cmp.Or(result.Expected.String(), "anything"), Got: result.Observed(),
+		ID: s.id, Name: fmt.Sprintf("%s (%s)%s", s.Name, s.Version, r.by(s.Agent)), Remark: s.Observed(), Description: s.Scenario.Description,
+		Status: s.status(), Verdict: s.verdict(), Transcript: s.Transcript,
+		Expected: cmp.Or(s.Expected.String(), "anything"), Got: s.Observed(),
 	}
-	switch result.Status {
-	case simulation.Fail:
-		shown.Status = report.Fail
-	case simulation.Errored:
-		shown.Status = report.Unknown
+	if words := inWords(s.Observed()); r.hasCharts() { // they have explained it, and the list stays short
+		shown.Add("in words", words)
+	} else if words != "" {
+		shown.Remark += " (" + words + ")"
 	}
-	if result.Changed != nil && result.Status != simulation.Fail {
-		shown.Status = report.Unknown
-		shown.Add("the dialect changes", strings.Join(result.Changed, "; "))
+	if s.Outside() && s.Expected.String() != "" {
+		shown.Add("expected", "is what the scenario's own strategies give, and binds no outside agent")
 	}
-	if result.Broken != nil {
-		shown.Failure = new(r.failure(result))
+	if s.count > 1 {
+		shown.Add("runs", fmt.Sprintf("%s ended this way; this is the first, with seed %d", describe.Number(s.count), s.Seed))
 	}
-	for _, problem := range result.Problems {
+	if s.Status != simulation.Fail {
+		shown.Add("the dialect changes", strings.Join(s.Changed, "; "))
+	}
+	if s.Broken != nil {
+		shown.Failure = new(r.failure(s.Result))
+	}
+	for _, problem := range s.Problems {
 		shown.Add("problem", problem)
 	}
-	for _, item := range evidenceOf(result) {
+	for _, item := range evidenceOf(s.Result) {
 		shown.Add(item[0], item[1])
 	}
-	if tally.Runs > 1 {
-		shown.Add("runs", describe.Count(tally.Runs, "run")+", of which this is the first with its outcome. Rates have 95% Wilson intervals.")
-		for _, rate := range tally.Rates() {
-			shown.Add(rate.Label, rate.String())
-		}
-	}
-	shown.Add("receipt", result.Receipt)
+	shown.Add("receipt", s.Receipt)
 	return shown
 }
