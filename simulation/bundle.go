@@ -126,10 +126,10 @@ func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) 
 
 // Save writes the bundle to a new folder under results/runs, and sets Receipt. A kill leaves all of it there, or none.
 func (r *Result) Save(results string) error {
-	if err := os.MkdirAll(filepath.Join(results, runsFolder), 0o755); err != nil {
+	if err := os.MkdirAll(results, 0o755); err != nil {
 		return err
 	}
-	draft := filepath.Join(results, runsFolder, draftPrefix+rand.Text())
+	draft := filepath.Join(results, ".saving-"+rand.Text())
 	if err := os.Mkdir(draft, 0o755); err != nil {
 		return err
 	}
@@ -144,9 +144,6 @@ func (r *Result) Save(results string) error {
 	}
 	return err
 }
-
-// draftPrefix starts the name of a bundle that is being written.
-const draftPrefix = ".saving-"
 
 func (r *Result) writeFiles(folder string) error {
 	root, err := os.OpenRoot(folder)

@@ -44,7 +44,7 @@ func Bundles(results string) ([]string, error) {
 	}
 	var bundles []string
 	for _, entry := range entries {
-		if !entry.Type().IsRegular() && !strings.HasPrefix(entry.Name(), draftPrefix) {
+		if !entry.Type().IsRegular() {
 			bundles = append(bundles, filepath.Join(results, runsFolder, entry.Name()))
 		}
 	}

@@ -108,7 +108,6 @@ func TestAKilledAndResumedStudyEqualsAnUnbrokenOne(t *testing.T) {
 	require.NoError(t, process.Process.Kill())
 	require.Error(t, process.Wait())
 	close(release)
-	require.NoError(t, os.Mkdir("results/runs/.saving-torn", 0o755))
 
 	resumed := summaryOf(t, exitPass, study+"--resume --csv resumed.csv")
 	const mostCallsOfARun = 7
@@ -229,7 +228,7 @@ func TestTheTokenBudgetAndTheDryRun(t *testing.T) {
 	assert.Contains(t, verifyExits(t, exitUnknown, study+"--token-budget 1500"), "14 of 20 runs are left")
 	assert.Len(t, server.Requests(), 12, "no run was cut off")
 	verifyExits(t, exitUnknown, study+"--token-budget 1500 --resume")
-	assert.LessOrEqual(t, len(server.Requests())*(llmserver.InputTokens+llmserver.OutputTokens), 1500)
+	assert.Len(t, server.Requests(), 12, "the budget is the study's, and not the command's")
 	assert.Regexp(t, `14 runs to do(?s).*28 calls, about`, verifyExits(t, exitPass, study+"--dry-run --resume"))
 	assert.Contains(t, verifyExits(t, exitPass, study+"--token-budget 4400 --resume"), "40 calls, 4,400 tokens (4,000 in, 400 out)")
 }

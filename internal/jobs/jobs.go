@@ -10,8 +10,8 @@ import (
 // Pool says how tasks that each give a T are done. Only Do is called from other goroutines.
 type Pool[T any] struct {
 	Workers int
-	Budget  int // of tokens; 0 for no limit
-	Spent   int // before the first task
+	Budget  int   // of tokens; 0 for no limit
+	Earlier []int // the tokens of each like task that was done before these
 
 	Start func(task int) // may be nil
 	// Do does a task. No two calls at a time have the same worker.
@@ -38,9 +38,13 @@ func (p Pool[T]) Run(ctx context.Context, tasks int) error {
 		idle[i] = len(idle) - 1 - i
 	}
 	results := make(chan ended[T])
-	next, inFlight, largest := 0, 0, 0
+	next, inFlight := 0, 0
+	var used spending
+	for _, tokens := range p.Earlier {
+		used.add(tokens)
+	}
 	for {
-		for next < tasks && len(idle) > 0 && ctx.Err() == nil && p.affords(inFlight, largest) {
+		for next < tasks && len(idle) > 0 && ctx.Err() == nil && used.leavesRoom(p.Budget, inFlight) {
 			if p.Start != nil {
 				p.Start(next)
 			}
@@ -55,7 +59,7 @@ func (p Pool[T]) Run(ctx context.Context, tasks int) error {
 		}
 		e := <-results
 		idle, inFlight = append(idle, e.worker), inFlight-1
-		p.Spent, largest = p.Spent+e.tokens, max(largest, e.tokens)
+		used.add(e.tokens)
 		if e.err == nil {
 			e.err = p.Done(e.task, e.result)
 		}
@@ -69,12 +73,17 @@ func (p Pool[T]) Run(ctx context.Context, tasks int) error {
 	return context.Cause(ctx)
 }
 
-func (p Pool[T]) affords(inFlight, largest int) bool {
+// spending counts the tokens of the tasks that have ended.
+type spending struct{ total, largest int }
+
+func (s *spending) add(tokens int) { s.total, s.largest = s.total+tokens, max(s.largest, tokens) }
+
+func (s spending) leavesRoom(budget, inFlight int) bool {
 	switch {
-	case p.Budget == 0:
+	case budget == 0:
 		return true
-	case largest == 0:
-		return inFlight == 0 && p.Spent < p.Budget
+	case s.largest == 0:
+		return inFlight == 0
 	}
-	return p.Spent+(inFlight+1)*largest <= p.Budget
+	return s.total+(inFlight+1)*s.largest <= budget
 }

@@ -60,7 +60,7 @@ func TestAnErrorStopsTheOthersAndKeepsWhatEnded(t *testing.T) {
 func TestNoTaskStartsThatTheBudgetCannotFinish(t *testing.T) {
 	done := 0
 	err := Pool[int]{
-		Workers: 16, Budget: 100, Spent: 25,
+		Workers: 16, Budget: 100, Earlier: []int{10, 10, 5},
 		Do:   func(context.Context, int, int) (int, int, error) { return 0, 10, nil },
 		Done: func(int, int) error { done++; return nil },
 	}.Run(t.Context(), 100)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -129,4 +130,15 @@ func TestTheOutputHasTheTimerTheSnapshotAndNoKey(t *testing.T) {
 	written, err := os.ReadFile(c.Output)
 	require.NoError(t, err)
 	assert.NotContains(t, string(written), "sk-not")
+}
+
+func TestAnOutputWithoutATimerResumes(t *testing.T) {
+	b, c := questions("true", "true"), config(t)
+	old := run(t, b, c)
+	old.StartedAt, old.FinishedAt, old.Seconds, old.BaselineState = time.Time{}, time.Time{}, 0, nil
+	require.NoError(t, (&recorder{path: c.Output}).save(old))
+	c.Resume = true
+	o := run(t, b, c)
+	assert.Equal(t, old.Results[0].Seconds+old.Results[1].Seconds, o.Seconds)
+	assert.Nil(t, o.BaselineState)
 }

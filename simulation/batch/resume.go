@@ -36,8 +36,8 @@ func (c *Config) takeUp(b *Batch, o *Output) error {
 	if other := o.otherSetUp(earlier); other != "" && len(earlier.Results) > 0 {
 		return fmt.Errorf("cannot resume: the results in %s came from %s; resume with that, or start afresh without --resume, which keeps a copy of them", c.Output, other)
 	}
-	if !earlier.StartedAt.IsZero() { // an earlier release kept none of these
-		o.StartedAt, o.FinishedAt, o.Seconds, o.BaselineState = earlier.StartedAt, earlier.FinishedAt, earlier.Seconds, earlier.BaselineState
+	if len(earlier.Results) > 0 {
+		o.takeTimer(earlier)
 	}
 	results := earlier.byID()
 	for _, q := range b.Questions {
@@ -52,6 +52,18 @@ func (c *Config) takeUp(b *Batch, o *Output) error {
 		}
 	}
 	return nil
+}
+
+// takeTimer continues an earlier output's timer. One from a release that kept no timer has only its questions' times, and no snapshot.
+func (o *Output) takeTimer(earlier *Output) {
+	o.StartedAt, o.FinishedAt, o.Seconds, o.BaselineState = earlier.StartedAt, earlier.FinishedAt, earlier.Seconds, earlier.BaselineState
+	if !o.StartedAt.IsZero() {
+		return
+	}
+	o.StartedAt = earlier.Results[0].StartedAt
+	for _, r := range earlier.Results {
+		o.FinishedAt, o.Seconds = r.FinishedAt, o.Seconds+r.Seconds
+	}
 }
 
 // otherSetUp says how an earlier run's agent, judge, prompt or policy differs from this one's, or is "".

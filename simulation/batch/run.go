@@ -124,9 +124,13 @@ func (b *running) askTheRest(ctx context.Context, batch *Batch, record *recorder
 	}
 	todo := o.unanswered(batch)
 	states := make([]scratchState, len(todo))
+	var earlier []int
+	for _, r := range o.Results {
+		earlier = append(earlier, r.usage().Tokens())
+	}
 	resumed, earlierSeconds := time.Now(), o.Seconds
 	return jobs.Pool[Result]{
-		Workers: b.Jobs, Budget: b.TokenBudget, Spent: o.Summary.Usage.Tokens(),
+		Workers: b.Jobs, Budget: b.TokenBudget, Earlier: earlier,
 		Start: func(task int) {
 			if b.Progress != nil {
 				b.Progress(o, todo[task])

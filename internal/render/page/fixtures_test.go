@@ -174,7 +174,7 @@ func pages(t *testing.T) map[string]*Page {
 	passing := judged(pool)
 	passing.Transcript = &pool
 	return map[string]*Page{
-		"failure": failing(t), "pass": passing, "hostile": hostile(), "race": race(t),
+		"failure": failing(t), "pass": passing, "hostile": hostile(), "race": race(t), "study": study(),
 		"unanswered": ofHistory(t, unanswered()), "weakness": weakness(t), "suite": suite(t, `^SM-01|^v0.3/query.closed_deal`),
 		"cases": {Command: "verify battery", Status: report.Fail, Summary: "1 of 2 as expected", Cases: []Case{
 			{Name: "pool", Status: report.Pass, Expected: "Closed:breach", Got: "Closed:breach", Transcript: pool},

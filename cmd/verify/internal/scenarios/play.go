@@ -31,7 +31,11 @@ var errHopeless = errors.New("runs in a row ended in an error, so the rest were 
 // Play plays the runs that are not done, and saves each as it ends. openTarget is called once for each job.
 // The battery has every run that has ended, and says if that is not all. The error says that the set-up is at fault.
 func (s *Study) Play(ctx context.Context, openTarget func() protocol.Target, progress io.Writer) (*simulation.Battery, error) {
-	spent := s.battery().Usage().Tokens()
+	var earlier []int
+	spent := 0
+	for _, r := range s.battery().Results {
+		earlier, spent = append(earlier, r.Usage.Tokens()), spent+r.Usage.Tokens()
+	}
 	if err := s.prepare(spent); err != nil {
 		return new(simulation.Battery), err
 	}
@@ -41,7 +45,7 @@ func (s *Study) Play(ctx context.Context, openTarget func() protocol.Target, pro
 	}
 	p.bar = terminal.NewBar(progress, s.Kept, len(s.runs))
 	p.show()
-	err := jobs.Pool[outcome]{Workers: s.Jobs, Budget: s.TokenBudget, Spent: spent, Do: p.do, Done: p.record}.Run(ctx, len(p.todo))
+	err := jobs.Pool[outcome]{Workers: s.Jobs, Budget: s.TokenBudget, Earlier: earlier, Do: p.do, Done: p.record}.Run(ctx, len(p.todo))
 	p.bar.Done()
 
 	battery := s.battery()
