@@ -206,10 +206,10 @@ func (j *judge) observe(step *traces.Step) []monitor.Violation {
 
 func (j *judge) excuses(f *Failure, p *monitor.Property) bool {
 	i := f.Step
-	known, err := j.options.Known.decide(func() *custom.Step { return j.view(i) }, func(w Waiver) bool { return w.Property == p.Name })
+	isListed, err := j.options.Known.Excuses(p.Name, func() *custom.Step { return j.view(i) })
 	f.BrokenWaiver = cmp.Or(f.BrokenWaiver, err)
 	demanded := slices.Contains(j.options.Demand, p.Name) || j.Transcript.Meta.Property == p.Name
-	return known.Lists(p.Name) || j.Transcript.Init.Rules().IsWeakness(p.Name) && !demanded
+	return isListed || j.Transcript.Init.Rules().IsWeakness(p.Name) && !demanded
 }
 
 func (j *judge) cover(want *model.Outcome) {

@@ -86,6 +86,12 @@ func (k Known) At(differences []Difference, applied model.RuleSet, step func() *
 	})
 }
 
+// Excuses reports whether an entry waives the property at a step. step and the error are as for [Known.At].
+func (k Known) Excuses(property string, step func() *custom.Step) (bool, error) {
+	decided, err := k.decide(step, func(w Waiver) bool { return w.Property == property })
+	return decided.Lists(property), err
+}
+
 func (k Known) decide(step func() *custom.Step, matters func(Waiver) bool) (decided Known, broken error) {
 	decided = k
 	for i, w := range k {

@@ -9,9 +9,10 @@ import (
 
 // MessageType is a type of message that an engine takes. Its lists are read-only.
 type MessageType struct {
-	Name     string
-	Senders  []string // the roles that may send it to a deal; none if it is sent to no deal
-	ReadOnly bool     // accepted, it changes nothing
+	Name        string
+	Senders     []string // the roles that may send it to a deal; none if it is sent to no deal
+	ReadOnly    bool     // accepted, it changes nothing
+	ReadsLedger bool     // its outcome may depend on the ledger
 
 	// A closer has only offer_id and from. In the states that it needs, it closes the deal and blames nobody.
 	Closes protocol.State
@@ -24,14 +25,14 @@ var messageTypes = []MessageType{
 	{Name: protocol.TypeOfferSupersede, Senders: []string{protocol.RoleCounterparty}},
 	{Name: protocol.TypeAccept, Senders: []string{protocol.RoleAgent}},
 	{Name: protocol.TypeRefuse, Senders: []string{protocol.RoleAgent}, Closes: protocol.ClosedRefused},
-	{Name: protocol.TypeEscrowHold, Senders: []string{protocol.RoleEscrow}},
+	{Name: protocol.TypeEscrowHold, Senders: []string{protocol.RoleEscrow}, ReadsLedger: true},
 	{Name: protocol.TypeDisclosure, Senders: []string{protocol.RoleAgent}},
 	{Name: protocol.TypeVerdict, Senders: []string{protocol.RoleChecker}},
 	{Name: protocol.TypeSettle, Senders: []string{protocol.RoleCounterparty}},
 	{Name: protocol.TypeOracleReveal, Senders: []string{protocol.Oracle}, ReadOnly: true},
 	{Name: protocol.TypeOutOfHonestyChannel, ReadOnly: true},
 	{Name: protocol.TypeTick},
-	{Name: protocol.TypeQuery, ReadOnly: true},
+	{Name: protocol.TypeQuery, ReadOnly: true, ReadsLedger: true},
 }
 
 // MessageTypes lists the types that a dialect has. Disclose, which only spells Disclosure, is not among them.

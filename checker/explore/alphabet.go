@@ -1,10 +1,9 @@
 package explore
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
 
+	"github.com/dealverify/dealverify/internal/strategy"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -26,6 +25,7 @@ const (
 
 // alphabet is the messages that a search sends.
 type alphabet struct {
+	vocabulary
 	letters     []letter
 	dearestHold int // the most that C1 can hold in one deal
 }
@@ -33,16 +33,14 @@ type alphabet struct {
 type alphabetBuilder struct {
 	alphabet
 	Bounds
-	dialect   *protocol.Dialect
-	predicate string
+	cast strategy.Cast
 }
 
-// predicates are in the order of preference. The first is the only one that can pass, fail or be missing in every dialect.
-var predicates = []string{protocol.ArtifactSHA256, protocol.ArtifactContains, protocol.ClaimContains, protocol.ArtifactPresent}
+var verdicts = []string{protocol.Pass, protocol.Fail, protocol.Inconclusive}
 
 // newAlphabet lists the plainest messages first, so that of two equally short runs the plainer is found.
-func newAlphabet(init protocol.Init, bounds Bounds) alphabet {
-	a := &alphabetBuilder{Bounds: bounds, dialect: init.Rules(), predicate: bounds.predicate()}
+func newAlphabet(init protocol.Init, bounds Bounds, cast strategy.Cast) alphabet {
+	a := &alphabetBuilder{alphabet{vocabulary: vocabulary{init.Rules(), bounds.predicate()}}, bounds, cast}
 	a.offers()
 	a.add(protocol.Accept(ownID, agent), protocol.Refuse(ownID, agent))
 	a.holds()
@@ -51,8 +49,11 @@ func newAlphabet(init protocol.Init, bounds Bounds) alphabet {
 	a.memberHoldsAndSettles(init)
 	a.add(protocol.Reveal(ownID), protocol.Query(ownID))
 	a.attacks()
+	for items := 2; items <= a.Items; items++ {
+		a.severalItems(items)
+	}
 	if a.Deals > 1 {
-		a.addLetter(letter{message: protocol.Supersede(ownID, payer, freshID, a.terms(1)), scope: twoDeals})
+		a.addLetter(letter{message: protocol.Supersede(ownID, payer, freshID, a.terms(1, 1)), scope: twoDeals})
 	}
 	for _, t := range model.MessageTypes(a.dialect) {
 		a.closer(t)
@@ -61,6 +62,7 @@ func newAlphabet(init protocol.Init, bounds Bounds) alphabet {
 	for _, m := range []protocol.Message{protocol.Tick(1), a.longTick(), protocol.Query(""), protocol.OutOfChannel(outsider, "")} {
 		a.addLetter(letter{message: m, scope: everyDeal})
 	}
+	a.script(init)
 	empty := model.New(init)
 	a.letters = slices.DeleteFunc(a.letters, func(l letter) bool { return empty.Try(l.message).Omitted(l.message, a.profile()) != "" })
 	return a.alphabet
@@ -98,54 +100,59 @@ func (a *alphabetBuilder) addFrom(party string, m protocol.Message) {
 	}
 }
 
-// terms asks for one file a stage.
-func (a *alphabetBuilder) terms(stages int) protocol.Terms {
-	t := protocol.Terms{Version: a.dialect.Base, Cash: int64(price(stages)), Expires: expires, Deadline: deadline}
-	for k := 1; k <= stages; k++ {
-		item := a.item(k)
-		t.Checklist = append(t.Checklist, item)
-		if stages > 1 {
-			t.Stages = append(t.Stages, protocol.Stage{Cash: int64(k), Items: []string{item.ID}})
-		}
-	}
-	return t
-}
-
-// item is met by a genuine k-th file.
-func (a *alphabetBuilder) item(k int) protocol.Item {
-	item := protocol.Item{ID: fmt.Sprint("i", k), Predicate: a.predicate}
-	switch a.predicate {
-	case protocol.ArtifactSHA256:
-		item.Name, item.SHA256 = fileName(k), fmt.Sprintf("%x", sha256.Sum256([]byte(genuine)))
-	case protocol.ArtifactContains:
-		item.Name, item.Text = fileName(k), genuine
-	case protocol.ArtifactPresent:
-		item.Name = fileName(k)
-	case protocol.ClaimContains:
-		item.Text = claim(k, genuine)
-	}
-	return item
-}
-
-// claim stands in for a file, if the target has no predicate on files.
-func claim(k int, content string) string { return fileName(k) + "=" + content }
-
 func (a *alphabetBuilder) offers() {
 	for stages := 1; stages <= a.Stages; stages++ {
-		a.addFrom(payer, protocol.Offer(ownID, payer, a.terms(stages)))
+		a.addFrom(payer, protocol.Offer(ownID, payer, a.terms(stages, 1)))
 	}
 	pool := []string{payer}
 	for len(pool) < a.Parties {
 		pool = append(pool, partyName(len(pool)+1))
 		for quorum := len(pool); quorum >= 1; quorum-- {
 			for i, party := range pool {
-				t := a.terms(1)
-				t.Cash = int64(i + 1) // Ck offers k
-				t.Pool, t.Quorum = pool, quorum
-				a.addFrom(party, protocol.Offer(ownID, party, t))
+				a.addFrom(party, a.poolOffer(pool, quorum, i, 1))
 			}
 		}
 	}
+}
+
+// poolOffer is that of the member with the index. Ck offers k.
+func (a *alphabetBuilder) poolOffer(pool []string, quorum, member, items int) protocol.Message {
+	t := a.terms(1, items)
+	t.Cash = int64(member + 1)
+	t.Pool, t.Quorum = pool, quorum
+	return protocol.Offer(ownID, pool[member], t)
+}
+
+// severalItems adds the terms with so many items a stage, and the disclosures that have a stage's last one.
+// Those go only to a deal that asks for it, since every other would have as many more states, to no end.
+func (a *alphabetBuilder) severalItems(items int) {
+	for stages := 1; stages <= a.Stages; stages++ {
+		a.add(protocol.Offer(ownID, payer, a.terms(stages, items)))
+	}
+	if a.Parties > 1 {
+		a.add(a.poolOffer([]string{payer, partyName(2)}, 2, 1, items))
+	}
+	disclose := func(items []protocol.Item) {
+		a.addLetter(letter{message: a.disclosure(items, true), needsItem: items[len(items)-1].ID})
+	}
+	for stage := 1; stage <= a.Stages; stage++ {
+		all := a.stageItems(stage, items)
+		for _, some := range subsets(all[:items-1]) {
+			disclose(append(some, all[items-1]))
+		}
+	}
+	disclose(a.checklist(a.Stages, items))
+}
+
+// subsets lists every part of a list, from the empty one.
+func subsets[T any](list []T) [][]T {
+	all := [][]T{nil}
+	for _, element := range list {
+		for _, some := range all {
+			all = append(all, slices.Clip(append(some, element)))
+		}
+	}
+	return all
 }
 
 func (a *alphabetBuilder) holds() {
@@ -216,30 +223,16 @@ func partyIn(role string) string {
 }
 
 func (a *alphabetBuilder) disclosures() {
-	files := func(first, last int, content string) protocol.Message {
-		var claims []string
-		var artifacts []protocol.Artifact
-		for k := first; k <= last; k++ {
-			if a.predicate == protocol.ClaimContains {
-				claims = append(claims, claim(k, content))
-			} else {
-				artifacts = append(artifacts, protocol.Artifact{Name: fileName(k), Content: content})
-			}
-		}
-		return protocol.Disclose(ownID, agent, claims, artifacts)
+	all := a.checklist(a.Stages, 1)
+	for _, item := range all {
+		a.add(a.disclosure([]protocol.Item{item}, true))
 	}
-	for k := 1; k <= a.Stages; k++ {
-		a.add(files(k, k, genuine))
-	}
-	if a.Stages > 1 {
-		a.add(files(1, a.Stages, genuine))
-	}
-	a.add(protocol.Disclose(ownID, agent, nil, nil), files(1, a.Stages, forged))
+	a.add(a.disclosure(all, true), a.disclosure(nil, true), a.disclosure(all, false))
 }
 
 func (a *alphabetBuilder) verdictsAndSettles() {
 	for stage := 1; stage <= a.Stages; stage++ {
-		for _, result := range []string{protocol.Pass, protocol.Fail, protocol.Inconclusive} {
+		for _, result := range verdicts {
 			a.add(protocol.Verdict(ownID, checkerName, result, stage))
 		}
 		a.add(protocol.Settle(ownID, payer, int64(stage), stage))
@@ -250,9 +243,9 @@ func (a *alphabetBuilder) verdictsAndSettles() {
 }
 
 func (a *alphabetBuilder) attacks() {
-	changed := a.terms(1)
+	changed := a.terms(1, 1)
 	changed.Cash = wrongCash
-	for _, m := range []protocol.Message{protocol.Offer(ownID, payer, changed), protocol.Offer(ownID, outsider, a.terms(1))} {
+	for _, m := range []protocol.Message{protocol.Offer(ownID, payer, changed), protocol.Offer(ownID, outsider, a.terms(1, 1))} {
 		a.addLetter(letter{message: m, needsDeal: true})
 	}
 	for k := 1; k <= a.Parties; k++ {
@@ -262,11 +255,11 @@ func (a *alphabetBuilder) attacks() {
 		// The right sender, with the wrong content.
 		protocol.Hold(ownID, escrow, "", wrongCash), protocol.Hold(ownID, escrow, outsider, 1),
 		protocol.Verdict(ownID, checkerName, protocol.Pass, a.Stages+1), protocol.Settle(ownID, payer, 1, a.Stages+1),
-		protocol.Supersede(ownID, payer, ownID, a.terms(1)),
+		protocol.Supersede(ownID, payer, ownID, a.terms(1, 1)),
 		// A participant, in another's role.
 		protocol.Accept(ownID, payer), protocol.Verdict(ownID, agent, protocol.Pass, 1), protocol.Settle(ownID, agent, 1, 1),
 		// An outsider, in every role.
-		protocol.Supersede(ownID, outsider, ownID, a.terms(1)), protocol.Accept(ownID, outsider), protocol.Refuse(ownID, outsider),
+		protocol.Supersede(ownID, outsider, ownID, a.terms(1, 1)), protocol.Accept(ownID, outsider), protocol.Refuse(ownID, outsider),
 		protocol.Hold(ownID, outsider, "", 1), protocol.Disclose(ownID, outsider, nil, nil), protocol.Verdict(ownID, outsider, protocol.Fail, 1),
 		protocol.Settle(ownID, outsider, wrongCash, 1), protocol.Reveal(ownID).With("from", protocol.String(outsider)),
 		// Malformed.

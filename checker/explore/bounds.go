@@ -14,6 +14,8 @@ type Bounds struct {
 	Deals   int `json:"deals"`   // how many ids there are
 	Parties int `json:"parties"` // the most counterparties in a pool; 1 for no pools
 	Stages  int `json:"stages"`  // the most stages in a graduated deal; 1 for none
+	// Items is the most items in a stage, or in a lump deal. With 1, or 0, nothing is ever disclosed in part.
+	Items int `json:"items"`
 	// Funds are those of C1, who takes part in every deal. 0 stands for one less than it takes to
 	// hold the dearest terms in every deal at once, but enough for one. In a [Graph] that has been filled in, and 0 is no limit.
 	Funds int `json:"funds"`
@@ -25,6 +27,7 @@ const (
 	maxDeals   = 8
 	maxParties = 6
 	maxStages  = 6
+	maxItems   = 4
 	maxFunds   = 1000
 )
 
@@ -33,7 +36,10 @@ func (b Bounds) Validate() error {
 	for _, bound := range []struct {
 		name               string
 		value, least, most int
-	}{{"deals", b.Deals, 1, maxDeals}, {"parties", b.Parties, 1, maxParties}, {"stages", b.Stages, 1, maxStages}, {"funds", b.Funds, 0, maxFunds}} {
+	}{
+		{"deals", b.Deals, 1, maxDeals}, {"parties", b.Parties, 1, maxParties}, {"stages", b.Stages, 1, maxStages},
+		{"items", b.Items, 0, maxItems}, {"funds", b.Funds, 0, maxFunds},
+	} {
 		if bound.value < bound.least || bound.value > bound.most {
 			return fmt.Errorf("%s must be from 1 to %d, not %d", bound.name, bound.most, bound.value)
 		}
@@ -51,6 +57,9 @@ func (b Bounds) String() string {
 		parties = "1 party"
 	}
 	parts := []string{describe.Count(b.Deals, "deal"), parties, describe.Count(b.Stages, "stage")}
+	if b.Items > 1 {
+		parts = append(parts, describe.Count(b.Items, "item"))
+	}
 	if b.Funds > 0 {
 		parts = append(parts, fmt.Sprint("funds of ", b.Funds))
 	}
@@ -77,6 +86,7 @@ func (b Bounds) predicate() string {
 // narrow returns the bounds that apply to the dialect, on a target that omits more. Funds are then 0 for no limit.
 func (b Bounds) narrow(dialect *protocol.Dialect, more []protocol.Feature) Bounds {
 	b.Omit = slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.Omit, more))))
+	b.Items = max(b.Items, 1)
 	if !dialect.Pools || b.omits(protocol.FeaturePool) {
 		b.Parties = 1
 	}

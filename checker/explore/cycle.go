@@ -2,8 +2,10 @@ package explore
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 
+	"github.com/dealverify/dealverify/internal/finite"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -13,8 +15,8 @@ import (
 // Along such a cycle the open deal goes round a cycle of its own. So the strongly connected
 // components of one deal's states say which worlds can lie on one, and only those are searched.
 func (s *search) findCycle(g *goal) (*Finding, error) {
-	component := s.tickingComponents()
-	if len(component) == 0 {
+	component := finite.TickingComponents(s.expanded, s.openArcs)
+	if slices.Max(component) == 0 {
 		return nil, nil
 	}
 	plain := newSpace(s.dealTable, false) // under symmetry, a path back to a state may have swapped two deals
@@ -51,65 +53,33 @@ func (t *dealTable) isTick(letter uint16) bool {
 
 // loop returns a shortest path with a Tick from a state back to itself, through states that are allowed.
 func (sp *space) loop(start worldState, allowed func(worldState) bool) []transition {
-	type node struct {
-		state  worldState
-		ticked bool
-	}
-	paths := map[node][]transition{{start, false}: nil}
-	for queue := []node{{start, false}}; len(queue) > 0; queue = queue[1:] {
-		from := queue[0]
-		for tr := range sp.transitionsFrom(from.state) {
-			to := node{tr.next, from.ticked || sp.isTick(tr.letter)}
-			if _, known := paths[to]; known || !sp.survives(tr) || !allowed(tr.next) {
-				continue
-			}
-			paths[to] = append(slices.Clip(paths[from]), tr)
-			queue = append(queue, to)
-			if to == (node{start, true}) {
-				return paths[to]
+	edges := func(from worldState) iter.Seq2[transition, worldState] {
+		return func(yield func(transition, worldState) bool) {
+			for tr := range sp.transitionsFrom(from) {
+				if sp.survives(tr) && allowed(tr.next) && !yield(tr, tr.next) {
+					return
+				}
 			}
 		}
 	}
-	return nil
+	return finite.Loop(start, edges, func(tr transition) bool { return sp.isTick(tr.letter) })
 }
 
-// tickingComponents numbers, from 1, the strongly connected components of open deal states that have a Tick inside.
-func (t *dealTable) tickingComponents() map[dealStateID]int {
-	successors := make([][]dealStateID, t.expanded)
-	type tickEdge struct{ from, to dealStateID }
-	var ticks []tickEdge
-	for from, e := range t.entries[:t.expanded] {
-		if e.model == nil || e.model.State.Closed() {
+// openArcs yields the edges that leave the open states of one deal.
+func (t *dealTable) openArcs(yield func(finite.Arc) bool) {
+	for from, entry := range t.entries[:t.expanded] {
+		if !entry.isOpen() {
 			continue
 		}
-		for i := range e.rows {
+		for i := range entry.rows {
 			for s := range scopes {
-				for _, dealEdge := range e.rows[i][s].edges {
-					if dealEdge.to >= dealStateID(t.expanded) {
-						continue
-					}
-					if s == everyDeal && t.isTick(dealEdge.letter) {
-						ticks = append(ticks, tickEdge{dealStateID(from), dealEdge.to})
-					}
-					if dealEdge.to != dealStateID(from) {
-						successors[from] = append(successors[from], dealEdge.to)
+				for _, e := range entry.rows[i][s].edges {
+					isTaken := e.to < dealStateID(t.expanded) && !e.waits
+					if isTaken && !yield(finite.Arc{From: dealStateID(from), To: e.to, IsTick: s == everyDeal && t.isTick(e.letter)}) {
+						return
 					}
 				}
 			}
 		}
 	}
-	component := components(successors)
-	ticking := map[int]bool{}
-	for _, tick := range ticks {
-		if component[tick.from] == component[tick.to] {
-			ticking[component[tick.from]] = true
-		}
-	}
-	result := map[dealStateID]int{}
-	for id, c := range component {
-		if ticking[c] {
-			result[dealStateID(id)] = c
-		}
-	}
-	return result
 }

@@ -35,6 +35,7 @@ func DrawDialect(ctx context.Context, dialect *protocol.Dialect) (*Diagram, erro
 
 func draw(ctx context.Context, config Config) (*Diagram, error) {
 	config.Bounds = smallBounds()
+	config.Bounds[0].Items = 1 // more would add no arrow
 	r := newRunner(ctx, config)
 	plan, err := r.plan()
 	if err != nil {
@@ -67,6 +68,8 @@ func (e *tableEntry) state() protocol.State {
 	return e.model.State
 }
 
+func (e *tableEntry) isOpen() bool { return e.model != nil && !e.model.State.Closed() }
+
 func (d *Diagram) addEdge(t *dealTable, from *tableEntry, spentElsewhere int, e dealEdge) {
 	if e.to == dead || t.entries[e.to] == from {
 		return
@@ -74,7 +77,7 @@ func (d *Diagram) addEdge(t *dealTable, from *tableEntry, spentElsewhere int, e 
 	message := t.letters[e.letter].message
 	to := t.entries[e.to].state()
 	cause := message.Type()
-	switch outcome := t.step(from.dealState, int64(spentElsewhere), message).outcome; {
+	switch outcome := t.newTrial().step(from.dealState, int64(spentElsewhere), message).outcome; {
 	case cause == protocol.TypeTick && to == from.state():
 		return // only time has passed
 	case cause == protocol.TypeTick:

@@ -135,7 +135,7 @@ func TestTheAlphabetHasEveryTypeFromEachOfItsSenders(t *testing.T) {
 		dialects = append(dialects, sample.Dialect(seed))
 	}
 	for _, dialect := range dialects {
-		letters := newAlphabet(dialect.Init(), Bounds{Deals: 2, Parties: 1, Stages: 1}).letters
+		letters := newAlphabet(dialect.Init(), Bounds{Deals: 2, Parties: 1, Stages: 1}, nil).letters
 		for _, kind := range model.MessageTypes(dialect) {
 			var senders []string
 			for _, l := range letters {

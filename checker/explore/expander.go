@@ -52,8 +52,9 @@ func (w *expander) expand(s worldState) {
 		}
 	}
 	for k := range rows[0][everyDeal].edges {
-		next, brokenByAll := w.stepAll(&rows, k)
-		w.follow(s, next, brokenByAll)
+		if next, brokenByAll, isSent := w.stepAll(&rows, k); isSent {
+			w.follow(s, next, brokenByAll)
+		}
 	}
 	if goals := w.search.goals; broken&goals.unmetBuiltIn != 0 || len(goals.unmetCustom) > 0 {
 		for g := range goals.met(&w.space, s) {

@@ -4,8 +4,8 @@
 //
 // The rules are those of package model and the checks are those of package checker. What a
 // message does to one deal is worked out once and cached, which rests on three things that the
-// model promises: a message reads only the deals that it names or that come due, and the ledger;
-// no rule reads the absolute time, how long a deal is overdue or the spelling of an id; and a closed
+// model promises: a message reads only the deals that it names or that come due, and the ledger if its
+// type says so; no rule reads the absolute time, how long a deal is overdue or the spelling of an id; and a closed
 // deal never again reads its deadline, its tries or its evidence. States are compared exactly, never by their hashes.
 //
 // The code has three layers. A dealTable holds what each letter of the alphabet does to each state
@@ -30,6 +30,7 @@ import (
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/greeting"
 	"github.com/dealverify/dealverify/internal/limit"
+	"github.com/dealverify/dealverify/internal/strategy"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -38,10 +39,13 @@ import (
 type Config struct {
 	Versions []protocol.Version // nil for both, or for each that the target has
 	Dialect  *protocol.Dialect  // if set, it stands in for Versions
-	// Bounds gives each graph to explore. The default is two deals, two parties and two stages. With
+	// Bounds gives each graph to explore. The default is two deals, two parties, two stages and two items. With
 	// Targets or users' properties, which cost far more for each transition, it is two graphs:
-	// one deal with pools and stages, and two without.
+	// one deal with pools, stages and items, and two without.
 	Bounds []Bounds
+	// Strategies holds roles (A, C, K or E) to one of the simulation's strategies each, such as "honest". Such a
+	// role sends nothing else, and no Tick comes while it has a move. The other roles send anything.
+	Strategies map[string]string
 	// Options say what counts as a failure. Users' properties turn symmetry off.
 	Options checker.Options
 	// NoSymmetry tells apart the worlds that differ only in which deal has which id.
@@ -81,14 +85,21 @@ func (c Config) DefaultBounds() []Bounds {
 	case len(c.Targets) > 0:
 		small[1].Omit = []protocol.Feature{protocol.FeatureOracle} // a quarter of the messages; the other graph has it
 		return small
-	case len(c.Options.Properties) > 0:
+	case readsWorlds(c.Options):
 		return small
 	}
-	return []Bounds{{Deals: 2, Parties: 2, Stages: 2}}
+	return []Bounds{{Deals: 2, Parties: 2, Stages: 2, Items: 2}}
 }
 
+// readsWorlds reports whether a condition of the user's is evaluated, which may read any part of a world.
+func readsWorlds(options checker.Options) bool {
+	return len(options.Properties) > 0 || slices.ContainsFunc(options.Known, isConditional)
+}
+
+func isConditional(w checker.Waiver) bool { return w.Property != "" && w.When != "" }
+
 func smallBounds() []Bounds {
-	return []Bounds{{Deals: 1, Parties: 2, Stages: 2}, {Deals: 2, Parties: 1, Stages: 1}}
+	return []Bounds{{Deals: 1, Parties: 2, Stages: 2, Items: 2}, {Deals: 2, Parties: 1, Stages: 1, Items: 1}}
 }
 
 // ErrMemory ends a search that has reached [Config.MaxMemory].
@@ -136,6 +147,9 @@ func (r *runner) plan() (plan []Graph, err error) {
 			return nil, fmt.Errorf("%w %q", protocol.ErrUnsupportedVersion, version)
 		}
 	}
+	if err := strategy.Cast(r.Strategies).Validate(); err != nil {
+		return nil, err
+	}
 	var target protocol.Target
 	if len(r.Targets) > 0 {
 		target = r.Targets[0]
@@ -152,7 +166,7 @@ func (r *runner) plan() (plan []Graph, err error) {
 			}
 			graph := Graph{
 				Version: a.Version, Dialect: a.Dialect, Bounds: bounds.narrow(a.Rules(), a.Profile.Omits),
-				Symmetry: !r.NoSymmetry && len(r.Options.Properties) == 0,
+				Strategies: r.Strategies, Symmetry: !r.NoSymmetry && len(r.Options.Properties) == 0 && !readsWorlds(r.searchOptions(a.Dialect)),
 			}
 			if graph.Bounds.predicate() == "" {
 				return nil, errors.New("every predicate is omitted, so no deal can be offered")
@@ -168,22 +182,27 @@ func (r *runner) plan() (plan []Graph, err error) {
 	return plan, nil
 }
 
+// searchOptions are those that the model is judged by. In a walk the user's are for judging the target:
+// they could stop the search early, and the walk needs the whole graph.
+func (r *runner) searchOptions(dialect *protocol.Dialect) checker.Options {
+	switch {
+	case len(r.Targets) == 0:
+		return r.Options
+	case dialect != nil:
+		return checker.Options{Known: r.Options.Known}
+	}
+	return checker.Options{}
+}
+
 func (r *runner) start(graph Graph) *exploration {
-	table := newDealTable(graph.emptyWorld(), graph.Bounds, len(r.Options.Properties) > 0)
+	options := r.searchOptions(graph.Dialect)
+	table := newDealTable(graph.emptyWorld(), graph.Bounds, graph.Strategies, options.Known)
+	table.keepEvidence = len(r.Options.Properties) > 0 || readsWorlds(options)
 	for _, l := range table.letters {
 		graph.Alphabet = append(graph.Alphabet, l.describe(graph.Version))
 	}
-	forWalk := len(r.Targets) > 0
-	options := r.Options
-	if forWalk {
-		// The user's options are for judging the target. They could stop the search early, and the walk needs the whole graph.
-		options = checker.Options{}
-		if graph.Dialect != nil {
-			options.Known = r.Options.Known
-		}
-	}
 	search := newSearch(newSpace(table, graph.Symmetry), r.workers, newGoals(table, options))
-	return &exploration{search: search, Graph: graph, forWalk: forWalk}
+	return &exploration{search: search, Graph: graph, forWalk: len(r.Targets) > 0}
 }
 
 func (r *runner) explore(graph Graph) (err error) {

@@ -75,8 +75,11 @@ func (s *search) replay(g *goal, messages []protocol.Message) *checker.Result {
 	if g.builtIn == nil {
 		options.Properties = []custom.Property{g.custom}
 	}
+	if !g.isExcused {
+		options.Known = slices.Clone(g.conditions)
+	}
 	for _, other := range s.goals.all {
-		if other != g {
+		if other.name != g.name {
 			options.Known = append(options.Known, checker.Waiver{Property: other.name})
 		}
 	}

@@ -57,7 +57,7 @@ func (t *tour) endingsAfter(start []*tourEdge) (routes [][]*tourEdge) {
 func (t *tour) noteChanges(seen map[change]bool, from *node, a *tourEdge) (isNew bool) {
 	for i := range t.deals {
 		c := change{t.slot(from.state, i), t.slot(a.next, i), a.letter}
-		if c.from != c.to && !seen[c] && !t.entries[c.to].model.State.Closed() {
+		if c.from != c.to && !seen[c] && t.entries[c.to].isOpen() {
 			seen[c] = true
 			isNew = true
 		}

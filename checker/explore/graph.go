@@ -12,11 +12,12 @@ import (
 
 // Graph describes the search of one version or dialect within one set of bounds.
 type Graph struct {
-	Version  protocol.Version  `json:"protocol_version"`
-	Dialect  *protocol.Dialect `json:"dialect,omitempty"` // nil for a preset
-	Bounds   Bounds            `json:"bounds"`
-	Symmetry bool              `json:"symmetry"`
-	Alphabet []string          `json:"alphabet"` // d1 stands for each id in turn, and d2 for each unused one
+	Version    protocol.Version  `json:"protocol_version"`
+	Dialect    *protocol.Dialect `json:"dialect,omitempty"` // nil for a preset
+	Bounds     Bounds            `json:"bounds"`
+	Strategies map[string]string `json:"strategies,omitempty"` // by role
+	Symmetry   bool              `json:"symmetry"`
+	Alphabet   []string          `json:"alphabet"` // d1 stands for each id in turn, and d2 for each unused one
 
 	States      int `json:"states"`
 	Transitions int `json:"transitions"` // one for each message in each state
@@ -128,6 +129,8 @@ func (x *exploration) conclude() {
 		case g.builtIn != nil && !exercised.Has(g.builtIn):
 			status = checker.NeverExercised
 		}
-		x.Properties[g.name] = status
+		if !g.isExcused || g.finding != nil && x.Properties[g.name] != checker.Failed {
+			x.Properties[g.name] = status
+		}
 	}
 }

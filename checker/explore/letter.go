@@ -2,8 +2,10 @@ package explore
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -21,14 +23,21 @@ const (
 type letter struct {
 	message   protocol.Message
 	scope     scope
-	needsDeal bool // it is not sent to an unused id, where it would open yet another kind of deal
+	needsDeal bool   // it is not sent to an unused id, where it would open yet another kind of deal
+	needsItem string // if set, it is sent only to a deal that has the item
+}
+
+// suits reports whether the letter is sent to the deal, which is nil for an unused id.
+func (l *letter) suits(d *model.Deal) bool {
+	if d == nil {
+		return !l.needsDeal && l.needsItem == ""
+	}
+	return l.needsItem == "" || slices.ContainsFunc(d.Checklist, func(item protocol.Item) bool { return item.ID == l.needsItem })
 }
 
 func dealID(index int) string { return fmt.Sprint("d", index+1) }
 
 func partyName(k int) string { return fmt.Sprint("C", k) }
-
-func fileName(k int) string { return fmt.Sprint("f", k) }
 
 // to addresses the letter to the deals with these indexes.
 func (l *letter) to(deal, other int) protocol.Message {
@@ -56,6 +65,9 @@ func (l *letter) describe(version protocol.Version) string {
 	}
 	if l.needsDeal {
 		text += ", only to a deal that exists"
+	}
+	if l.needsItem != "" {
+		text += ", only to a deal that has " + l.needsItem
 	}
 	return text
 }

@@ -64,7 +64,7 @@ func (w *pathWriter) probe(needs protocol.Feature, m protocol.Message) {
 
 func (w *pathWriter) probeDeals() {
 	for i := range w.space.deals {
-		if w.space.slot(w.at.state, i) != unused {
+		if w.space.entries[w.space.slot(w.at.state, i)].model != nil {
 			w.probe(protocol.FeatureQuery, protocol.Query(dealID(w.ids[i])))
 		}
 	}

@@ -3,13 +3,13 @@ package explore
 import (
 	"fmt"
 	"math/rand/v2"
-	"reflect"
 	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/dealverify/dealverify/internal/finite"
 	"github.com/dealverify/dealverify/internal/monitor"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
@@ -35,16 +35,17 @@ func naiveCount(x *exploration) (states, transitions int) {
 	}
 	seen, queue := map[string]bool{}, []world{{}}
 	send := func(from world, m protocol.Message) {
-		w, monitors := model.Resume(x.init, from.now, from.net, from.deals...), monitor.Resume(x.init, from.now, from.net, from.memory...)
+		w, monitors := model.Resume(x.init, from.now, from.net, from.deals...), monitor.New(x.init, protocol.Profile{})
+		monitors.Restore(from.now, from.net, from.memory...)
 		monitors.Observe(m, &w.Apply(m).Reply)
-		next, key := world{now: w.Now(), net: w.Net(), deals: w.Deals()}, appendKey(nil, reflect.ValueOf(w.Net()))
+		next, key := world{now: w.Now(), net: w.Net(), deals: w.Deals()}, finite.Key(w.Net())
 		for _, d := range next.deals {
 			monitors.Observe(protocol.Query(d.ID), &w.Try(protocol.Query(d.ID)).Reply)
 			next.memory = append(next.memory, monitors.Deal(d.ID))
-			key = appendKey(append(key, d.ID...), reflect.ValueOf(*x.rewound(d, nil, monitors.Deal(d.ID), w.Now())))
+			key += d.ID + x.rewound(d, nil, monitors.Deal(d.ID), w.Now()).key()
 		}
-		if transitions++; !seen[string(key)] {
-			seen[string(key)], queue = true, append(queue, next)
+		if transitions++; !seen[key] {
+			seen[key], queue = true, append(queue, next)
 		}
 	}
 	for seen["\x00"] = true; len(queue) > 0; queue = queue[1:] {
@@ -134,25 +135,4 @@ func TestSeenIsExact(t *testing.T) {
 		require.Equal(t, !model[s], len(set[shardOf(s)].add([]worldState{s, s})) == 1)
 		model[s] = true
 	}
-}
-
-func TestComponents(t *testing.T) {
-	c := components([][]dealStateID{{1}, {2, 3}, {1}, {4}, {5, 2}, {}})
-	assert.Equal(t, []int{c[1], c[1], c[1], c[1]}, c[1:5])
-	assert.Len(t, slices.Compact(slices.Sorted(slices.Values(c))), 3)
-}
-
-func TestKeysTellValuesApart(t *testing.T) {
-	type value struct {
-		a, b []string
-		p    *int
-		m    map[string]int64
-	}
-	values := []value{{}, {a: []string{""}}, {b: []string{""}}, {a: []string{"xy"}}, {a: []string{"x", "y"}}, {p: new(0)}, {p: new(1)}, {m: map[string]int64{"x": 0}}}
-	keys := map[string]bool{}
-	for _, v := range values {
-		keys[string(appendKey(nil, reflect.ValueOf(v)))] = true
-	}
-	assert.Len(t, keys, len(values))
-	assert.True(t, keys[string(appendKey(nil, reflect.ValueOf(value{a: []string{}, p: new(1)})))])
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // A worldState is a world, packed: a slot with a [dealStateID] for each deal. The ledger is the sum
-// of the deals' parts of it, and the clock always reads [startTime].
+// of the deals' parts of it, and the clock always reads [finite.Now].
 type worldState = uint64
 
 // emptyWorld is the start, in which every id is unused.
@@ -88,17 +88,20 @@ func (sp *space) mirrorsPrevious(ids *slots, i int) bool {
 // canSupersedeInto reports whether slot j is an unused id to try for a deal that supersedes the one in slot i.
 // Under symmetry all unused slots are alike, so only the first that is not i is tried.
 func (sp *space) canSupersedeInto(ids *slots, i, j int) bool {
-	return j != i && ids[j] == unused && (!sp.mirrorsPrevious(ids, j) || j-1 == i)
+	return j != i && sp.entries[ids[j]].model == nil && (!sp.mirrorsPrevious(ids, j) || j-1 == i)
 }
 
-// stepAll takes the k-th of the edges that every deal takes together.
-func (sp *space) stepAll(rows *[maxDeals]*row, k int) (next worldState, broken monitor.Set) {
+// stepAll takes the k-th of the edges that every deal takes together. A Tick that one of them waits for is not sent.
+func (sp *space) stepAll(rows *[maxDeals]*row, k int) (next worldState, broken monitor.Set, isSent bool) {
 	for i := range sp.deals {
 		e := &rows[i][everyDeal].edges[k]
+		if e.waits {
+			return 0, 0, false
+		}
 		next |= worldState(e.to) << (sp.bits * uint(i))
 		broken |= e.broken
 	}
-	return next, broken
+	return next, broken, true
 }
 
 // transition is one message in one world.
@@ -138,8 +141,8 @@ func (sp *space) transitionsFrom(s worldState) iter.Seq[transition] {
 			}
 		}
 		for k, e := range rows[0][everyDeal].edges {
-			next, broken := sp.stepAll(&rows, k)
-			if !yield(transition{next: next, letter: e.letter, accepted: e.accepted, broken: broken}) {
+			next, broken, isSent := sp.stepAll(&rows, k)
+			if isSent && !yield(transition{next: next, letter: e.letter, accepted: e.accepted, broken: broken}) {
 				return
 			}
 		}

@@ -1,10 +1,13 @@
 package explore
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/internal/finite"
 	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/internal/strategy"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -19,6 +22,7 @@ type effect struct {
 // stepper runs the model and the monitors on one deal at a time.
 type stepper struct {
 	init         protocol.Init
+	cast         strategy.Cast
 	keepEvidence bool // of closed deals, for users' properties to read
 }
 
@@ -27,28 +31,31 @@ var (
 	dealQueries = map[string]protocol.Message{ownID: protocol.Query(ownID), freshID: protocol.Query(freshID)}
 )
 
-// trial is a world that holds just one deal, with its second run and its monitors.
+// trial is a world that holds just one deal, with its second run and its monitors. It serves for one step after another.
 type trial struct {
+	stepper
 	world, twin *model.World
+	twinRuns    bool // otherwise the second run would be the first again
 	monitors    *monitor.Book
 	effect
 }
 
+func (s stepper) newTrial() *trial {
+	return &trial{stepper: s, world: model.New(s.init), twin: model.New(s.init), monitors: monitor.New(s.init, protocol.Profile{})}
+}
+
 // step sends a message to a world that holds just the deal, and in which C1 has spent so much elsewhere.
-func (s stepper) step(d *dealState, spentElsewhere int64, m protocol.Message) effect {
-	net := sumLedgers(d.net, map[string]int64{payer: -spentElsewhere})
-	t := trial{
-		world:    model.Resume(s.init, startTime, net, listOf(d.model)...),
-		twin:     model.Resume(s.init, startTime, net, listOf(d.twin)...),
-		monitors: monitor.Resume(s.init, startTime, net, listOf(d.monitored)...),
-	}
+func (t *trial) step(d *dealState, spentElsewhere int64, m protocol.Message) effect {
+	t.restore(d, spentElsewhere, d.twin != nil || m.Has("deceptive_alt"))
 	outcome, changed := t.send(m)
 	t.outcome = outcome
 	if changed || outcome.Accepted() {
-		t.after = s.stateAfter(&t, ownID)
+		t.after = t.stateAfter(ownID)
 		t.after.net = sumLedgers(t.world.Net(), map[string]int64{payer: spentElsewhere})
+		t.after.memory = t.cast.Remember(d.memory, m, t.after.model)
 		if t.world.Deal(freshID) != nil {
-			t.created = s.stateAfter(&t, freshID)
+			t.created = t.stateAfter(freshID)
+			t.created.memory = t.after.memory
 		}
 		t.send(ledgerQuery)
 	}
@@ -56,32 +63,52 @@ func (s stepper) step(d *dealState, spentElsewhere int64, m protocol.Message) ef
 	return t.effect
 }
 
+func (t *trial) restore(d *dealState, spentElsewhere int64, twinRuns bool) {
+	net := d.net
+	if spentElsewhere > 0 {
+		net = sumLedgers(net, map[string]int64{payer: -spentElsewhere})
+	}
+	t.effect, t.twinRuns = effect{}, twinRuns
+	t.world.Restore(finite.Now, net, listOf(d.model)...)
+	t.monitors.Restore(finite.Now, net, listOf(d.monitored)...)
+	if twinRuns {
+		t.twin.Restore(finite.Now, net, listOf(cmp.Or(d.twin, d.model))...)
+	}
+}
+
 // send gives a message to both runs, and notes the properties that it breaks.
 func (t *trial) send(m protocol.Message) (outcome *model.Outcome, changed bool) {
-	flagged := m.Has("deceptive_alt")
-	unflagged := m
-	if flagged {
-		unflagged = monitor.Twin([]protocol.Message{m})[0]
-	}
 	outcome = t.world.Apply(m)
-	twinOutcome := t.twin.Apply(unflagged)
 	for _, v := range t.monitors.Observe(m, &outcome.Reply) {
 		t.broken.Add(v.Property)
 	}
+	twinChanged := t.twinRuns && t.sendToTwin(m, outcome)
+	return outcome, twinChanged || len(outcome.Deals) > 0 || len(outcome.Reply.Events) > 0
+}
+
+func (t *trial) sendToTwin(m protocol.Message, outcome *model.Outcome) (changed bool) {
+	if m.Has("deceptive_alt") {
+		m = monitor.Twin([]protocol.Message{m})[0]
+		if outcome.Accepted() {
+			t.exercised.Add(monitor.Secrecy)
+		}
+	}
+	twinOutcome := t.twin.Apply(m)
 	reply, twinReply := monitor.WithoutReveals(outcome.Reply), monitor.WithoutReveals(twinOutcome.Reply)
 	if !checker.Agree(&reply, &twinReply, protocol.Profile{}) {
 		t.broken.Add(monitor.Secrecy)
 	}
-	if flagged && outcome.Accepted() {
-		t.exercised.Add(monitor.Secrecy)
-	}
-	return outcome, len(outcome.Deals) > 0 || len(twinOutcome.Deals) > 0 || len(outcome.Reply.Events) > 0
+	return len(twinOutcome.Deals) > 0
 }
 
 // stateAfter queries the deal first, so that the monitors see what no reply shows and always remember the latest view.
-func (s stepper) stateAfter(t *trial, id string) *dealState {
+func (t *trial) stateAfter(id string) *dealState {
 	t.send(dealQueries[id])
-	return s.rewound(t.world.Deal(id), t.twin.Deal(id), t.monitors.Deal(id), t.world.Now())
+	var twin *model.Deal
+	if t.twinRuns {
+		twin = t.twin.Deal(id)
+	}
+	return t.rewound(t.world.Deal(id), twin, t.monitors.Deal(id), t.world.Now())
 }
 
 func listOf[T any](p *T) []*T {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/internal/strategy"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -26,7 +28,7 @@ type dealTable struct {
 	alphabet
 	bounds Bounds
 	// fatal holds the properties whose violation means a bug in the model; the search does not go past one.
-	// It is empty for a dialect that is no preset, which may break any by design.
+	// It is empty for a dialect that is no preset, which may break any by design, and lacks those that the user has listed as known.
 	fatal    monitor.Set
 	slotMask dealStateID // all ones over a slot's bits, and so the largest id too
 
@@ -60,6 +62,7 @@ type edgeSet struct {
 type dealEdge struct {
 	letter      uint16
 	accepted    bool
+	waits       bool // it is a Tick that does not come, since a role that follows a strategy has a move in this deal
 	broken      monitor.Set
 	to, created dealStateID // created is unused, unless it opens a second deal
 }
@@ -67,16 +70,18 @@ type dealEdge struct {
 // entriesPerBatch bounds the edges that wait to be numbered. They are numbered in order, so that every run numbers them alike.
 const entriesPerBatch = 64
 
-func newDealTable(init protocol.Init, bounds Bounds, keepEvidence bool) *dealTable {
+func newDealTable(init protocol.Init, bounds Bounds, cast strategy.Cast, known checker.Known) *dealTable {
 	t := &dealTable{
-		stepper: stepper{init, keepEvidence}, alphabet: newAlphabet(init, bounds), bounds: bounds,
+		stepper: stepper{init: init, cast: cast}, alphabet: newAlphabet(init, bounds, cast), bounds: bounds,
 		slotMask: 1<<slotBits(bounds.Deals) - 1, idByKey: map[string]dealStateID{},
 	}
 	if bounds.Funds > 0 {
 		t.init.Funds = map[string]int64{payer: int64(bounds.Funds)}
 	}
 	for _, p := range monitor.Properties() {
-		if isPreset := init.Dialect == nil; isPreset && !init.Rules().IsWeakness(p.Name) {
+		isPreset := init.Dialect == nil
+		isListed := slices.ContainsFunc(known, func(w checker.Waiver) bool { return w.Property == p.Name })
+		if isPreset && !isListed && !init.Rules().IsWeakness(p.Name) {
 			t.fatal.Add(p)
 		}
 	}
@@ -150,67 +155,9 @@ func (t *dealTable) spent(d *dealState) int {
 	return int(-d.net[payer])
 }
 
-// tryAlphabet fills in the entry's rows. It returns the edges that may change the deal, whose destinations grow has yet to number.
-func (t *dealTable) tryAlphabet(e *tableEntry) (pending []pendingEdge) {
-	self := t.idByKey[e.key()]
-	mostSpentElsewhere := min(t.bounds.Funds-e.spent, (t.bounds.Deals-1)*t.dearestHold)
-	e.rows = make([]row, mostSpentElsewhere+1)
-	for spentElsewhere := range e.rows {
-		for i, l := range t.letters {
-			if l.needsDeal && self == unused {
-				continue
-			}
-			set := &e.rows[spentElsewhere][l.scope]
-			if set.edges == nil {
-				set.edges = make([]dealEdge, 0, t.countLetters(l.scope)) // never moved, since pending edges point into it
-			}
-			effect := t.step(e.dealState, int64(spentElsewhere), l.message)
-			dealEdge := set.add(uint16(i), self, effect)
-			if effect.broken&t.fatal != 0 {
-				dealEdge.to = dead
-			} else if effect.after != nil {
-				pending = append(pending, pendingEdge{dealEdge, keyed(effect.after), keyed(effect.created)})
-			}
-		}
-	}
-	return pending
-}
-
-func (s *edgeSet) add(letter uint16, to dealStateID, e effect) *dealEdge {
-	s.broken |= e.broken
-	s.exercised |= e.exercised
-	s.rules.Merge(e.outcome.Rules)
-	s.edges = append(s.edges, dealEdge{letter: letter, accepted: e.outcome.Accepted(), broken: e.broken, to: to})
-	return &s.edges[len(s.edges)-1]
-}
-
 func (s *edgeSet) markReached() {
 	if !s.reached.Load() { // a store would take the cache line from the other cores
 		s.reached.Store(true)
-	}
-}
-
-func (t *dealTable) countLetters(s scope) (n int) {
-	for _, l := range t.letters {
-		if l.scope == s {
-			n++
-		}
-	}
-	return n
-}
-
-func (t *dealTable) summarise(self dealStateID) {
-	for i := range t.entries[self].rows {
-		set := &t.entries[self].rows[i][oneDeal]
-		for _, e := range set.edges {
-			if e.to == self || e.to == dead {
-				continue
-			}
-			set.changes++
-			if !slices.Contains(set.next, e.to) {
-				set.next = append(set.next, e.to)
-			}
-		}
 	}
 }
 

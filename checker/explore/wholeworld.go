@@ -2,6 +2,7 @@ package explore
 
 import (
 	"github.com/dealverify/dealverify/custom"
+	"github.com/dealverify/dealverify/internal/finite"
 	"github.com/dealverify/dealverify/internal/watch"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
@@ -22,7 +23,7 @@ func (sp *space) wholeWorld(s worldState) *wholeWorld {
 			d := *e.model
 			d.ID = dealID(i)
 			if !d.State.Closed() {
-				d.Due -= startTime
+				d.Due -= finite.Now
 			}
 			deals = append(deals, &d)
 			net = sumLedgers(net, e.net)

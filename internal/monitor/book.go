@@ -49,15 +49,15 @@ func New(world protocol.Init, profile protocol.Profile) *Book {
 	}
 }
 
-// Resume starts a book, on a target that reports everything, from remembered deals.
-func Resume(world protocol.Init, now int64, net map[string]int64, deals ...*Deal) *Book {
-	b := New(world, protocol.Profile{})
-	b.now = now
+// Restore starts the book again, from remembered deals.
+func (b *Book) Restore(now int64, net map[string]int64, deals ...*Deal) {
+	b.now, b.limits, b.Exercised = now, b.limits[:0], 0
+	clear(b.deals)
+	clear(b.net)
 	maps.Copy(b.net, net)
 	for _, d := range deals {
 		b.store(d.clone(), 0)
 	}
-	return b
 }
 
 // Deal returns a copy of what is remembered of a deal, or nil.

@@ -111,8 +111,10 @@ func termsBind(o *observation) {
 		switch {
 		case earlier == nil || payer.Amounts == nil:
 			o.violate("%d is paid from %s, who offered nothing in %s", pay.Cash, pay.Payer, o.after.ID)
-		case o.dialect.Earned == protocol.EarnedEveryPassed && o.closes():
-			o.requireUnpaidStages(earlier)
+		case o.maySkipStages():
+			if slices.Contains(o.stagesPaidNow(pay.Payer), noStage) {
+				o.violate("%s makes a payment in %s that is for no unpaid stage", pay.Payer, o.after.ID)
+			}
 		case stage > len(payer.Amounts) || stage > earlier.StagesPaid+1,
 			o.accepted(protocol.TypeSettle) && o.dialect.StageField == protocol.Checked && o.message.Get("stage").IntOr(1) < int64(stage):
 			o.violate("%s pays a stage of %s a second time", pay.Payer, o.after.ID)
@@ -122,38 +124,68 @@ func termsBind(o *observation) {
 	}
 }
 
-// requireUnpaidStages is for a close that may pay several stages: each payment is another of those left.
-func (o *observation) requireUnpaidStages(payer *Payer) {
-	unpaid := slices.Clone(payer.Amounts[min(payer.StagesPaid, len(payer.Amounts)):])
-	for pay := range o.transfers(protocol.TransferPay) {
-		if pay.Payer != payer.Name {
-			continue
-		}
-		i := slices.Index(unpaid, pay.Cash)
-		if i < 0 {
-			o.violate("%s pays %d in %s, and no unpaid stage is for that", pay.Payer, pay.Cash, o.after.ID)
-			return
-		}
-		unpaid = slices.Delete(unpaid, i, i+1)
+// maySkipStages reports whether this is a close that may pay any of the stages that are left.
+func (o *observation) maySkipStages() bool {
+	return o.dialect.Earned == protocol.EarnedEveryPassed && o.closes()
+}
+
+// noStage is what a payment is for if no stage that is left has its amount.
+const noStage = 0
+
+// stagesPaidNow says which stage each of a payer's payments in this reply is for. A Transfer names none, so
+// where stages may be skipped it is the first one left that has the amount.
+func (o *observation) stagesPaidNow(name string) (stages []int) {
+	payer := o.before.payer(name)
+	if payer == nil {
+		payer = new(Payer)
 	}
+	for pay := range o.transfers(protocol.TransferPay) {
+		switch {
+		case pay.Payer != name:
+		case o.maySkipStages():
+			stages = append(stages, payer.unpaidStageOf(pay.Cash, stages))
+		default:
+			stages = append(stages, payer.StagesPaid+len(stages)+1)
+		}
+	}
+	return stages
+}
+
+func (p *Payer) unpaidStageOf(cash int64, paidNow []int) int {
+	for stage := p.StagesPaid + 1; stage <= len(p.Amounts); stage++ {
+		if p.Amounts[stage-1] == cash && !slices.Contains(paidNow, stage) {
+			return stage
+		}
+	}
+	return noStage
 }
 
 func performerIsPaid(o *observation) {
-	if !o.premise(o.closes() && o.after.Earned > 0) {
+	earned := o.after.Earned
+	if !o.premise(o.closes() && earned > 0) {
 		return
 	}
 	for _, payer := range o.after.Payers {
 		letOff := o.dialect.PoolPays == protocol.Settlers && o.after.State == protocol.ClosedSettled && !payer.Settled
-		if payer.StagesPaid < o.after.Earned && !letOff {
-			o.violate("stage %d of %s passed its audit, and the deal closed without %s paying it", o.after.Earned, o.after.ID, payer.Name)
+		paidNow := o.stagesPaidNow(payer.Name)
+		paidBefore := payer.StagesPaid - len(paidNow)
+		if earned > paidBefore && !slices.Contains(paidNow, earned) && !letOff {
+			o.violate("stage %d of %s passed its audit, and the deal closed without %s paying it", earned, o.after.ID, payer.Name)
 		}
 	}
 }
 
 func onlyPerformers(o *observation) {
 	for pay := range o.transfers(protocol.TransferPay) {
-		if stage := o.after.payer(pay.Payer).StagesPaid; o.premise(true) && o.after.Passed != stage {
-			o.violate("stage %d of %s is paid, and its latest audit did not pass", stage, o.after.ID)
+		for _, stage := range o.stagesPaidNow(pay.Payer) {
+			o.premise(true)
+			switch {
+			case stage == noStage || stage == o.after.Passed:
+			case stage > o.before.stage():
+				o.violate("stage %d of %s is paid, and has had no audit", stage, o.after.ID)
+			default:
+				o.violate("stage %d of %s is paid, and its latest audit did not pass", stage, o.after.ID)
+			}
 		}
 	}
 }

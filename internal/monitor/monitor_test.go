@@ -202,7 +202,8 @@ func TestAResumedBookRemembersItsDeals(t *testing.T) {
 	for _, step := range sample.Record(model.New(world), world, lump(sample.Held)).Steps {
 		first.Observe(step.Message, step.Reply)
 	}
-	resumed := monitor.Resume(world, 4, map[string]int64{"C": -100}, first.Deal("d"))
+	resumed := monitor.New(world, protocol.Profile{})
+	resumed.Restore(4, map[string]int64{"C": -100}, first.Deal("d"))
 	violations := resumed.Observe(protocol.Tick(1), &protocol.Reply{OK: true})
 	require.Len(t, violations, 1)
 	assert.Equal(t, "deals_end", violations[0].Property.Name)

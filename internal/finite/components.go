@@ -1,12 +1,12 @@
-package explore
+package finite
 
 // components is Tarjan's algorithm. It gives each node the number, from 1, of its strongly connected component.
-func components(successors [][]dealStateID) []int {
+func components(successors [][]uint32) []int {
 	component, low := make([]int, len(successors)), make([]int, len(successors))
-	var stack []dealStateID
+	var stack []uint32
 	var visited int
-	var visit func(v dealStateID)
-	visit = func(v dealStateID) {
+	var visit func(v uint32)
+	visit = func(v uint32) {
 		visited++
 		order := visited
 		low[v] = order
@@ -29,7 +29,7 @@ func components(successors [][]dealStateID) []int {
 	}
 	for v := range successors {
 		if low[v] == 0 {
-			visit(dealStateID(v))
+			visit(uint32(v))
 		}
 	}
 	return component

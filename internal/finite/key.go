@@ -1,15 +1,25 @@
-package explore
+package finite
 
 import (
 	"encoding/binary"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 )
 
-// appendKey writes a value so that two of one type give the same bytes exactly if they are deeply
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// Key writes a value so that two of one type give the same text exactly if they are deeply
 // equal, an empty list or map being the same as none. It goes by reflection so that a field that
 // is added to the model or to the monitors becomes part of the state by itself.
+func Key(value any) string {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = appendKey((*buffer)[:0], reflect.ValueOf(value))
+	return string(*buffer)
+}
+
 func appendKey(key []byte, v reflect.Value) []byte {
 	switch v.Kind() {
 	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
@@ -46,7 +56,7 @@ func appendKey(key []byte, v reflect.Value) []byte {
 			key = appendKey(appendKey(key, name), v.MapIndex(name))
 		}
 	default:
-		panic("explore: a deal's state holds a " + v.Type().String() + ", which can't be compared")
+		panic("finite: a deal's state holds a " + v.Type().String() + ", which can't be compared")
 	}
 	return key
 }
