@@ -80,6 +80,11 @@ func (r *Rule) TextIn(dialect *protocol.Dialect) string {
 	return r.Text + " In this dialect, " + strings.Join(changed, ", and ") + "."
 }
 
+// OfForm reports whether the rule says what is well-formed, and not what a message does.
+func (r *Rule) OfForm() bool {
+	return r.lenient || r.Error != nil && r.Error.Code == protocol.CodeMalformed
+}
+
 // Origin is "published" or "completion".
 func (r *Rule) Origin() string {
 	if r.Published {

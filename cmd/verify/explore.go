@@ -4,35 +4,32 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker/explore"
-	"github.com/dealverify/dealverify/cmd/verify/internal/memory"
 	"github.com/dealverify/dealverify/cmd/verify/internal/present"
 	"github.com/dealverify/dealverify/cmd/verify/internal/refine"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
-	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/internal/strategy"
 )
 
 type exploreCommand struct {
 	judging
-	examples  exampleFlags
-	bounds    explore.Bounds
-	omit      []string
-	symmetry  bool
-	alphabet  bool
-	jobs      int
-	duration  time.Duration
-	maxMemory sizeFlag
+	examples   exampleFlags
+	bounds     boundsFlags
+	limits     searchLimits
+	honest     []string
+	strategies []string
+	symmetry   bool
+	alphabet   bool
 }
 
 func newExploreCommand() *cobra.Command {
-	c := exploreCommand{maxMemory: 4 << 30}
+	var c exploreCommand
 	cmd := &cobra.Command{
 		Use:   "explore",
 		Short: "Check every run of the model within bounds, or walk a target through them",
@@ -40,13 +37,18 @@ func newExploreCommand() *cobra.Command {
 With --target, it then sends that implementation every transition of the graph, and runs that
 follow them to the deal's end. That is a test of the target, not a proof.
 
-The default bounds are 2 deals, 2 parties and 2 stages. With --target or --properties there are two
-smaller graphs instead: 1 deal with 2 parties and 2 stages, and 2 deals with 1 of each (and, for a
-target, no oracle). If you give some of --deals, --parties and --stages, the others are 1.`,
+The default bounds are 2 deals, 2 parties, 2 stages and 2 items a stage. With --target or --properties
+there are two smaller graphs instead: 1 deal with 2 of each, and 2 deals with 1 of each (and, for a
+target, no oracle). If you give any of --deals, --parties and --stages, the bounds that you leave out are 1.
+
+Every role may send anything, unless --honest or --strategy holds it to a strategy. It then sends nothing
+else, and no Tick comes while it has a move.`,
 		Example: `  verify explore
   verify explore --deals 3 --stages 2 --duration 5m --max-memory 8GiB
   verify explore --protocol-version v0.2 --property performer_is_paid
   verify explore --properties mine.yaml --examples found
+  verify explore --honest A,E --properties mine.yaml
+  verify explore --honest C,E --strategy K=stub_pass,fake_discloser
   verify explore --target 'python3 engine.py'`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
@@ -57,54 +59,49 @@ target, no oracle). If you give some of --deals, --parties and --stages, the oth
 	c.addShrinkTime(cmd)
 	flags := cmd.Flags()
 	flags.Lookup("target").Usage = "walk this `command` or URL through every transition (default: check the model alone)"
-	flags.IntVar(&c.bounds.Deals, "deals", 0, "how many deals share the clock and the funds")
-	flags.IntVar(&c.bounds.Parties, "parties", 0, "the most counterparties in a pool; 1 for no pools")
-	flags.IntVar(&c.bounds.Stages, "stages", 0, "the most stages in a graduated deal; 1 for none")
-	flags.IntVar(&c.bounds.Funds, "funds", 0, "the funds of C1 (default: just too little for the dearest terms in every deal)")
-	flags.StringSliceVar(&c.omit, "omit", nil, "leave this `feature` out of the alphabet, such as oracle or supersede")
+	c.bounds.add(cmd)
+	c.limits.add(cmd)
+	flags.Lookup("jobs").Usage = "how many cores, and processes of the target, to use"
+	flags.StringSliceVar(&c.honest, "honest", nil, "these `roles`, of A, C, K and E, follow the honest strategy")
+	flags.StringSliceVar(&c.strategies, "strategy", nil, "a role follows this `strategy` of the simulation, such as A=holdout_partial or just stub_pass")
 	flags.BoolVar(&c.symmetry, "symmetry", true, "count as one the worlds that differ only in which deal has which id")
 	flags.BoolVar(&c.alphabet, "alphabet", false, "print every message of the alphabet")
-	flags.IntVar(&c.jobs, "jobs", runtime.GOMAXPROCS(0), "how many cores, and processes of the target, to use")
-	flags.DurationVar(&c.duration, "duration", 0, "give up after this long, with exit code 3 (default: no limit)")
-	flags.Var(&c.maxMemory, "max-memory", "give up at this much memory, with exit code 3")
 	return cmd
 }
 
 func (c *exploreCommand) config(cmd *cobra.Command) (config explore.Config, err error) {
-	given := cmd.Flags().Changed
-	config = explore.Config{Versions: c.version.Versions(), Dialect: c.version.Dialect, NoSymmetry: !c.symmetry, Workers: c.jobs, MaxMemory: int64(c.maxMemory) - codeSize}
+	config = explore.Config{Versions: c.version.Versions(), Dialect: c.version.Dialect, NoSymmetry: !c.symmetry, Workers: c.limits.jobs, MaxMemory: c.limits.heap()}
 	if config.Options, err = c.prepare(cmd); err != nil {
 		return config, err
 	}
-	switch {
-	case c.jobs < 1 || c.jobs > 1024:
-		return config, errors.New("--jobs must be from 1 to 1024")
-	case given("duration") && c.duration <= 0:
-		return config, errors.New("--duration must be positive")
-	case given("funds") && c.bounds.Funds < 1:
-		return config, errors.New("--funds must be at least 1; --omit funds lifts the limit")
-	case c.target.Given():
-		config.Targets = c.target.Workers(cmd.Context(), c.jobs)
+	if err := c.limits.validate(cmd); err != nil {
+		return config, err
 	}
-	if config.Bounds = config.DefaultBounds(); given("deals") || given("parties") || given("stages") {
-		for name, bound := range map[string]*int{"deals": &c.bounds.Deals, "parties": &c.bounds.Parties, "stages": &c.bounds.Stages} {
-			if !given(name) {
-				*bound = 1
-			}
-		}
-		config.Bounds = []explore.Bounds{c.bounds}
+	if config.Strategies, err = c.cast(cmd); err != nil {
+		return config, err
 	}
-	for i := range config.Bounds {
-		b := &config.Bounds[i]
-		b.Funds = c.bounds.Funds
-		for _, feature := range c.omit {
-			b.Omit = append(b.Omit, protocol.Feature(feature))
-		}
-		if err := b.Validate(); err != nil {
-			return config, fmt.Errorf("--%w", err)
+	if c.target.Given() {
+		config.Targets = c.target.Workers(cmd.Context(), c.limits.jobs)
+	}
+	config.Bounds, err = c.bounds.choose(cmd, config.DefaultBounds())
+	return config, err
+}
+
+func (c *exploreCommand) cast(cmd *cobra.Command) (strategy.Cast, error) {
+	given := cmd.Flags().Changed
+	if given("honest") && len(c.honest) == 0 || given("strategy") && len(c.strategies) == 0 {
+		return nil, errors.New("--honest and --strategy can't be empty") // as from an unset variable
+	}
+	cast := strategy.AllHonest(c.honest...)
+	if err := cast.Validate(); err != nil {
+		return nil, fmt.Errorf("--honest: %w", err)
+	}
+	for _, choice := range c.strategies {
+		if err := cast.Choose(choice); err != nil {
+			return nil, fmt.Errorf("--strategy: %w", err)
 		}
 	}
-	return config, nil
+	return cast, nil
 }
 
 func (c *exploreCommand) run(cmd *cobra.Command) error {
@@ -113,14 +110,10 @@ func (c *exploreCommand) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	ctx, start, status := cmd.Context(), time.Now(), c.saver.Status
-	c.clock.Start(c.duration)
-	if c.duration > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, c.duration, fmt.Errorf("--duration %s ran out", c.duration))
-		defer cancel()
-	}
-	memory.CollectBefore(config.MaxMemory)
+	start, status := time.Now(), c.saver.Status
+	c.clock.Start(c.limits.duration)
+	ctx, cancel := c.limits.apply(cmd.Context())
+	defer cancel()
 	config.Progress = func(g *explore.Graph) {
 		if g.Walk != nil {
 			status.Show("%s: %s of %s, %s of %s", g.Version, describe.Number(g.Walk.Agreed), describe.Count(g.Transitions, "transition"),
@@ -177,14 +170,6 @@ func (c *exploreCommand) report(cmd *cobra.Command, found *explore.Report, confi
 	if c.target.Given() && len(r.Failures) == 0 && found.CutShort == nil {
 		r.Notes = append(r.Notes, present.WalkNotes(r.Graphs)...)
 	}
-	switch {
-	case found.CutShort == nil:
-	case errors.Is(found.CutShort, explore.ErrMemory):
-		r.Incomplete = fmt.Sprintf("--max-memory %s was reached", &c.maxMemory)
-	case cmd.Context().Err() != nil && !c.clock.RanOut():
-		r.Incomplete = "interrupted"
-	default:
-		r.Incomplete = found.CutShort.Error()
-	}
+	r.Incomplete = c.limits.explain(found.CutShort, cmd.Context().Err() != nil && !c.clock.RanOut())
 	return r
 }

@@ -41,7 +41,9 @@ func quorum(o *observation) {
 }
 
 func outsiders(o *observation) {
-	if o.premise(o.kind != protocol.TypeQuery && o.fromOutsider() && o.current(o.before)) && o.changed {
+	// These move a deal to another state, which a dialect may spell as it does the last.
+	movesOn := o.accepted(protocol.TypeAccept, protocol.TypeDisclosure, protocol.TypeDisclose, protocol.TypeVerdict) && letsAnyoneSend(o.dialect, o.kind)
+	if o.premise(o.kind != protocol.TypeQuery && o.fromOutsider() && o.current(o.before)) && (o.changed || movesOn) {
 		o.violate("%q is no participant of %s, and changes it", o.from, o.after.ID)
 	}
 	if o.drifted && o.before.Meddled.Has(o.property) && !o.before.Meddled.Has(rejectionIsHarmless) {

@@ -62,8 +62,16 @@ func (b *Book) namesAnotherFault(err *protocol.Error) bool {
 	if err == nil || err.Code == protocol.CodeTermMutation {
 		return false
 	}
-	if err.Kind == b.dialect.Errors["offer.mutation"].Kind || err.Kind == b.dialect.Errors["settle.mutation"].Kind {
+	isError := func(e protocol.Error) bool {
+		return e.Kind == err.Kind && (e.Code == "" || err.Code == "" || e.Code == err.Code)
+	}
+	if isError(b.dialect.Errors["offer.mutation"]) || isError(b.dialect.Errors["settle.mutation"]) {
 		return false
+	}
+	for _, reworded := range b.dialect.Errors {
+		if isError(reworded) {
+			return true
+		}
 	}
 	return err.Kind == protocol.ValidationError || err.Kind == protocol.StateError
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/explore"
@@ -31,6 +32,9 @@ func Explored(judged string, found *explore.Report, known checker.Known) *Report
 	r.Evidence, r.Graphs = found.Evidence, found.Graphs
 	for _, graph := range found.Graphs {
 		r.States, r.Transitions = r.States+graph.States, r.Transitions+graph.Transitions
+	}
+	if len(found.Graphs) > 0 && !slices.ContainsFunc(found.Graphs, func(g explore.Graph) bool { return g.Bounds.Items > 1 }) {
+		r.Notes = append(r.Notes, "each stage has one item, so none is disclosed in part; --items 2 tries that")
 	}
 	for _, finding := range found.Findings {
 		f := ofRun(finding.Property, finding.Text, finding.Transcript)

@@ -5,16 +5,44 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/explore"
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/strategy"
+	"github.com/dealverify/dealverify/model"
 )
 
 // exploration adds the summary of an exhaustive search, and of a target's walk through it.
 func (t *Text) exploration(r *Report) {
+	if t.Verbose {
+		t.graphs(r)
+	}
+	t.Linef("%s  %s", t.Badge(r.Status), r.Summary())
+	t.Item("judged", describe.Printable(r.Subject()))
+	if !t.Verbose {
+		for _, g := range r.Graphs {
+			t.Item("explored", Heading(g)+"; "+extent(g))
+		}
+	}
+	if r.Incomplete != "" {
+		t.Item(r.IncompleteLabel(), describe.Printable(r.Incomplete))
+	}
+	if len(r.Failures) == 0 && r.Incomplete == r.Shortfall {
+		t.Item("rules", Reached(r.Evidence)+t.beyondTheAlphabet(r.Evidence))
+		t.properties(r.Properties)
+	}
+	t.limits(r.Evidence)
+	for _, note := range r.Notes {
+		t.Item("note", describe.Printable(note))
+	}
+}
+
+func (t *Text) graphs(r *Report) {
 	for _, g := range r.Graphs {
 		t.Linef("%s", Heading(g))
 		t.Item("alphabet", alphabet(g.Alphabet))
-		if t.Item("explored", Searched(g)); r.Messages == 0 {
+		t.Item("explored", Searched(g))
+		if r.Messages == 0 {
 			t.properties(g.Properties)
 		}
 		if g.Walk != nil {
@@ -22,19 +50,18 @@ func (t *Text) exploration(r *Report) {
 		}
 		t.Linef("")
 	}
-	t.Linef("%s  %s", t.Badge(r.Status), r.Summary())
-	t.Item("judged", describe.Printable(r.Subject()))
-	if r.Incomplete != "" {
-		t.Item(r.IncompleteLabel(), describe.Printable(r.Incomplete))
+}
+
+// beyondTheAlphabet names the rules that no message reached. Those of form are many, and always the same.
+func (t *Text) beyondTheAlphabet(e checker.Evidence) string {
+	if len(e.Unreached) == 0 || t.Verbose {
+		return t.unchecked(e)
 	}
-	if len(r.Failures) == 0 && r.Incomplete == r.Shortfall {
-		t.Item("rules", Reached(r.Evidence)+"; --json names the others")
-		t.properties(r.Properties)
+	named := slices.DeleteFunc(slices.Clone(e.Unreached), func(id string) bool { return model.Lookup(id).OfForm() })
+	if ofForm := len(e.Unreached) - len(named); ofForm > 0 {
+		named = append(named, fmt.Sprintf("%d on the form of a message, which --verbose names", ofForm))
 	}
-	t.limits(r.Evidence)
-	for _, note := range r.Notes {
-		t.Item("note", describe.Printable(note))
-	}
+	return "; no message reaches " + strings.Join(named, ", ")
 }
 
 func (r *Report) exploredSummary() string {
@@ -52,12 +79,23 @@ func (r *Report) exploredSummary() string {
 	return r.Walked(all)
 }
 
-// Heading names a graph by its version and its bounds.
+// Heading names a graph by its version, its bounds and the roles that follow a strategy.
 func Heading(g explore.Graph) string {
-	if g.Symmetry {
-		return fmt.Sprintf("%s: %s; symmetry on", g.Rules(), g.Bounds)
+	parts := []string{fmt.Sprintf("%s: %s", describe.Printable(g.Rules().String()), g.Bounds)}
+	if len(g.Strategies) > 0 {
+		parts = append(parts, strategy.Cast(g.Strategies).String())
 	}
-	return fmt.Sprintf("%s: %s; symmetry off", g.Rules(), g.Bounds)
+	if g.Symmetry {
+		return strings.Join(append(parts, "symmetry on"), "; ")
+	}
+	return strings.Join(append(parts, "symmetry off"), "; ")
+}
+
+func extent(g explore.Graph) string {
+	if !g.Finished {
+		return fmt.Sprintf("not finished: depth %d was completed", g.Depth)
+	}
+	return describe.Count(g.States, "state")
 }
 
 // Searched says how large a graph is, and how far its search got.
