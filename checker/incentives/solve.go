@@ -1,0 +1,168 @@
+package incentives
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"math/bits"
+	"slices"
+
+	"github.com/dealverify/dealverify/internal/finite"
+	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
+	"github.com/dealverify/dealverify/traces"
+)
+
+// Report holds the answers for one game.
+type Report struct {
+	Honest     Run         // in which everybody is honest
+	Risks      []Risk      // of A and of C
+	Coalitions []Coalition // every set of one to three roles, the smaller first
+
+	States, Transitions int
+}
+
+// Run is a shortest run with its payoffs. It ends as the deal closes, unless it has a loop.
+type Run struct {
+	Transcript traces.Transcript // with the model's replies
+	Payoffs    Payoffs
+	Loop       int // how many of its last messages can be repeated for ever, while time passes
+}
+
+// Risk is what a side stands to lose while it is honest and nobody else is.
+type Risk struct {
+	Role          string
+	Honest, Worst int64 // its payoff if all are honest, and its lowest
+	Run           Run   // to the lowest
+	// Endless is a run in which the deal never closes, or nil. Of those it leaves the side worst off, with Standing.
+	Endless  *Run
+	Standing int64
+}
+
+// Coalition is some roles that cheat together, while the others are honest.
+type Coalition struct {
+	Members []string
+	Gain    int64 // the most by which their summed payoff can exceed the honest one
+	Run     Run
+}
+
+// The errors of a game that can't be played in a dialect.
+var (
+	ErrTerms    = errors.New("the game's terms can't be offered")
+	ErrNoPayoff = errors.New("the deal never closes even if everybody is honest, so there is no payoff to compare with")
+)
+
+// Solve plays the game in every way that the dialect allows. It fails on a bad game, or with the cause of the context's end.
+func Solve(ctx context.Context, dialect *protocol.Dialect, game Game) (*Report, error) {
+	if err := game.Validate(); err != nil {
+		return nil, err
+	}
+	g, err := newGraph(ctx, dialect, game)
+	if err != nil {
+		return nil, err
+	}
+	allHonest := g.search(0)
+	end := allHonest.best((*node).isClosed, func(Payoffs) int64 { return 0 })
+	if end == nil {
+		return nil, ErrNoPayoff
+	}
+	r := &Report{Honest: allHonest.runTo(end, nil), States: len(g.nodes), Transitions: g.transitions}
+	for _, role := range []string{protocol.RoleAgent, protocol.RoleCounterparty} {
+		r.Risks = append(r.Risks, g.risk(role, r.Honest.Payoffs))
+	}
+	for _, members := range coalitions() {
+		s := g.search(members)
+		run := s.runTo(s.best((*node).isClosed, func(p Payoffs) int64 { return p.sum(members) }), nil)
+		r.Coalitions = append(r.Coalitions, Coalition{members.names(), run.Payoffs.sum(members) - r.Honest.Payoffs.sum(members), run})
+	}
+	return r, nil
+}
+
+func coalitions() (all []roleSet) {
+	for members := roleSet(1); members < everyRole; members++ {
+		all = append(all, members)
+	}
+	slices.SortStableFunc(all, func(a, b roleSet) int { return bits.OnesCount8(uint8(a)) - bits.OnesCount8(uint8(b)) })
+	return all
+}
+
+func (g *graph) risk(role string, honest Payoffs) Risk {
+	own := setOf(role)
+	loss := func(p Payoffs) int64 { return -p.sum(own) }
+	s := g.search(everyRole &^ own)
+	r := Risk{Role: role, Honest: honest.sum(own), Run: s.runTo(s.best((*node).isClosed, loss), nil)}
+	r.Worst = r.Run.Payoffs.sum(own)
+	component := finite.TickingComponents(len(g.nodes), s.arcs)
+	if stuck := s.best(func(n *node) bool { return component[n.index] != 0 }, loss); stuck != nil {
+		edges := func(n *node) iter.Seq2[edge, *node] { return n.edgesIf(s.dishonest) }
+		r.Endless = new(s.runTo(stuck, finite.Loop(stuck, edges, edge.isTick)))
+		r.Standing = r.Endless.Payoffs.sum(own)
+	}
+	return r
+}
+
+// search is the part of a graph that can be reached if just some roles are dishonest.
+type search struct {
+	*graph
+	dishonest roleSet
+	reached   []*node // the nearest first
+	arrivals  map[*node]arrival
+}
+
+// arrival is the last step of a shortest run to a node.
+type arrival struct {
+	from *node
+	by   edge
+}
+
+func (g *graph) search(dishonest roleSet) *search {
+	s := &search{graph: g, dishonest: dishonest, arrivals: map[*node]arrival{}}
+	visit := func(from *node) {
+		for e, to := range from.edgesIf(dishonest) {
+			if _, known := s.arrivals[to]; !known {
+				s.arrivals[to] = arrival{from, e}
+				s.reached = append(s.reached, to)
+			}
+		}
+	}
+	visit(&g.start)
+	for i := 0; i < len(s.reached); i++ {
+		visit(s.reached[i])
+	}
+	return s
+}
+
+func (s *search) arcs(yield func(finite.Arc) bool) {
+	for _, from := range s.reached {
+		for e, to := range from.edgesIf(s.dishonest) {
+			if !yield(finite.Arc{From: from.index, To: to.index, IsTick: e.isTick()}) {
+				return
+			}
+		}
+	}
+}
+
+// best is the nearest of the wanted nodes whose payoffs score highest, or nil.
+func (s *search) best(isWanted func(*node) bool, score func(Payoffs) int64) (best *node) {
+	for _, n := range s.reached {
+		if isWanted(n) && (best == nil || score(s.payoffs(n.state)) > score(s.payoffs(best.state))) {
+			best = n
+		}
+	}
+	return best
+}
+
+// runTo plays a shortest run to the node on the whole model, and then one turn of a loop, if there is one.
+func (s *search) runTo(end *node, loop []edge) Run {
+	var path []edge
+	for n := end; n != &s.start; n = s.arrivals[n].from {
+		path = append(path, s.arrivals[n].by)
+	}
+	slices.Reverse(path)
+	t := traces.Transcript{Init: s.world.Dialect().Init(), Meta: traces.Meta{Target: "the model"}}
+	world := model.New(t.Init)
+	for _, e := range append(path, loop...) {
+		t.Steps = append(t.Steps, traces.Step{Message: e.message, Reply: &world.Apply(e.message).Reply})
+	}
+	return Run{Transcript: t, Payoffs: s.payoffs(end.state), Loop: len(loop)}
+}
