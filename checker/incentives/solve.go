@@ -46,6 +46,19 @@ type Coalition struct {
 	Run     Run
 }
 
+// Smallest lists the coalitions that gain, and of which no part does.
+func (r *Report) Smallest() (smallest []Coalition) {
+	for _, c := range r.Coalitions {
+		isPart := func(other Coalition) bool {
+			return !slices.ContainsFunc(other.Members, func(role string) bool { return !slices.Contains(c.Members, role) })
+		}
+		if c.Gain > 0 && !slices.ContainsFunc(smallest, isPart) {
+			smallest = append(smallest, c)
+		}
+	}
+	return smallest
+}
+
 // The errors of a game that can't be played in a dialect.
 var (
 	ErrTerms    = errors.New("the game's terms can't be offered")
