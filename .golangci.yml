@@ -101,13 +101,14 @@ linters:
         finders:
           list-mode: lax
           files:
-            - "${base-path}/checker/{conformance,explore,linearize,search}/*"
+            - "${base-path}/checker/{conformance,explore,incentives,linearize,search}/*"
             - "!$test"
           deny:
             - {pkg: github.com/dealverify/dealverify/checker/, desc: *why}
           allow:
             - github.com/dealverify/dealverify/checker/adapter
             - github.com/dealverify/dealverify/checker/shrink
+            - github.com/dealverify/dealverify/checker/internal
             - github.com/dealverify/dealverify/checker/conformance/internal
         no-engine:
           list-mode: lax

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/internal/whatif"
 	"github.com/dealverify/dealverify/custom"
-	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -22,16 +22,6 @@ type Finding struct {
 	// Loop, for a run that keeps a deal open for ever, is how many of its last messages can be repeated.
 	Loop int
 }
-
-// modelTarget is the model as a target.
-type modelTarget struct{ world *model.World }
-
-func (t *modelTarget) Init(init protocol.Init) (protocol.Profile, error) {
-	t.world = model.New(init)
-	return protocol.Profile{}, nil
-}
-
-func (t *modelTarget) Send(m protocol.Message) (protocol.Reply, error) { return t.world.Handle(m), nil }
 
 // witness spells out the run that meets the goal by a transition from a state of the given level.
 // It marks a goal that asks for an example as failed if the replay fails, which means that its expression gave an error.
@@ -71,22 +61,14 @@ func (s *search) finding(g *goal, result *checker.Result) *Finding {
 
 // replay runs the messages on the whole model, and judges them by the goal's property alone.
 func (s *search) replay(g *goal, messages []protocol.Message) *checker.Result {
-	options := checker.Options{Demand: []string{g.name}, PropertiesOnly: true}
+	options := checker.Options{Demand: []string{g.name}, PropertiesOnly: true, Known: whatif.AllBut(g.name)}
 	if g.builtIn == nil {
 		options.Properties = []custom.Property{g.custom}
 	}
 	if !g.isExcused {
-		options.Known = slices.Clone(g.conditions)
+		options.Known = append(options.Known, g.conditions...)
 	}
-	for _, other := range s.goals.all {
-		if other.name != g.name {
-			options.Known = append(options.Known, checker.Waiver{Property: other.name})
-		}
-	}
-	t := traces.New(s.init, messages)
-	t.Meta.Target = "the model"
-	result, _ := checker.Check(new(modelTarget), t, options) // the model always starts
-	return result
+	return whatif.Check(s.init, messages, options)
 }
 
 // withProbes adds those of the search's queries that it takes to show the violation.

@@ -182,7 +182,7 @@ func (b *bruteForce) expand(p position, history []protocol.Message) {
 		var engine *impl.Engine
 		try := func(m protocol.Message, isDuty bool) bool {
 			if engine == nil {
-				engine = impl.New(b.dialect.Init())
+				engine = impl.New(protocol.Init{Version: b.dialect.Base, Dialect: b.dialect})
 				for _, earlier := range history {
 					engine.Handle(earlier)
 				}
@@ -279,7 +279,7 @@ func agreesWithBruteForce(t *testing.T, dialect *protocol.Dialect, game incentiv
 	return anybodyGains
 }
 
-func TestABruteForceOverTheEngineAgrees(t *testing.T) { inDrawnDialects(t, 13) }
+func TestABruteForceOverTheEngineAgrees(t *testing.T) { inDrawnDialects(t, 25) }
 
 func TestItAgreesWithTwoItemsInEachDialect(t *testing.T) {
 	testenv.Long(t)

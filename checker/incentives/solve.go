@@ -7,8 +7,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/dealverify/dealverify/checker/internal/whatif"
 	"github.com/dealverify/dealverify/internal/finite"
-	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -172,10 +172,10 @@ func (s *search) runTo(end *node, loop []edge) Run {
 		path = append(path, s.arrivals[n].by)
 	}
 	slices.Reverse(path)
-	t := traces.Transcript{Init: s.world.Dialect().Init(), Meta: traces.Meta{Target: "the model"}}
-	world := model.New(t.Init)
+	var messages []protocol.Message
 	for _, e := range append(path, loop...) {
-		t.Steps = append(t.Steps, traces.Step{Message: e.message, Reply: &world.Apply(e.message).Reply})
+		messages = append(messages, e.message)
 	}
+	t := whatif.Check(s.world.Dialect().Init(), messages, whatif.RepliesOnly()).Transcript
 	return Run{Transcript: t, Payoffs: s.payoffs(end.state), Loop: len(loop)}
 }

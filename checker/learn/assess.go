@@ -4,11 +4,10 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/checker"
-	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/checker/explore"
+	"github.com/dealverify/dealverify/checker/internal/whatif"
 	"github.com/dealverify/dealverify/checker/shrink"
 	"github.com/dealverify/dealverify/internal/monitor"
-	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
 )
@@ -69,28 +68,11 @@ func (l *learner) assess() error {
 	return l.attribute()
 }
 
-// modelOf is the model as a target, which keeps to one dialect whatever it is told.
-func modelOf(d *protocol.Dialect, profile protocol.Profile) protocol.Target {
-	return &adapter.InProcess{Profile: profile, New: func(world protocol.Init) protocol.Engine {
-		world.Dialect = d
-		return model.New(world)
-	}}
-}
-
 // brokenByTheRules reports whether a property that the target breaks is broken by the model's replies too.
 func brokenByTheRules(found *checker.Result, options checker.Options) bool {
 	t := found.Counterexample()
-	own, err := checker.Check(modelOf(t.Init.Rules(), t.Profile), t, options)
+	own, err := checker.Check(whatif.Model(t.Init.Rules(), t.Profile), t, options)
 	return err == nil && own.Failure != nil && own.Failure.Name() == found.Failure.Name()
-}
-
-// repliesOnly are options under which only a reply that differs is a failure.
-func repliesOnly() checker.Options {
-	options := checker.Options{SingleRun: true}
-	for _, p := range monitor.Properties() {
-		options.Known = append(options.Known, checker.Waiver{Property: p.Name})
-	}
-	return options
 }
 
 // show shrinks against the dialect's model, which is far faster than the target, and then asks the target.
@@ -102,7 +84,7 @@ func (l *learner) show(s Setting) (*checker.Result, error) {
 	}
 	var best *checker.Result
 	for _, t := range l.telling(l.Dialect, usual, tries) {
-		job := shrink.Job{Target: modelOf(l.Dialect, l.profile), Options: repliesOnly()}
+		job := shrink.Job{Target: whatif.Model(l.Dialect, l.profile), Options: whatif.RepliesOnly()}
 		if s.Option == "error_order" { // the model allows any order, and keeps to one
 			job.Target, job.KeepName = l.target, true
 		}
@@ -166,7 +148,7 @@ func (l *learner) confirm(finding explore.Finding) error {
 	t := finding.Transcript
 	messages := t.Messages()
 	looped := traces.New(t.Init, append(messages, slices.Repeat(messages[len(messages)-finding.Loop:], turns)...))
-	replayed, err := checker.Check(l.target, looped, repliesOnly())
+	replayed, err := checker.Check(l.target, looped, whatif.RepliesOnly())
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/internal/whatif"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -52,7 +53,7 @@ func (c *corpus) firstUsing(d *protocol.Dialect, feature protocol.Feature) *chec
 func (c *corpus) shortestFailure(d *protocol.Dialect, profile protocol.Profile, matches func(*checker.Result) bool) (shortest *checker.Result) {
 	for _, t := range c.transcripts {
 		t.Profile = profile
-		result := checker.Judge(under(d, t), repliesOnly())
+		result := checker.Judge(under(d, t), whatif.RepliesOnly())
 		if result.Failure != nil && matches(result) && (shortest == nil || result.Failure.Step < shortest.Failure.Step) {
 			shortest = result
 		}

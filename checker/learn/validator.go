@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/checker"
+	"github.com/dealverify/dealverify/checker/internal/whatif"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 	"github.com/dealverify/dealverify/traces"
@@ -92,7 +93,7 @@ func (l *learner) omitUnvalidated() error {
 		}
 		var proposals []Proposal
 		for _, feature := range slices.Sorted(maps.Keys(failures)) {
-			proposals = append(proposals, Proposal{Omits: feature, Shown: checker.Judge(failures[feature], repliesOnly())})
+			proposals = append(proposals, Proposal{Omits: feature, Shown: checker.Judge(failures[feature], whatif.RepliesOnly())})
 		}
 		l.propose(proposals...)
 		if err := l.gather(l.Dialect, moreTranscripts); err != nil {
