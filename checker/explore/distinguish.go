@@ -19,7 +19,7 @@ func Distinguish(a, b *protocol.Dialect) []protocol.Message {
 	var letters []letter
 	var worlds [2]*model.World
 	for i, d := range []*protocol.Dialect{a, b} {
-		bounds := Bounds{Deals: 2, Parties: 2, Stages: 2, Omit: []protocol.Feature{protocol.FeatureOracle}} // the second id is for a supersede
+		bounds := Bounds{Deals: 2, Parties: 2, Stages: 2, Items: 2, Omit: []protocol.Feature{protocol.FeatureOracle}} // the second id is for a supersede
 		letters = append(letters, newAlphabet(d.Init(), bounds.narrow(d, nil), nil).letters...)
 		worlds[i] = model.New(d.Init())
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/cmd/verify/internal/clock"
@@ -76,6 +77,7 @@ type checkFlags struct {
 	demand         []string
 	propertiesOnly bool
 	properties     string
+	propertiesFlag *pflag.Flag // nil if the command has none
 	minCoverage    int
 }
 
@@ -93,12 +95,16 @@ func (f *checkFlags) addKnown(cmd *cobra.Command) {
 // addOwn adds --properties, for a command that judges one message after another.
 func (f *checkFlags) addOwn(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.properties, "properties", "", "a YAML or JSON `file` of your own properties")
+	f.propertiesFlag = cmd.Flags().Lookup("properties")
 }
 
 func (f *checkFlags) options() (options checker.Options, err error) {
 	options = checker.Options{PropertiesOnly: f.propertiesOnly, Demand: f.demand, MinCoverage: f.minCoverage}
 	if f.minCoverage < 0 || f.minCoverage > 100 {
 		return options, errors.New("--min-coverage must be from 0 to 100")
+	}
+	if f.properties == "" && f.propertiesFlag != nil && f.propertiesFlag.Changed {
+		return options, errors.New("--properties is empty") // as from an unset variable; they must not pass unchecked
 	}
 	if f.properties != "" {
 		if options.Properties, err = lang.Load(f.properties); err != nil {
@@ -152,11 +158,11 @@ func (j *judging) addOutputs(cmd *cobra.Command) {
 	j.output.addJSON(cmd)
 	j.output.addVerbose(cmd)
 	j.output.addHTML(cmd)
-	j.addOut(cmd)
+	addOut(cmd, &j.saver)
 }
 
-func (j *judging) addOut(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&j.saver.Out, "out", "failing.jsonl", "the `file` for a failing transcript, written only on a failure")
+func addOut(cmd *cobra.Command, saver *save.Saver) {
+	cmd.Flags().StringVar(&saver.Out, "out", "failing.jsonl", "the `file` for a failing transcript, written only on a failure")
 }
 
 // defaultShrinkTime is a variable for the tests, which must not depend on idle cores.
@@ -175,9 +181,6 @@ func (j *judging) prepare(cmd *cobra.Command) (checker.Options, error) {
 	j.saver.Status, j.saver.ShrinkTime = newProgress(cmd), j.clock.ShrinkTime
 	if err := j.target.validate(cmd); err != nil {
 		return checker.Options{}, err
-	}
-	if cmd.Flags().Changed("properties") && j.check.properties == "" {
-		return checker.Options{}, errors.New("--properties is empty") // as from an unset variable; they must not pass unchecked
 	}
 	j.saver.Target, j.saver.CheckArgs = &j.target.Choice, j.check.args()
 	options, err := j.check.options()

@@ -46,7 +46,7 @@ Otherwise it exits 1, and the file is still written.`,
 	c.check.addKnown(cmd)
 	c.output.addJSON(cmd)
 	c.output.addVerbose(cmd)
-	c.addOut(cmd)
+	addOut(cmd, &c.saver)
 	flags := cmd.Flags()
 	flags.StringVar(&c.dialectFile, "output", "dialect.yaml", "the `file` for the dialect, as YAML unless it ends in .json")
 	flags.StringVar(&c.knownFile, "write-known", "", "write the --known entries that would cover the failures to this `file`")

@@ -101,6 +101,8 @@ func newRoot() *cobra.Command {
 		newExportCommand(),
 	)
 	addGroup(root, "To design the protocol",
+		newCompareCommand(),
+		newIncentivesCommand(),
 		newExploreCommand(),
 		newDiagramCommand(),
 	)

@@ -59,7 +59,7 @@ func hostile() *Page {
 		Differences: []checker.Difference{{Expected: text, Got: text}}, Fault: &protocol.Fault{Detail: text, Log: text},
 		Violations: []checker.Violation{{Property: text, Text: text, Detail: text}},
 	}
-	facts := []Fact{{"note", text}}
+	facts := []Fact{{Label: "note", Text: text}}
 	return &Page{
 		Status: report.Fail, Summary: text, Facts: facts, Failures: []report.Failure{failure, failure},
 		Cases:    []Case{{Name: text, Description: text, Status: report.Unknown, Expected: text, Got: text, Facts: facts, Transcript: transcript}},

@@ -18,6 +18,7 @@ type Page struct {
 	Facts
 	Failures []report.Failure
 	Charts   []Chart
+	Matrices []Matrix
 	Groups   []Group // with an index, if there are several
 	Cases    []Case  // those of no group, which are shown worst first
 
@@ -31,7 +32,7 @@ type Page struct {
 type Facts []Fact
 
 // Fact is one of them.
-type Fact struct{ Label, Text string }
+type Fact = report.Fact
 
 // Group is cases that belong together, such as those that fail from one cause.
 type Group struct {
@@ -93,6 +94,6 @@ func withCases(groups ...Group) []Group {
 // Add adds a fact, unless its text is empty.
 func (f *Facts) Add(label, text string) {
 	if text != "" {
-		*f = append(*f, Fact{label, text})
+		*f = append(*f, Fact{Label: label, Text: text})
 	}
 }

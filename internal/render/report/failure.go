@@ -52,6 +52,8 @@ type Failure struct {
 	// MoreWaivers are those that it takes besides, if the reply breaks several rules.
 	MoreWaivers checker.Known `json:"more_waivers,omitempty"`
 
+	Labels [2]string `json:"-"` // of the two sides of a difference, if they are not expected and got
+
 	Transcript traces.Transcript `json:"-"` // it fails at its last step
 	// Saved is what a trace needs to show it again, if that may be more than Transcript.
 	Saved []traces.Transcript `json:"-"`

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"cmp"
+
 	"fmt"
 
 	"github.com/dealverify/dealverify/checker"
@@ -20,7 +22,7 @@ func (f Failure) ExpectedLabel() string {
 	if f.Hint != "" {
 		return "reference"
 	}
-	return "expected"
+	return cmp.Or(f.Labels[0], "expected")
 }
 
 // GotLabel heads the target's side of a difference.
@@ -28,7 +30,7 @@ func (f Failure) GotLabel() string {
 	if f.Hint != "" {
 		return "target"
 	}
-	return "got"
+	return cmp.Or(f.Labels[1], "got")
 }
 
 func (r *Report) noteReference() {

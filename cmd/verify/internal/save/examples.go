@@ -18,15 +18,26 @@ func (s *Saver) Examples(r *report.Report, dir string) {
 	}
 	for i := range r.Examples {
 		e := &r.Examples[i]
-		name := unsafeInFileName.ReplaceAllString(e.Property, "_")
-		if name != e.Property || len(name) > 100 {
-			name = fmt.Sprintf("%.100s-%d", name, i+1) // two names must not become one
-		}
-		path := filepath.Join(dir, fmt.Sprint(name, "-", e.Version, ".jsonl"))
-		if err := traces.Save(path, e.Transcript); err != nil {
+		if err := s.example(&e.Failure, dir, fmt.Sprint(fileName(e.Property, i), "-", e.Version)); err != nil {
 			r.Notes = append(r.Notes, err.Error())
-			continue
 		}
-		e.Trace, e.Reproduce = path, []string{s.Reproduce(path)}
 	}
+}
+
+// fileName is the name of the property with the index, made safe for a file.
+func fileName(property string, index int) string {
+	name := unsafeInFileName.ReplaceAllString(property, "_")
+	if name != property || len(name) > 100 {
+		return fmt.Sprintf("%.100s-%d", name, index+1) // two names must not become one
+	}
+	return name
+}
+
+func (s *Saver) example(run *report.Failure, dir, name string) error {
+	path := filepath.Join(dir, name+".jsonl")
+	if err := traces.Save(path, run.Transcript); err != nil {
+		return err
+	}
+	run.Trace, run.Reproduce = path, []string{s.Reproduce(path)}
+	return nil
 }
