@@ -64,7 +64,7 @@ func (s state) isClosed() bool { return s.deal != nil && s.deal.State.Closed() }
 func (g *graph) addOffers() error {
 	offer := protocol.Offer(dealID, protocol.RoleCounterparty, g.terms(g.world.Dialect().Base))
 	if outcome := g.world.Try(offer); !outcome.Accepted() {
-		return fmt.Errorf("%w: %s rejects them by the rule %s", ErrTerms, g.world.Dialect(), outcome.Decision.ID)
+		return fmt.Errorf("%w (%s)", ErrTerms, outcome.Decision.ID)
 	}
 	offers := []*move{g.newMove(offer)}
 	offers[0].isHonest = true

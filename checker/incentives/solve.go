@@ -61,7 +61,7 @@ func (r *Report) Smallest() (smallest []Coalition) {
 
 // The errors of a game that can't be played in a dialect.
 var (
-	ErrTerms    = errors.New("the game's terms can't be offered")
+	ErrTerms    = errors.New("these rules don't allow the deal's terms")
 	ErrNoPayoff = errors.New("the deal never closes even if everybody is honest, so there is no payoff to compare with")
 )
 

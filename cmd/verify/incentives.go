@@ -76,7 +76,7 @@ func (c *incentivesCommand) run(cmd *cobra.Command) error {
 	start, rules := time.Now(), c.version.Rules()
 	solved, err := incentives.Solve(cmd.Context(), rules, c.game.Game)
 	if err != nil {
-		return err
+		return fmt.Errorf("no %s deal in %s: %w", report.Mode(c.game.Game), rules, err)
 	}
 	r := &report.Incentives{
 		Version: rules.Base, Dialect: c.version.Dialect, Answers: report.NewAnswers(c.game.Game, solved),

@@ -63,7 +63,7 @@ func TestCallsThatWereNotJudgedAreInTheOneTotal(t *testing.T) {
 	history.Steps[1].Call.Over, history.Steps[1].Call.Return = true, 3
 	p := ofHistory(t, history)
 	assert.Contains(t, p.Summary, "3 messages (2 judged)")
-	assert.Contains(t, p.Facts, Fact{"overlap", "2 of 3 calls overlapped another; 1 had no reply"})
+	assert.Contains(t, p.Facts, Fact{Label: "overlap", Text: "2 of 3 calls overlapped another; 1 had no reply"})
 }
 
 func TestALongHistoryShowsTheCallThatFails(t *testing.T) {
