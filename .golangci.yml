@@ -132,6 +132,7 @@ linters:
             - github.com/dealverify/dealverify/internal/llm
             - github.com/dealverify/dealverify/internal/prompt
             - github.com/dealverify/dealverify/internal/stats
+            - github.com/dealverify/dealverify/internal/strategy
             - github.com/dealverify/dealverify/internal/textfile
         command-parts:
           list-mode: lax

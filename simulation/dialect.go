@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	strategies "github.com/dealverify/dealverify/internal/strategy"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -88,16 +89,7 @@ func (s *session) relayed(m protocol.Message) protocol.Message {
 	if s.scenario.Dialect == nil || deal == nil {
 		return m
 	}
-	usual, theirs := model.TypeNamed(protocol.Preset(s.scenario.Version), m.Type()), model.TypeNamed(s.scenario.Dialect, m.Type())
-	if !usual.MaySend(deal, m.From()) || theirs.MaySend(deal, m.From()) {
-		return m
-	}
-	for _, party := range append(deal.Participants(), protocol.Oracle) {
-		if theirs.MaySend(deal, party) {
-			return m.With("from", protocol.String(party))
-		}
-	}
-	return m
+	return strategies.Relayed(s.scenario.Dialect, deal, m)
 }
 
 // changedByDialect lists how the outcome misses the expected one, if the dialect is the whole cause:

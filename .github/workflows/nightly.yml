@@ -73,7 +73,7 @@ jobs:
         with:
           go-version-file: go.mod
       - run: go test ./props -rapid.checks=100000
-      - run: DEALVERIFY_LONG_TESTS=1 go test ./checker/learn ./internal/testkit/mutant/bench
+      - run: DEALVERIFY_LONG_TESTS=1 go test ./checker/compare ./checker/incentives ./checker/learn ./internal/testkit/mutant/bench
       - run: DEALVERIFY_LONG_TESTS=1 go test ./cmd/verify -run UnderRateLimits
       - run: go test -C internal/llm/sdkcheck
       - run: GORACE=atexit_sleep_ms=0 go test -race -short ./checker/... ./props ./simulation/...

@@ -29,8 +29,8 @@ func TestEveryCheckFailsOnAMutantOfTheModel(t *testing.T) {
 	}
 	program, err := weave(t, mutants).Build(t.Context(), "./checker/explore/testdata/findings", t.TempDir())
 	require.NoError(t, err)
-	findings := func(t *testing.T, name, bounds string) string {
-		command := exec.CommandContext(t.Context(), program, bounds)
+	findings := func(t *testing.T, name string, args ...string) string {
+		command := exec.CommandContext(t.Context(), program, args...)
 		command.Env = append(os.Environ(), "MUTANT="+name)
 		output, err := command.CombinedOutput()
 		require.NoError(t, err, "%s", output)
@@ -41,6 +41,9 @@ func TestEveryCheckFailsOnAMutantOfTheModel(t *testing.T) {
 		t.Run(m.Name, func(t *testing.T) {
 			want := fmt.Sprintf("%s failed in %s messages, shown: true\n", m.Header["property"], m.Header["messages"])
 			assert.Contains(t, findings(t, m.Name, m.Header["bounds"]), want)
+			if property := m.Header["property"]; property == "performer_is_paid" {
+				assert.Contains(t, findings(t, m.Name, m.Header["bounds"], property), property+" waived in")
+			}
 		})
 	}
 }

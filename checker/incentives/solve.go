@@ -1,10 +1,10 @@
 package incentives
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
-	"math/bits"
 	"slices"
 
 	"github.com/dealverify/dealverify/checker/internal/whatif"
@@ -95,7 +95,9 @@ func coalitions() (all []roleSet) {
 	for members := roleSet(1); members < everyRole; members++ {
 		all = append(all, members)
 	}
-	slices.SortStableFunc(all, func(a, b roleSet) int { return bits.OnesCount8(uint8(a)) - bits.OnesCount8(uint8(b)) })
+	slices.SortFunc(all, func(a, b roleSet) int {
+		return cmp.Or(len(a.names())-len(b.names()), slices.Compare(a.names(), b.names()))
+	})
 	return all
 }
 

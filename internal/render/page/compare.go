@@ -55,7 +55,7 @@ func (p *Page) addEffects(c *report.Comparison, replay Replay) {
 	}
 	lines := []line{{c.FromName, c.Found.From}}
 	for _, v := range c.Found.Between {
-		lines = append(lines, line{"with " + strings.Join(v.Changes, " and "), v})
+		lines = append(lines, line{"with " + c.Settings(v.Changes), v})
 	}
 	lines = append(lines, line{c.ToName, c.Found.To})
 	for _, l := range lines {

@@ -176,6 +176,7 @@ func pages(t *testing.T) map[string]*Page {
 	return map[string]*Page{
 		"failure": failing(t), "pass": passing, "hostile": hostile(), "race": race(t), "study": study(),
 		"unanswered": ofHistory(t, unanswered()), "weakness": weakness(t), "suite": suite(t, `^SM-01|^v0.3/query.closed_deal`),
+		"comparison": comparison(t), "incentives": endlessGame(t),
 		"cases": {Command: "verify battery", Status: report.Fail, Summary: "1 of 2 as expected", Cases: []Case{
 			{Name: "pool", Status: report.Pass, Expected: "Closed:breach", Got: "Closed:breach", Transcript: pool},
 			{Name: "happy", Status: report.Fail, Expected: "Closed:settled", Got: "Held", Transcript: record(sample.Lump(protocol.V03, sample.Held)...)},
@@ -190,5 +191,7 @@ var shows = map[string][]string{
 	"hostile":    {markup + `\x1b\u202e`},
 	"race":       {"Calls 6 and 7 overlapped", "If call 6 took effect first, the reply to call 7 is wrong", "call 6 stops at ledger.go:23:2 call 7 runs to its end"},
 	"unanswered": {"no reply, so it may still take effect", "A striped bar got no reply"},
+	"comparison": {"DONE", "with earned: never", "breaks performer_is_paid, by earned", "before events pay 1 from C1 after refund 1 to C1"},
+	"incentives": {"C gains 20", "never closes", "The last 3 messages can be repeated for ever"},
 	"cases":      {"expected Closed:settled got Held", "expected Closed:breach got Closed:breach"},
 }

@@ -171,6 +171,18 @@ func (c *Comparison) addNotes() {
 	}
 }
 
+// Settings reads "earned: audited and closers". A value that is a list or a map would be too long.
+func (c *Comparison) Settings(options []string) string {
+	settings := slices.Clone(options)
+	for _, change := range c.Differences {
+		_, isMap := change.To.AsObject()
+		if i := slices.Index(options, change.Option); i >= 0 && !isMap && len(change.To.Items()) == 0 {
+			settings[i] = learn.Setting{Option: change.Option, Value: change.To}.String()
+		}
+	}
+	return strings.Join(settings, " and ")
+}
+
 // Conclude sets the status.
 func (c *Comparison) Conclude() Status {
 	c.Status = Pass

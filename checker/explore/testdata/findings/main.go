@@ -1,5 +1,5 @@
 // Command findings explores v0.3 within the bounds that it is given, as "2 deals, 1 party, 1 stage", and prints a
-// line for each finding. The tests build it with mutants of the model.
+// line for each finding. Further arguments are properties to waive. The tests build it with mutants of the model.
 package main
 
 import (
@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 
+	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/explore"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -18,7 +19,11 @@ func main() {
 	if _, err := fmt.Sscan(os.Args[1], &b.Deals, &noun, &b.Parties, &noun, &b.Stages); err != nil {
 		log.Fatal(err)
 	}
-	report, err := explore.Run(context.Background(), explore.Config{Versions: []protocol.Version{protocol.V03}, Bounds: []explore.Bounds{b}})
+	config := explore.Config{Versions: []protocol.Version{protocol.V03}, Bounds: []explore.Bounds{b}}
+	for _, property := range os.Args[2:] {
+		config.Options.Known = append(config.Options.Known, checker.Waiver{Property: property})
+	}
+	report, err := explore.Run(context.Background(), config)
 	if err != nil {
 		log.Fatal(err)
 	}
