@@ -80,7 +80,7 @@ func TestUsersProperties(t *testing.T) {
 }
 
 func TestASetBeyondTheLimitIsStillFoundAndSaidToBe(t *testing.T) {
-	report := compared(t, `{"earned":"settling", "captured_verdict":"followed", "tries":1}`, `{}`, Config{LargestSet: 1})
+	report := compared(t, `{"earned":"settling", "captured_verdict":"followed", "deadline":"once"}`, `{}`, Config{LargestSet: 1})
 	assert.Contains(t, effects(report), "mends performer_is_paid [[captured_verdict earned]]")
 	assert.Equal(t, 1, report.LargestSet)
 	assert.Equal(t, []int{8, 4, 2}, []int{new(comparison).largestSet(1<<8 - 1), new(comparison).largestSet(1<<9 - 1), new(comparison).largestSet(1<<20 - 1)})

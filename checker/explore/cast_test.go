@@ -136,7 +136,7 @@ func TestAWaiverOnAConditionLeavesTheRestAFailure(t *testing.T) {
 	property, findings := statuses(`message.type != "Tick"`)
 	assert.Equal(t, checker.Failed, property)
 	assert.Equal(t, []string{"failed at Tick", "waived at Offer"}, findings)
-	property, findings = statuses(`after.deal.closed`)
+	property, findings = statuses(`any(after.deals, .closed)`)
 	assert.Equal(t, checker.Waived, property)
 	assert.Equal(t, []string{"waived at Offer"}, findings)
 }

@@ -43,7 +43,7 @@ type Config struct {
 	// Targets or users' properties, which cost far more for each transition, it is two graphs:
 	// one deal with pools, stages and items, and two without.
 	Bounds []Bounds
-	// Strategies holds roles (A, C, K or E) to one of the simulation's strategies each, such as "honest". Such a
+	// Strategies holds roles (A, C, K or E) to one of the simulation's strategies each, or to "honest". Such a
 	// role sends nothing else, and no Tick comes while it has a move. The other roles send anything.
 	Strategies map[string]string
 	// Options say what counts as a failure. Users' properties turn symmetry off.
