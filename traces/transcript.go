@@ -1,5 +1,5 @@
 // Package traces reads and writes transcripts as trace files, which
-// docs/traces.md describes. The folder corpus holds the regression traces.
+// docs/cli.md describes. The folder corpus holds the regression traces.
 package traces
 
 import (

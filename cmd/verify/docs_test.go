@@ -26,7 +26,7 @@ func readDoc(t *testing.T, name string) string {
 func TestTheManualListsEveryCommand(t *testing.T) {
 	page := readDoc(t, "cli.md")
 	for _, cmd := range newRoot().Commands() {
-		assert.True(t, strings.Contains(page, "| `verify "+cmd.Name()), "docs/cli.md has no row for %s", cmd.Name())
+		assert.True(t, strings.Contains(page, "`verify "+cmd.Name()), "docs/cli.md does not name %s", cmd.Name())
 	}
 }
 

@@ -1,7 +1,7 @@
 //go:build unix
 
 // Command postgres serves the commitment protocol from a scratch PostgreSQL, which it starts itself.
-// docs/postgres.md walks through what verify finds in it.
+// docs/http.md walks through what verify finds in it.
 package main
 
 import (
