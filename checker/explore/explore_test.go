@@ -173,7 +173,7 @@ func TestTheManualsDiagramsAreCurrent(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it explores pools and stages")
 	}
-	page, err := os.ReadFile("../../docs/properties.md")
+	page, err := os.ReadFile("../../docs/protocol.md")
 	require.NoError(t, err)
 	for _, version := range protocol.Versions() {
 		diagram, err := explore.Draw(t.Context(), version)

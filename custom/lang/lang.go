@@ -1,5 +1,5 @@
 // Package lang reads users' own properties from a file, with conditions written in expr
-// (https://expr-lang.org). docs/properties.md lists the fields that they can read.
+// (https://expr-lang.org). docs/explore.md lists the fields that they can read.
 package lang
 
 import (

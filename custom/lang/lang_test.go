@@ -199,7 +199,7 @@ func TestAConditionThatCannotBeEvaluatedBreaksItsProperty(t *testing.T) {
 }
 
 func TestTheManualListsEveryField(t *testing.T) {
-	page, err := os.ReadFile("../../docs/properties.md")
+	page, err := os.ReadFile("../../docs/explore.md")
 	require.NoError(t, err)
 	for _, value := range []any{custom.Message{}, custom.Evidence{}, custom.Reply{}, custom.Event{}, custom.World{}, custom.Deal{}, custom.Counterparty{}, custom.Item{}} {
 		for _, name := range fields(reflect.TypeOf(value)) {
