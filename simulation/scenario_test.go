@@ -92,7 +92,7 @@ func TestEachPartOfAnExpectationCanFail(t *testing.T) {
 }
 
 func TestTheManualsScenarioPasses(t *testing.T) {
-	_, text, _ := strings.Cut(read(t, "../docs/simulations.md"), "```yaml\n")
+	_, text, _ := strings.Cut(read(t, "../docs/agents.md"), "```yaml\n")
 	text, _, _ = strings.Cut(text, "```")
 	s := load(t, write(t, text), "")
 	for _, s.Version = range s.Versions() {
