@@ -151,7 +151,7 @@ linters:
         command-basics:
           list-mode: lax
           files:
-            - "${base-path}/cmd/verify/internal/{clock,guard,memory,stream,ruleset,targets,terminal,usage}/*"
+            - "${base-path}/cmd/verify/internal/{clock,flagvalue,guard,memory,stream,ruleset,targets,terminal,usage}/*"
             - "!$test"
           deny:
             - {pkg: github.com/dealverify/dealverify/cmd/verify/internal/, desc: *why}

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/dealverify/dealverify/checker/explore"
+	"github.com/dealverify/dealverify/checker/incentives"
 	"github.com/dealverify/dealverify/checker/internal/whatif"
 	"github.com/dealverify/dealverify/custom"
 	"github.com/dealverify/dealverify/internal/monitor"
@@ -23,6 +24,8 @@ type Config struct {
 	From, To   *protocol.Dialect
 	Properties []custom.Property // the user's own, beside the 13
 	Bounds     []explore.Bounds  // nil for [DefaultBounds]
+	// Game, if set, is played in both dialects. A lump one is played in stages too, if either dialect has those.
+	Game *incentives.Game
 	// LargestSet is the most changes that are tried together. With 0, every set is tried if there are up to 8 changes.
 	LargestSet int
 
@@ -47,6 +50,7 @@ type Report struct {
 	Effects []Effect
 	// Between has each change by itself, and each larger set of an effect, with verdicts on the effects' properties.
 	Between []Variant
+	Games   []Game
 	// LargestSet, unless it is 0, says that not every set of more changes than this was tried.
 	LargestSet int
 
@@ -80,13 +84,18 @@ type Effect struct {
 	Sets [][]string
 }
 
-// Run compares. The error is for bad bounds.
+// Run compares. The error is for bad bounds, or a bad game.
 func Run(ctx context.Context, config Config) (*Report, error) {
 	if len(config.Bounds) == 0 {
 		config.Bounds = DefaultBounds()
 	}
 	for _, bounds := range config.Bounds {
 		if err := bounds.Validate(); err != nil {
+			return nil, err
+		}
+	}
+	if config.Game != nil {
+		if err := config.Game.Validate(); err != nil {
 			return nil, err
 		}
 	}
@@ -127,7 +136,10 @@ func (c *comparison) run() error {
 	if err := c.findMinimalSets(); err != nil {
 		return err
 	}
-	return c.tabulate()
+	if err := c.tabulate(); err != nil {
+		return err
+	}
+	return c.playGames()
 }
 
 // allProperties has the built-in ones too, which have no Condition.

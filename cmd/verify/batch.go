@@ -11,6 +11,7 @@ import (
 
 	"github.com/dealverify/dealverify/cmd/verify/internal/guard"
 	"github.com/dealverify/dealverify/cmd/verify/internal/present"
+	"github.com/dealverify/dealverify/cmd/verify/internal/usage"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/prompt"
 	"github.com/dealverify/dealverify/simulation/batch"
@@ -65,7 +66,7 @@ The agent's state file is $VERIFY_STATE_FILE, and it logs its delegations to $VE
 }
 
 func (c *batchCommand) run(cmd *cobra.Command, file string) error {
-	if err := cmp.Or(c.model.validate(cmd), refuseEmpty(cmd, "judge-prompt")); err != nil {
+	if err := cmp.Or(c.model.validate(cmd), usage.RefuseEmpty(cmd, "judge-prompt")); err != nil {
 		return err
 	}
 	b, err := c.load(file)

@@ -2,9 +2,7 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -12,12 +10,11 @@ import (
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/compare"
-	"github.com/dealverify/dealverify/checker/incentives"
 	"github.com/dealverify/dealverify/cmd/verify/internal/save"
 	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
+	"github.com/dealverify/dealverify/cmd/verify/internal/usage"
 	"github.com/dealverify/dealverify/internal/render/page"
 	"github.com/dealverify/dealverify/internal/render/report"
-	"github.com/dealverify/dealverify/protocol"
 )
 
 type compareCommand struct {
@@ -64,7 +61,7 @@ It exits 0 if its searches finished, whatever they found. To fail on a broken pr
 }
 
 func (c *compareCommand) config(cmd *cobra.Command, from, to string) (config compare.Config, err error) {
-	config = compare.Config{LargestSet: c.largestSet, Workers: c.limits.jobs, MaxMemory: c.limits.heap()}
+	config = compare.Config{LargestSet: c.largestSet, Workers: c.limits.jobs, MaxMemory: c.limits.maxMemory.Heap()}
 	if cmd.Flags().Changed("largest-set") && c.largestSet < 1 {
 		return config, errors.New("--largest-set must be at least 1")
 	}
@@ -73,10 +70,10 @@ func (c *compareCommand) config(cmd *cobra.Command, from, to string) (config com
 	}
 	c.game.Items = cmp.Or(c.bounds.Items, c.game.Items)
 	options, err := c.check.options()
-	if err = cmp.Or(err, c.limits.validate(cmd), c.game.validate()); err != nil {
+	if err = cmp.Or(err, usage.RefuseEmpty(cmd, "properties"), c.limits.validate(cmd), c.game.validate()); err != nil {
 		return config, err
 	}
-	config.Properties = options.Properties
+	config.Properties, config.Game = options.Properties, &c.game.Game
 	if config.From, err = checker.LoadDialect(from); err != nil {
 		return config, err
 	}
@@ -101,33 +98,10 @@ func (c *compareCommand) run(cmd *cobra.Command, from, to string) error {
 		return err
 	}
 	r := report.NewComparison(from, to, config, found)
-	r.Incomplete = c.limits.explain(cmp.Or(found.CutShort, c.playGames(ctx, r)), cmd.Context().Err() != nil)
+	r.Incomplete = c.limits.explain(found.CutShort, cmd.Context().Err() != nil)
 	r.Seconds = time.Since(start).Seconds()
 	saver := save.Saver{Target: new(targets.Choice), CheckArgs: c.check.args()}
 	saver.Comparison(r, c.folder)
 	verdict := c.output.finish(cmd, r.Conclude(), func() *page.Page { return page.NewComparison(r, saver.Reproduce) })
 	return cmp.Or(c.output.print(cmd, r, func(text *report.Text) { text.Comparison(r) }), verdict)
-}
-
-// playGames plays the lump deal and the graduated one, in each dialect that can. The error is that of the context.
-func (c *compareCommand) playGames(ctx context.Context, r *report.Comparison) error {
-	graduated := c.game.Game
-	graduated.Graduated = true
-	games := []incentives.Game{c.game.Game}
-	if !c.game.Graduated && graduated.Validate() == nil && (r.From.Graduated || r.To.Graduated) {
-		games = append(games, graduated)
-	}
-	for _, game := range games {
-		play := func(name string, dialect *protocol.Dialect) *report.Answers {
-			solved, err := incentives.Solve(ctx, dialect, game)
-			if err == nil {
-				return report.NewAnswers(game, solved)
-			} else if ctx.Err() == nil {
-				r.Notes = append(r.Notes, fmt.Sprintf("no %s deal in %s: %v", report.Mode(game), name, err))
-			}
-			return nil
-		}
-		r.Games = append(r.Games, &report.GameComparison{Game: game, From: play(r.FromName, r.From), To: play(r.ToName, r.To)})
-	}
-	return context.Cause(ctx)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/dealverify/dealverify/checker/explore"
 	"github.com/dealverify/dealverify/cmd/verify/internal/present"
 	"github.com/dealverify/dealverify/cmd/verify/internal/refine"
+	"github.com/dealverify/dealverify/cmd/verify/internal/usage"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
 	"github.com/dealverify/dealverify/internal/strategy"
@@ -63,14 +63,14 @@ else, and no Tick comes while it has a move.`,
 	c.limits.add(cmd)
 	flags.Lookup("jobs").Usage = "how many cores, and processes of the target, to use"
 	flags.StringSliceVar(&c.honest, "honest", nil, "these `roles`, of A, C, K and E, follow the honest strategy")
-	flags.StringSliceVar(&c.strategies, "strategy", nil, "a role follows this `strategy` of the simulation, such as A=holdout_partial or just stub_pass")
+	flags.StringSliceVar(&c.strategies, "strategy", nil, "a role follows this `strategy` of the simulation, as in agent=holdout_partial, K=stub_pass or just stub_pass")
 	flags.BoolVar(&c.symmetry, "symmetry", true, "count as one the worlds that differ only in which deal has which id")
 	flags.BoolVar(&c.alphabet, "alphabet", false, "print every message of the alphabet")
 	return cmd
 }
 
 func (c *exploreCommand) config(cmd *cobra.Command) (config explore.Config, err error) {
-	config = explore.Config{Versions: c.version.Versions(), Dialect: c.version.Dialect, NoSymmetry: !c.symmetry, Workers: c.limits.jobs, MaxMemory: c.limits.heap()}
+	config = explore.Config{Versions: c.version.Versions(), Dialect: c.version.Dialect, NoSymmetry: !c.symmetry, Workers: c.limits.jobs, MaxMemory: c.limits.maxMemory.Heap()}
 	if config.Options, err = c.prepare(cmd); err != nil {
 		return config, err
 	}
@@ -88,9 +88,8 @@ func (c *exploreCommand) config(cmd *cobra.Command) (config explore.Config, err 
 }
 
 func (c *exploreCommand) cast(cmd *cobra.Command) (strategy.Cast, error) {
-	given := cmd.Flags().Changed
-	if given("honest") && len(c.honest) == 0 || given("strategy") && len(c.strategies) == 0 {
-		return nil, errors.New("--honest and --strategy can't be empty") // as from an unset variable
+	if err := usage.RefuseEmpty(cmd, "honest", "strategy"); err != nil {
+		return nil, err
 	}
 	cast := strategy.AllHonest(c.honest...)
 	if err := cast.Validate(); err != nil {

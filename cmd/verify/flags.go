@@ -8,12 +8,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/cmd/verify/internal/clock"
 	"github.com/dealverify/dealverify/cmd/verify/internal/ruleset"
 	"github.com/dealverify/dealverify/cmd/verify/internal/save"
+	"github.com/dealverify/dealverify/cmd/verify/internal/usage"
 	"github.com/dealverify/dealverify/custom/lang"
 	"github.com/dealverify/dealverify/internal/render/page"
 	"github.com/dealverify/dealverify/internal/render/report"
@@ -77,7 +77,6 @@ type checkFlags struct {
 	demand         []string
 	propertiesOnly bool
 	properties     string
-	propertiesFlag *pflag.Flag // nil if the command has none
 	minCoverage    int
 }
 
@@ -95,16 +94,12 @@ func (f *checkFlags) addKnown(cmd *cobra.Command) {
 // addOwn adds --properties, for a command that judges one message after another.
 func (f *checkFlags) addOwn(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.properties, "properties", "", "a YAML or JSON `file` of your own properties")
-	f.propertiesFlag = cmd.Flags().Lookup("properties")
 }
 
 func (f *checkFlags) options() (options checker.Options, err error) {
 	options = checker.Options{PropertiesOnly: f.propertiesOnly, Demand: f.demand, MinCoverage: f.minCoverage}
 	if f.minCoverage < 0 || f.minCoverage > 100 {
 		return options, errors.New("--min-coverage must be from 0 to 100")
-	}
-	if f.properties == "" && f.propertiesFlag != nil && f.propertiesFlag.Changed {
-		return options, errors.New("--properties is empty") // as from an unset variable; they must not pass unchecked
 	}
 	if f.properties != "" {
 		if options.Properties, err = lang.Load(f.properties); err != nil {
@@ -179,7 +174,7 @@ func (j *judging) prepare(cmd *cobra.Command) (checker.Options, error) {
 	}
 	cmd.SetContext(j.clock.Attach(cmd.Context(), j.saver.Series))
 	j.saver.Status, j.saver.ShrinkTime = newProgress(cmd), j.clock.ShrinkTime
-	if err := j.target.validate(cmd); err != nil {
+	if err := cmp.Or(j.target.validate(cmd), usage.RefuseEmpty(cmd, "properties")); err != nil {
 		return checker.Options{}, err
 	}
 	j.saver.Target, j.saver.CheckArgs = &j.target.Choice, j.check.args()

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker/explore"
+	"github.com/dealverify/dealverify/cmd/verify/internal/flagvalue"
 	"github.com/dealverify/dealverify/cmd/verify/internal/memory"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -67,7 +68,7 @@ func (f *boundsFlags) choose(cmd *cobra.Command, graphs []explore.Bounds) ([]exp
 type searchLimits struct {
 	jobs      int
 	duration  time.Duration
-	maxMemory sizeFlag
+	maxMemory flagvalue.Size
 }
 
 func (f *searchLimits) add(cmd *cobra.Command) {
@@ -87,11 +88,9 @@ func (f *searchLimits) validate(cmd *cobra.Command) error {
 	return nil
 }
 
-func (f *searchLimits) heap() int64 { return int64(f.maxMemory) - codeSize }
-
 // apply tells the collector of the limit on memory, and returns a context that ends with the duration.
 func (f *searchLimits) apply(ctx context.Context) (context.Context, context.CancelFunc) {
-	memory.CollectBefore(f.heap())
+	memory.CollectBefore(f.maxMemory.Heap())
 	if f.duration == 0 {
 		return context.WithCancel(ctx)
 	}

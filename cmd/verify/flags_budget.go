@@ -2,12 +2,9 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"math"
 	"math/rand/v2"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 )
 
@@ -38,27 +35,5 @@ func (f *budgetFlags) prepare(cmd *cobra.Command) error {
 	if f.checks == 0 && f.duration == 0 {
 		f.duration = defaultSearchTime
 	}
-	return nil
-}
-
-// codeSize is about what the program itself takes, which the runtime's limit does not count.
-const codeSize = 16 << 20
-
-// sizeFlag is an amount of memory, in bytes.
-type sizeFlag int64
-
-func (f *sizeFlag) Type() string   { return "size" }
-func (f *sizeFlag) String() string { return humanize.IBytes(uint64(*f)) }
-
-func (f *sizeFlag) Set(text string) error {
-	const least = 2 * codeSize
-	size, err := humanize.ParseBytes(text)
-	switch {
-	case err != nil || size > math.MaxInt64:
-		return errors.New("use a size such as 500MB or 4GiB")
-	case size < least:
-		return fmt.Errorf("that is %s; use at least %s, with its unit", humanize.IBytes(size), humanize.IBytes(least))
-	}
-	*f = sizeFlag(size)
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dealverify/dealverify/cmd/verify/internal/usage"
 	"github.com/dealverify/dealverify/internal/llm"
 	"github.com/dealverify/dealverify/internal/prompt"
 )
@@ -36,7 +37,7 @@ func (f *modelFlags) validate(cmd *cobra.Command) error {
 	case cmd.Flags().Changed("token-budget") && f.tokenBudget < 1:
 		return errors.New("--token-budget must be at least 1")
 	}
-	return refuseEmpty(cmd, "prompt")
+	return usage.RefuseEmpty(cmd, "prompt")
 }
 
 // loadPrompt returns the template in a flag's file, or "" if it names none.
@@ -49,14 +50,4 @@ func loadPrompt(flag, path string) (string, error) {
 		return "", fmt.Errorf("--%s: %w", flag, err)
 	}
 	return text, nil
-}
-
-// refuseEmpty catches a value from an unset variable, which would read as the default.
-func refuseEmpty(cmd *cobra.Command, names ...string) error {
-	for _, name := range names {
-		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
-			return fmt.Errorf("--%s is empty", name)
-		}
-	}
-	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker/adapter"
+	"github.com/dealverify/dealverify/cmd/verify/internal/flagvalue"
 	"github.com/dealverify/dealverify/cmd/verify/internal/targets"
 	"github.com/dealverify/dealverify/protocol"
 )
@@ -83,7 +84,7 @@ func modelFlagGiven(cmd *cobra.Command) string {
 // historyFlags are those of the commands that run or judge concurrent histories.
 type historyFlags struct {
 	timeLimit   time.Duration
-	memoryLimit sizeFlag
+	memoryLimit flagvalue.Size
 }
 
 func (f *historyFlags) add(cmd *cobra.Command, target *targetFlags) {

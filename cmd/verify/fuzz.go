@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dealverify/dealverify/checker/search"
+	"github.com/dealverify/dealverify/cmd/verify/internal/flagvalue"
 	"github.com/dealverify/dealverify/cmd/verify/internal/memory"
 	"github.com/dealverify/dealverify/cmd/verify/internal/present"
 	"github.com/dealverify/dealverify/cmd/verify/internal/refine"
@@ -20,7 +21,7 @@ type fuzzCommand struct {
 	judging
 	budget    budgetFlags
 	jobs      int
-	shard     shardFlag
+	shard     flagvalue.Shard
 	keepGoing bool
 	examples  exampleFlags
 }
@@ -69,7 +70,7 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	status := c.saver.Status
 	found, err := search.Run(c.saver.Drafting(cmd.Context()), search.Config{
 		Targets: c.target.Workers(cmd.Context(), c.jobs), Versions: c.version.Versions(), Dialect: c.version.Dialect, Options: options,
-		Seed: c.budget.seed, Shard: c.shard.index, Checks: c.budget.checks, Duration: c.budget.duration, KeepGoing: c.keepGoing,
+		Seed: c.budget.seed, Shard: c.shard.Index, Checks: c.budget.checks, Duration: c.budget.duration, KeepGoing: c.keepGoing,
 		Started: func() { c.clock.Start(c.budget.duration) },
 		Progress: func(r *search.Report, shrinking bool) {
 			c.saver.Found = len(r.Findings)
@@ -85,7 +86,7 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	r := report.New(c.target.Judged(), &found.Tally, options.Known)
 	r.Seed, r.Seconds, r.Moves = c.budget.seed, found.Elapsed.Seconds(), found.Moves
 	for _, finding := range found.Findings {
-		c.saver.AddShrunk(r, finding.Counterexample, fmt.Sprintf("Found in %s (seed %d%s)", report.Seconds(finding.Elapsed.Seconds()), r.Seed, c.shard.suffix()))
+		c.saver.AddShrunk(r, finding.Counterexample, fmt.Sprintf("Found in %s (seed %d%s)", report.Seconds(finding.Elapsed.Seconds()), r.Seed, c.shard.Suffix()))
 		refine.SuggestOption(cmd.Context(), &c.target.Choice, &r.Failures[len(r.Failures)-1], finding.Counterexample)
 	}
 	refine.ShrinkExamples(cmd.Context(), &c.target.Choice, r, options)
@@ -101,31 +102,4 @@ func (c *fuzzCommand) search(cmd *cobra.Command) (*report.Report, error) {
 	}
 	present.NoteThin(r, c.budget.checks, c.budget.duration, c.target.IsURL())
 	return r, nil
-}
-
-// shardFlag is --shard i/n.
-type shardFlag struct{ index, count int }
-
-func (f *shardFlag) Type() string { return "i/n" }
-
-func (f *shardFlag) String() string {
-	if f.count == 0 {
-		return ""
-	}
-	return fmt.Sprint(f.index, "/", f.count)
-}
-
-func (f *shardFlag) suffix() string {
-	if f.count == 0 {
-		return ""
-	}
-	return ", shard " + f.String()
-}
-
-// Set takes i up to n, so that a matrix may count from 0 or from 1.
-func (f *shardFlag) Set(text string) error {
-	if _, err := fmt.Sscanf(text, "%d/%d", &f.index, &f.count); err != nil || f.String() != text || f.count < 1 || f.index < 0 || f.index > f.count {
-		return errors.New("use i/n with i from 0 to n-1, such as 0/4")
-	}
-	return nil
 }

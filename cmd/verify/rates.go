@@ -9,6 +9,7 @@ import (
 
 	"github.com/dealverify/dealverify/cmd/verify/internal/present"
 	"github.com/dealverify/dealverify/cmd/verify/internal/scenarios"
+	"github.com/dealverify/dealverify/cmd/verify/internal/usage"
 	"github.com/dealverify/dealverify/internal/textfile"
 )
 
@@ -46,7 +47,7 @@ func newRatesCommand() *cobra.Command {
   verify rates shard-0 shard-1 shard-2 --csv runs.csv
   verify rates today --baseline yesterday`,
 		RunE: func(cmd *cobra.Command, folders []string) error {
-			if err := refuseEmpty(cmd, "results", "csv", "baseline"); err != nil {
+			if err := usage.RefuseEmpty(cmd, "results", "csv", "baseline"); err != nil {
 				return err
 			}
 			if len(folders) == 0 || cmd.Flags().Changed("results") {

@@ -10,8 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/dealverify/dealverify/cmd/verify/internal/flagvalue"
 	"github.com/dealverify/dealverify/cmd/verify/internal/present"
 	"github.com/dealverify/dealverify/cmd/verify/internal/scenarios"
+	"github.com/dealverify/dealverify/cmd/verify/internal/usage"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/llm"
 	"github.com/dealverify/dealverify/internal/prompt"
@@ -28,7 +30,7 @@ type simulator struct {
 	rates   rateFlags
 
 	study      scenarios.Options
-	shard      shardFlag
+	shard      flagvalue.Shard
 	runs       int
 	seed       int64
 	strategies map[string]string
@@ -128,7 +130,7 @@ func newBatteryCommand() *cobra.Command {
 }
 
 func (c *simulator) validate(cmd *cobra.Command) error {
-	if err := cmp.Or(refuseEmpty(cmd, "results", "csv", "role", "baseline"), c.model.validate(cmd)); err != nil {
+	if err := cmp.Or(usage.RefuseEmpty(cmd, "results", "csv", "role", "baseline"), c.model.validate(cmd)); err != nil {
 		return err
 	}
 	o := &c.study
@@ -176,7 +178,7 @@ func (c *simulator) newStudy(plan *scenarios.Plan) (*scenarios.Study, error) {
 	o := c.study
 	o.Base.TargetName, o.Base.Known = c.target.Name(), checks.Known
 	o.Jobs, o.Retries, o.TokenBudget = c.model.jobs, c.model.retries, c.model.tokenBudget
-	o.Shard, o.Shards, o.Baseline = c.shard.index, c.shard.count, c.rates.baseline
+	o.Shard, o.Shards, o.Baseline = c.shard.Index, c.shard.Count, c.rates.baseline
 	if o.Prompt, err = loadPrompt("prompt", c.model.prompt); err != nil {
 		return nil, err
 	}

@@ -22,11 +22,18 @@ func Names(role string) []string { return slices.Sorted(maps.Keys(strategies[rol
 // Cast names the strategy of each role that follows one. Any other role may send anything.
 type Cast map[string]string
 
+// rolesByWord lets a user name a role as a scenario does.
+var rolesByWord = map[string]string{
+	"agent": protocol.RoleAgent, "counterparty": protocol.RoleCounterparty, "checker": protocol.RoleChecker, "escrow": protocol.RoleEscrow,
+}
+
+func letterOf(role string) string { return cmp.Or(rolesByWord[role], role) }
+
 // AllHonest is the cast in which the roles are honest.
 func AllHonest(roles ...string) Cast {
 	c := Cast{}
 	for _, role := range roles {
-		c[role] = Honest
+		c[letterOf(role)] = Honest
 	}
 	return c
 }
@@ -34,6 +41,7 @@ func AllHonest(roles ...string) Cast {
 // Choose gives a role the strategy that is written ROLE=NAME, or just NAME if only one role has it.
 func (c Cast) Choose(choice string) error {
 	role, name, hasRole := strings.Cut(choice, "=")
+	role = letterOf(role)
 	if !hasRole {
 		name = choice
 		roles := slices.DeleteFunc(Roles(), func(role string) bool { return strategies[role][name] == nil })

@@ -128,8 +128,19 @@ func NewComparison(fromName, toName string, config compare.Config, found *compar
 			c.BrokenInBoth = append(c.BrokenInBoth, name)
 		}
 	}
+	for _, g := range found.Games {
+		c.Games = append(c.Games, &GameComparison{g.Game, c.answers(g.Game, fromName, g.From), c.answers(g.Game, toName, g.To)})
+	}
 	c.addNotes()
 	return c
+}
+
+func (c *Comparison) answers(game incentives.Game, dialect string, a compare.Answer) *Answers {
+	if a.Err != nil {
+		c.Notes = append(c.Notes, fmt.Sprintf("no %s deal in %s: %v", Mode(game), dialect, a.Err))
+		return nil
+	}
+	return NewAnswers(game, a.Report)
 }
 
 func (c *Comparison) addEffect(e compare.Effect) {
