@@ -82,6 +82,8 @@ func (c *exploreCommand) config(cmd *cobra.Command) (config explore.Config, err 
 	}
 	if c.target.Given() {
 		config.Targets = c.target.Workers(cmd.Context(), c.limits.jobs)
+	} else {
+		c.saver.ShrinkTime = 0
 	}
 	config.Bounds, err = c.bounds.choose(cmd, config.DefaultBounds())
 	return config, err

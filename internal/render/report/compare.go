@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -96,7 +97,7 @@ func (e *Effect) Causes() string {
 		}
 		ways = append(ways, way)
 	}
-	return strings.Join(ways, ", or ")
+	return cmp.Or(strings.Join(ways, ", or "), "by changes that were not yet found")
 }
 
 // GameComparison is one game in both dialects. A side's answers are nil if it can't be played there, and Notes say why.

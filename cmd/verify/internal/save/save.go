@@ -30,7 +30,7 @@ type Saver struct {
 	Found  int  // how many it has collected, before the one that is being shrunk
 
 	Status     terminal.Progress // where a failure is reported before it is shrunk
-	ShrinkTime time.Duration
+	ShrinkTime time.Duration     // 0 if what the run finds is shortest already
 
 	files []*finding.File
 }

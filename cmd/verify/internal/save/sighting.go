@@ -33,7 +33,10 @@ func (s *Saver) announce(failing traces.Transcript, file *finding.File, saved bo
 	if saved {
 		news += ", saved in " + file.Path
 	}
-	s.Status.Say("%s; shrinking it for up to %v", describe.Printable(news), s.ShrinkTime)
+	if s.ShrinkTime > 0 {
+		news += fmt.Sprint("; shrinking it for up to ", s.ShrinkTime)
+	}
+	s.Status.Say("%s", describe.Printable(news))
 	return sighting{file: file, first: time.Now(), told: time.Now(), shortest: len(failing.Steps)}
 }
 
