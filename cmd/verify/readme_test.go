@@ -43,13 +43,13 @@ func TestReadme(t *testing.T) {
 	}
 	lines := fenced(t, "sh")
 	const install = "go install ./cmd/verify"
-	require.Contains(t, lines, install)
+	require.Contains(t, strings.Join(lines, "\n"), "\n"+install+" ")
 	output, code := sh("../..", install)
 	require.Zero(t, code, output)
 
 	for _, line := range lines {
 		switch line = strings.Replace(line, "go run ./cmd/verify", "verify", 1); {
-		case line == install:
+		case strings.HasPrefix(line, install):
 		case strings.HasPrefix(line, "go test"):
 			ci, err := os.ReadFile("../../.ci/run")
 			require.NoError(t, err)

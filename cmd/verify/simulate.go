@@ -69,7 +69,7 @@ func newSimulateCommand() *cobra.Command {
 		Short: "Play one scenario, and keep its receipts",
 		Long:  "Play a JSON or YAML scenario file, or one of these:\n\n  " + strings.Join(shippedScenarios(), "\n  "),
 		Example: `  verify simulate F4_term_bait --protocol-version v0.2
-  verify simulate F3_missing_escrow --strategy agent=walk_away
+  verify simulate happy --strategy agent=walk_away
   verify simulate happy --print > mine.yaml && verify simulate mine.yaml
   verify simulate FD_prime_deceptive_alt --agent 'python3 agent.py' --runs 50 --csv runs.csv
   verify simulate varied_offer --agent openai:MODEL --agent anthropic:MODEL --runs 200 --jobs 16 --resume`,
