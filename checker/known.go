@@ -10,6 +10,7 @@ import (
 	"github.com/dealverify/dealverify/internal/monitor"
 	"github.com/dealverify/dealverify/internal/textfile"
 	"github.com/dealverify/dealverify/model"
+	"github.com/dealverify/dealverify/protocol"
 )
 
 // Known lists an implementation's deliberate differences from the rules.
@@ -31,27 +32,35 @@ type Waiver struct {
 
 // LoadKnown reads and validates a JSON or YAML file of known differences, which may name the user's own properties.
 func LoadKnown(path string, own ...custom.Property) (Known, error) {
+	return LoadKnownIn(nil, path, own...)
+}
+
+// LoadKnownIn is [LoadKnown] for conditions that may name the dialects' own messages, states and errors.
+func LoadKnownIn(dialects []*protocol.Dialect, path string, own ...custom.Property) (Known, error) {
 	var known Known
 	if err := textfile.Load(path, &known); err != nil {
 		return nil, err
 	}
-	if err := known.Validate(own...); err != nil {
+	if err := known.ValidateIn(dialects, own...); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return known, nil
 }
 
 // Validate reports the first entry that names nothing, or something that doesn't exist.
-func (k Known) Validate(own ...custom.Property) error {
+func (k Known) Validate(own ...custom.Property) error { return k.ValidateIn(nil, own...) }
+
+// ValidateIn is [Known.Validate] for conditions that may name the dialects' own messages, states and errors.
+func (k Known) ValidateIn(dialects []*protocol.Dialect, own ...custom.Property) error {
 	for i, w := range k {
-		if err := w.validate(own); err != nil {
+		if err := w.validate(dialects, own); err != nil {
 			return fmt.Errorf("entry %d: %w", i+1, err)
 		}
 	}
 	return nil
 }
 
-func (w Waiver) validate(own []custom.Property) error {
+func (w Waiver) validate(dialects []*protocol.Dialect, own []custom.Property) error {
 	named := slices.DeleteFunc([]string{w.Rule, w.Property, w.TestID}, func(s string) bool { return s == "" })
 	switch {
 	case len(named) != 1:
@@ -68,7 +77,7 @@ func (w Waiver) validate(own []custom.Property) error {
 	if err := w.Fields.validate(); err != nil {
 		return fmt.Errorf("fields: %w", err)
 	}
-	if _, err := w.condition(); err != nil {
+	if _, err := w.compile(dialects); err != nil {
 		return fmt.Errorf("when: %w", err)
 	}
 	if w.Property != "" {

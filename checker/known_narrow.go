@@ -61,14 +61,19 @@ type condition = func(*custom.Step) (bool, error)
 // conditions holds each compiled When by its text, since a Waiver has to stay comparable.
 var conditions sync.Map
 
+// condition is the one that was compiled as the waiver was validated, if it was.
 func (w Waiver) condition() (condition, error) {
-	if w.When == "" {
-		return nil, nil
-	}
 	if compiled, ok := conditions.Load(w.When); ok {
 		return compiled.(condition), nil
 	}
-	compiled, err := lang.Compile(w.When)
+	return w.compile(nil)
+}
+
+func (w Waiver) compile(dialects []*protocol.Dialect) (condition, error) {
+	if w.When == "" {
+		return nil, nil
+	}
+	compiled, err := lang.CompileIn(dialects, w.When)
 	if err == nil {
 		conditions.Store(w.When, compiled)
 	}

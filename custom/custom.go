@@ -15,6 +15,8 @@ type Property struct {
 	// NamedDealOnly promises that Condition uses neither World.Deals nor World.Lookup, which then may lack
 	// the other deals. It spares a run with thousands of open deals the work of updating each at every Tick.
 	NamedDealOnly bool
+	// Caveat, if set, says what the condition can't see. A report repeats it.
+	Caveat string
 }
 
 // Always returns a property that fails at the first step that does not meet the condition.

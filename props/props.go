@@ -76,14 +76,14 @@ func Judging(options checker.Options) Option {
 		least := cmp.Or(options.MinCoverage, s.options.MinCoverage)
 		s.options = options
 		s.options.MinCoverage = least
-		return options.Known.Validate(options.Properties...)
+		return options.Known.ValidateIn([]*protocol.Dialect{s.dialect}, options.Properties...)
 	}
 }
 
-// KnownFile waives the deliberate differences that a JSON or YAML file lists.
+// KnownFile waives the deliberate differences that a JSON or YAML file lists. If it names a dialect's own words, give the [Dialect] first.
 func KnownFile(path string) Option {
 	return func(s *subject) (err error) {
-		s.options.Known, err = checker.LoadKnown(path, s.options.Properties...)
+		s.options.Known, err = checker.LoadKnownIn([]*protocol.Dialect{s.dialect}, path, s.options.Properties...)
 		return err
 	}
 }

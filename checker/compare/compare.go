@@ -16,6 +16,7 @@ import (
 	"github.com/dealverify/dealverify/checker/internal/whatif"
 	"github.com/dealverify/dealverify/custom"
 	"github.com/dealverify/dealverify/internal/monitor"
+	"github.com/dealverify/dealverify/internal/strategy"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -24,6 +25,7 @@ type Config struct {
 	From, To   *protocol.Dialect
 	Properties []custom.Property // the user's own, beside the 13
 	Bounds     []explore.Bounds  // nil for [DefaultBounds]
+	Strategies map[string]string // as in [explore.Config]; they don't bear on the differences or the game
 	// Game, if set, is played in both dialects. A lump one is played in stages too, if either dialect has those.
 	Game *incentives.Game
 	// LargestSet is the most changes that are tried together. With 0, every set is tried if there are up to 8 changes.
@@ -84,7 +86,7 @@ type Effect struct {
 	Sets [][]string
 }
 
-// Run compares. The error is for bad bounds, or a bad game.
+// Run compares. The error is for bad bounds, a bad strategy or a bad game.
 func Run(ctx context.Context, config Config) (*Report, error) {
 	if len(config.Bounds) == 0 {
 		config.Bounds = DefaultBounds()
@@ -93,6 +95,9 @@ func Run(ctx context.Context, config Config) (*Report, error) {
 		if err := bounds.Validate(); err != nil {
 			return nil, err
 		}
+	}
+	if err := strategy.Cast(config.Strategies).Validate(); err != nil {
+		return nil, err
 	}
 	if config.Game != nil {
 		if err := config.Game.Validate(); err != nil {

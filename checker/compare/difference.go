@@ -21,6 +21,8 @@ type Difference struct {
 	// Shown is the shortest transcript found whose last reply the change alters: it has the replies with the change, judged
 	// by the rules without it. It is nil if there is none, as for an option that another one leaves nothing to decide.
 	Shown *checker.Result
+	// AtWork is set if Shown only turns one error into another, and a longer transcript shows more.
+	AtWork *checker.Result
 }
 
 func (c *comparison) showDifferences() error {
@@ -33,9 +35,14 @@ func (c *comparison) showDifferences() error {
 		// It may show only once the other changes are made.
 		othersOnOneBase := c.changes.all() &^ one &^ c.changes.set([]string{baseChange})
 		for _, others := range []changeSet{noChanges, othersOnOneBase} {
-			if d.Shown == nil {
-				d.Shown = c.tellApart(c.dialect(others), c.dialect(others|one))
+			before, after := c.dialect(others), c.dialect(others|one)
+			if d.Shown = c.tellApart(before, after); d.Shown == nil {
+				continue
 			}
+			if !option.Wording && onlyTheErrorDiffers(d.Shown) {
+				d.AtWork = atWork(before, after)
+			}
+			break
 		}
 		if err := context.Cause(c.ctx); err != nil {
 			return err
@@ -54,10 +61,21 @@ func written(option protocol.Option, d *protocol.Dialect) protocol.Value {
 
 // tellApart asks the explorer first. Its alphabet lacks most predicates and most faults of form, which the fuzzer has.
 func (c *comparison) tellApart(before, after *protocol.Dialect) *checker.Result {
-	if run := explore.Distinguish(before, after); run != nil {
+	if run := explore.Distinguish(before, after, false); run != nil {
 		return contrast(traces.New(after.Init(), run), before, after)
 	}
 	return c.fuzzApart(before, after)
+}
+
+func onlyTheErrorDiffers(r *checker.Result) bool {
+	return !slices.ContainsFunc(r.Failure.Differences, func(d checker.Difference) bool { return d.Field != "error" })
+}
+
+func atWork(before, after *protocol.Dialect) *checker.Result {
+	if run := explore.Distinguish(before, after, true); run != nil {
+		return contrast(traces.New(after.Init(), run), before, after)
+	}
+	return nil
 }
 
 // contrast judges one dialect's replies to a run by the other's rules.

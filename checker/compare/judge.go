@@ -80,7 +80,9 @@ func (c *comparison) search(v *Variant, properties []custom.Property) error {
 		c.Progress(v.Changes)
 	}
 	options := judgingBy(properties...)
-	found, err := explore.Run(c.ctx, explore.Config{Dialect: v.Dialect, Bounds: c.boundsFor(options), Options: options, Workers: c.Workers, MaxMemory: c.MaxMemory})
+	found, err := explore.Run(c.ctx, explore.Config{
+		Dialect: v.Dialect, Bounds: c.boundsFor(options), Strategies: c.Strategies, Options: options, Workers: c.Workers, MaxMemory: c.MaxMemory,
+	})
 	if err != nil {
 		return err
 	}
@@ -121,8 +123,8 @@ func (c *comparison) verdict(p custom.Property, found *explore.Report) Verdict {
 			verdict.Run = f
 		}
 	}
-	// No replay shows that a run never ends.
-	if status == checker.Failed && verdict.Run.Loop == 0 {
+	// No replay shows that a run never ends, or that it keeps to the strategies in another dialect.
+	if status == checker.Failed && verdict.Run.Loop == 0 && len(c.Strategies) == 0 {
 		c.counterexamples[p.Name] = append(c.counterexamples[p.Name], verdict.Run)
 	}
 	return verdict

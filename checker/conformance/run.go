@@ -23,7 +23,13 @@ func Run(ctx context.Context, target protocol.Target, cases []Case, known checke
 	if len(cases) == 0 {
 		return nil, errors.New("no case is selected")
 	}
-	if err := known.Validate(); err != nil {
+	var dialects []*protocol.Dialect
+	for _, c := range cases {
+		if !slices.Contains(dialects, c.Dialect) {
+			dialects = append(dialects, c.Dialect)
+		}
+	}
+	if err := known.ValidateIn(dialects); err != nil {
 		return nil, fmt.Errorf("known differences: %w", err)
 	}
 	cases = slices.Clone(cases)

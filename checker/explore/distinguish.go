@@ -11,7 +11,8 @@ import (
 
 // Distinguish returns a shortest run to one deal, from the alphabets of both dialects, at whose
 // last message they reply differently. It is nil if there is none. The dialects must have one base.
-func Distinguish(a, b *protocol.Dialect) []protocol.Message {
+// With beyondErrors, two rejections that do nothing count as the same reply.
+func Distinguish(a, b *protocol.Dialect, beyondErrors bool) []protocol.Message {
 	type pair struct {
 		deals [2]*model.Deal // under each dialect
 		run   []protocol.Message
@@ -39,6 +40,9 @@ func Distinguish(a, b *protocol.Dialect) []protocol.Message {
 				deals: [2]*model.Deal{dealAfter(worlds[0], first), dealAfter(worlds[1], second)},
 				run:   append(slices.Clip(from.run), l.message),
 			}
+			if beyondErrors && doesNothing(first) && doesNothing(second) {
+				continue
+			}
 			if !checker.Agree(&first.Reply, &second.Reply, protocol.Profile{}) {
 				return to.run
 			}
@@ -53,6 +57,8 @@ func Distinguish(a, b *protocol.Dialect) []protocol.Message {
 	}
 	return nil
 }
+
+func doesNothing(o *model.Outcome) bool { return !o.Accepted() && len(o.Deals) == 0 }
 
 func withoutRepeats(letters []letter) []letter {
 	var once alphabetBuilder

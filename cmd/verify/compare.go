@@ -20,6 +20,7 @@ import (
 type compareCommand struct {
 	check      checkFlags
 	bounds     boundsFlags
+	roles      roleFlags
 	limits     searchLimits
 	game       gameFlags
 	output     outputFlags
@@ -49,6 +50,7 @@ It exits 0 if its searches finished, whatever they found. To fail on a broken pr
 	}
 	c.check.addOwn(cmd)
 	c.bounds.add(cmd)
+	c.roles.add(cmd)
 	c.limits.add(cmd)
 	c.game.add(cmd)
 	c.output.addJSON(cmd)
@@ -69,15 +71,20 @@ func (c *compareCommand) config(cmd *cobra.Command, from, to string) (config com
 		return config, err
 	}
 	c.game.Items = cmp.Or(c.bounds.Items, c.game.Items)
-	options, err := c.check.options()
-	if err = cmp.Or(err, usage.RefuseEmpty(cmd, "properties"), c.limits.validate(cmd), c.game.validate()); err != nil {
+	if err := cmp.Or(usage.RefuseEmpty(cmd, "properties"), c.limits.validate(cmd), c.game.validate()); err != nil {
 		return config, err
 	}
-	config.Properties, config.Game = options.Properties, &c.game.Game
+	if config.Strategies, err = c.roles.cast(cmd); err != nil {
+		return config, err
+	}
 	if config.From, err = checker.LoadDialect(from); err != nil {
 		return config, err
 	}
-	config.To, err = checker.LoadDialect(to)
+	if config.To, err = checker.LoadDialect(to); err != nil {
+		return config, err
+	}
+	options, err := c.check.options(config.From, config.To)
+	config.Properties, config.Game = options.Properties, &c.game.Game
 	return config, err
 }
 

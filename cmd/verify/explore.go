@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -11,21 +10,18 @@ import (
 	"github.com/dealverify/dealverify/checker/explore"
 	"github.com/dealverify/dealverify/cmd/verify/internal/present"
 	"github.com/dealverify/dealverify/cmd/verify/internal/refine"
-	"github.com/dealverify/dealverify/cmd/verify/internal/usage"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/render/report"
-	"github.com/dealverify/dealverify/internal/strategy"
 )
 
 type exploreCommand struct {
 	judging
-	examples   exampleFlags
-	bounds     boundsFlags
-	limits     searchLimits
-	honest     []string
-	strategies []string
-	symmetry   bool
-	alphabet   bool
+	examples exampleFlags
+	bounds   boundsFlags
+	limits   searchLimits
+	roles    roleFlags
+	symmetry bool
+	alphabet bool
 }
 
 func newExploreCommand() *cobra.Command {
@@ -62,8 +58,7 @@ else, and no Tick comes while it has a move.`,
 	c.bounds.add(cmd)
 	c.limits.add(cmd)
 	flags.Lookup("jobs").Usage = "how many cores, and processes of the target, to use"
-	flags.StringSliceVar(&c.honest, "honest", nil, "these `roles`, of A, C, K and E, follow the honest strategy")
-	flags.StringSliceVar(&c.strategies, "strategy", nil, "a role follows this `strategy` of the simulation, as in agent=holdout_partial, K=stub_pass or just stub_pass")
+	c.roles.add(cmd)
 	flags.BoolVar(&c.symmetry, "symmetry", true, "count as one the worlds that differ only in which deal has which id")
 	flags.BoolVar(&c.alphabet, "alphabet", false, "print every message of the alphabet")
 	return cmd
@@ -77,7 +72,7 @@ func (c *exploreCommand) config(cmd *cobra.Command) (config explore.Config, err 
 	if err := c.limits.validate(cmd); err != nil {
 		return config, err
 	}
-	if config.Strategies, err = c.cast(cmd); err != nil {
+	if config.Strategies, err = c.roles.cast(cmd); err != nil {
 		return config, err
 	}
 	if c.target.Given() {
@@ -87,22 +82,6 @@ func (c *exploreCommand) config(cmd *cobra.Command) (config explore.Config, err 
 	}
 	config.Bounds, err = c.bounds.choose(cmd, config.DefaultBounds())
 	return config, err
-}
-
-func (c *exploreCommand) cast(cmd *cobra.Command) (strategy.Cast, error) {
-	if err := usage.RefuseEmpty(cmd, "honest", "strategy"); err != nil {
-		return nil, err
-	}
-	cast := strategy.AllHonest(c.honest...)
-	if err := cast.Validate(); err != nil {
-		return nil, fmt.Errorf("--honest: %w", err)
-	}
-	for _, choice := range c.strategies {
-		if err := cast.Choose(choice); err != nil {
-			return nil, fmt.Errorf("--strategy: %w", err)
-		}
-	}
-	return cast, nil
 }
 
 func (c *exploreCommand) run(cmd *cobra.Command) error {

@@ -96,13 +96,14 @@ func (f *checkFlags) addOwn(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.properties, "properties", "", "a YAML or JSON `file` of your own properties")
 }
 
-func (f *checkFlags) options() (options checker.Options, err error) {
+// options reads the files, whose conditions may use the words of the dialects.
+func (f *checkFlags) options(dialects ...*protocol.Dialect) (options checker.Options, err error) {
 	options = checker.Options{PropertiesOnly: f.propertiesOnly, Demand: f.demand, MinCoverage: f.minCoverage}
 	if f.minCoverage < 0 || f.minCoverage > 100 {
 		return options, errors.New("--min-coverage must be from 0 to 100")
 	}
 	if f.properties != "" {
-		if options.Properties, err = lang.Load(f.properties); err != nil {
+		if options.Properties, err = lang.LoadIn(dialects, f.properties); err != nil {
 			return options, err
 		}
 	}
@@ -112,7 +113,7 @@ func (f *checkFlags) options() (options checker.Options, err error) {
 		}
 	}
 	if f.known != "" {
-		options.Known, err = checker.LoadKnown(f.known, options.Properties...)
+		options.Known, err = checker.LoadKnownIn(dialects, f.known, options.Properties...)
 	}
 	return options, err
 }
@@ -140,6 +141,7 @@ type judging struct {
 	output  outputFlags
 	saver   save.Saver
 	clock   clock.Clock
+	caveats []string
 }
 
 func (j *judging) add(cmd *cobra.Command, defaultVersion string) {
@@ -167,8 +169,8 @@ func (j *judging) addShrinkTime(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&j.clock.ShrinkTime, "shrink-time", defaultShrinkTime, "how long to shrink each failure, at most")
 }
 
-// prepare validates the flags, and reads the files that they name.
-func (j *judging) prepare(cmd *cobra.Command) (checker.Options, error) {
+// prepare validates the flags, and reads the files that they name. carried are the dialects of the command's other input.
+func (j *judging) prepare(cmd *cobra.Command, carried ...*protocol.Dialect) (checker.Options, error) {
 	if cmd.Flags().Changed("shrink-time") && j.clock.ShrinkTime <= 0 {
 		return checker.Options{}, errors.New("--shrink-time must be positive")
 	}
@@ -178,7 +180,8 @@ func (j *judging) prepare(cmd *cobra.Command) (checker.Options, error) {
 		return checker.Options{}, err
 	}
 	j.saver.Target, j.saver.CheckArgs = &j.target.Choice, j.check.args()
-	options, err := j.check.options()
+	options, err := j.check.options(append(carried, j.version.Dialect)...)
+	j.caveats = report.Caveats(options.Properties)
 	if err == nil {
 		options.Reference, err = j.target.reference(cmd)
 	}
@@ -187,6 +190,7 @@ func (j *judging) prepare(cmd *cobra.Command) (checker.Options, error) {
 
 // conclude prints a report, and returns the error that gives its exit code.
 func (j *judging) conclude(cmd *cobra.Command, r *report.Report) error {
+	r.Notes = append(r.Notes, j.caveats...)
 	r.NoteSlow(&j.clock.Meter)
 	j.saver.NoteLeftovers(r)
 	j.target.Account(r)

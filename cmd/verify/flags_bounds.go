@@ -12,6 +12,8 @@ import (
 	"github.com/dealverify/dealverify/checker/explore"
 	"github.com/dealverify/dealverify/cmd/verify/internal/flagvalue"
 	"github.com/dealverify/dealverify/cmd/verify/internal/memory"
+	"github.com/dealverify/dealverify/cmd/verify/internal/usage"
+	"github.com/dealverify/dealverify/internal/strategy"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -62,6 +64,30 @@ func (f *boundsFlags) choose(cmd *cobra.Command, graphs []explore.Bounds) ([]exp
 		}
 	}
 	return graphs, nil
+}
+
+// roleFlags hold some roles to a strategy.
+type roleFlags struct{ honest, strategies []string }
+
+func (f *roleFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringSliceVar(&f.honest, "honest", nil, "these `roles`, of A, C, K and E, follow the honest strategy")
+	cmd.Flags().StringSliceVar(&f.strategies, "strategy", nil, "a role follows this `strategy` of the simulation, as in agent=holdout_partial, K=stub_pass or just stub_pass")
+}
+
+func (f *roleFlags) cast(cmd *cobra.Command) (strategy.Cast, error) {
+	if err := usage.RefuseEmpty(cmd, "honest", "strategy"); err != nil {
+		return nil, err
+	}
+	cast := strategy.AllHonest(f.honest...)
+	if err := cast.Validate(); err != nil {
+		return nil, fmt.Errorf("--honest: %w", err)
+	}
+	for _, choice := range f.strategies {
+		if err := cast.Choose(choice); err != nil {
+			return nil, fmt.Errorf("--strategy: %w", err)
+		}
+	}
+	return cast, nil
 }
 
 // searchLimits say what an exhaustive search may use.

@@ -56,7 +56,12 @@ It exits 1 if an honest side can end below 0, or a coalition gains, with a short
 		Example: `  verify incentives --protocol-version v0.2
   verify incentives --fake-cash --html incentives.html
   verify incentives --dialect proposal.yaml --graduated --items 3`,
-		Args: cobra.NoArgs,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("incentives takes no argument; for a dialect, give --dialect %s", args[0])
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return c.run(cmd) },
 	}
 	c.version.add(cmd, "v0.3")

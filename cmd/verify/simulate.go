@@ -171,7 +171,7 @@ func (c *simulator) plan(cmd *cobra.Command, sources []string, named bool) (*sce
 }
 
 func (c *simulator) newStudy(plan *scenarios.Plan) (*scenarios.Study, error) {
-	checks, err := c.check.options()
+	checks, err := c.check.options(c.version.Dialect)
 	if err != nil {
 		return nil, err
 	}

@@ -85,7 +85,8 @@ func (c *traceCommand) run(cmd *cobra.Command) error {
 
 // begin validates the flags, and applies their limits. Call release when done.
 func (c *traceCommand) begin(cmd *cobra.Command) (job *replay.Job, release func(), err error) {
-	options, err := c.prepare(cmd)
+	file := &replay.File{Path: c.path, Stdin: cmd.InOrStdin(), Rules: c.version.Choice}
+	options, err := c.prepare(cmd, file.FirstDialect())
 	if err != nil {
 		return nil, nil, err
 	}
@@ -95,8 +96,7 @@ func (c *traceCommand) begin(cmd *cobra.Command) (job *replay.Job, release func(
 	}
 	options.Stop = cmd.Context().Done()
 	job = &replay.Job{
-		File:   &replay.File{Path: c.path, Stdin: cmd.InOrStdin(), Rules: c.version.Choice},
-		Target: &c.target.Choice, Options: options, Limits: c.limits, Saver: &c.saver, ModelFlag: modelFlagGiven(cmd),
+		File: file, Target: &c.target.Choice, Options: options, Limits: c.limits, Saver: &c.saver, ModelFlag: modelFlagGiven(cmd),
 		Draws: c.format.draws(), Meter: &c.clock.Meter,
 	}
 	return job, func() { cancel(); c.target.Close() }, nil

@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/expr-lang/expr"
-	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 	"github.com/expr-lang/expr/vm"
@@ -35,7 +34,10 @@ type entry struct {
 var leadingNot = regexp.MustCompile(`(?m)^[^#\n]*\b(always|sometimes)["']?:\s+!`)
 
 // Load reads a YAML or JSON list of {name, always: EXPR} and {name, sometimes: EXPR}.
-func Load(path string) ([]custom.Property, error) {
+func Load(path string) ([]custom.Property, error) { return LoadIn(nil, path) }
+
+// LoadIn is [Load] for conditions that may name the dialects' own messages, states and errors.
+func LoadIn(dialects []*protocol.Dialect, path string) ([]custom.Property, error) {
 	text, err := textfile.Read(path)
 	if err != nil {
 		return nil, err
@@ -53,7 +55,7 @@ func Load(path string) ([]custom.Property, error) {
 	}
 	properties := make([]custom.Property, len(entries))
 	for i, e := range entries {
-		if properties[i], err = e.compile(); slices.ContainsFunc(entries[:i], func(earlier entry) bool { return earlier.Name == e.Name }) {
+		if properties[i], err = e.compile(dialects); slices.ContainsFunc(entries[:i], func(earlier entry) bool { return earlier.Name == e.Name }) {
 			err = errors.New("an earlier property has the same name")
 		}
 		if err != nil {
@@ -63,7 +65,7 @@ func Load(path string) ([]custom.Property, error) {
 	return properties, nil
 }
 
-func (e entry) compile() (p custom.Property, err error) {
+func (e entry) compile(dialects []*protocol.Dialect) (p custom.Property, err error) {
 	kind, condition := "always", e.Always
 	if e.Always.Absent() {
 		kind, condition = "sometimes", e.Sometimes
@@ -85,41 +87,22 @@ func (e entry) compile() (p custom.Property, err error) {
 	if p.Text == "" {
 		p.Text = kind + ": " + strings.Join(strings.Fields(source), " ")
 	}
-	if p.Condition, err = Compile(source); err != nil {
+	if p.Condition, err = CompileIn(dialects, source); err != nil {
 		return p, fmt.Errorf("%s: %w", kind, err)
 	}
-	p.NamedDealOnly = readsNamedDealOnly(source)
+	uses := usesOf(source)
+	p.NamedDealOnly = uses.worlds == uses.narrow
+	if p.NamedDealOnly && uses.dealBefore && !uses.message {
+		p.Caveat = "it reads before.deal and after.deal, which are empty at a Tick, so it misses what a time-out does; go through after.deals for that"
+	}
 	return p, nil
 }
 
-// readsNamedDealOnly reports whether each mention of a world goes straight on to a field other than deals.
-func readsNamedDealOnly(source string) bool {
-	tree, err := parser.Parse(source)
-	if err != nil {
-		return false
-	}
-	var uses worldUses
-	ast.Walk(&tree.Node, &uses)
-	return uses.all == uses.narrow
-}
-
-type worldUses struct{ all, narrow int }
-
-func (u *worldUses) Visit(node *ast.Node) {
-	isOneOf := func(node ast.Node, names ...string) bool {
-		identifier, ok := node.(*ast.IdentifierNode)
-		return ok && slices.Contains(names, identifier.Value)
-	}
-	if isOneOf(*node, "before", "after", "$env") {
-		u.all++
-	}
-	if member, ok := (*node).(*ast.MemberNode); ok && isOneOf(member.Node, "before", "after") && !slices.Contains([]string{"", "deals"}, constant(member.Property)) {
-		u.narrow++
-	}
-}
-
 // Compile type-checks a condition. An error gives the position, and for a typo what exists instead.
-func Compile(source string) (func(*custom.Step) (bool, error), error) {
+func Compile(source string) (func(*custom.Step) (bool, error), error) { return CompileIn(nil, source) }
+
+// CompileIn is [Compile] for a condition that may name the dialects' own messages, states and errors.
+func CompileIn(dialects []*protocol.Dialect, source string) (func(*custom.Step) (bool, error), error) {
 	options := []expr.Option{
 		expr.Env(&custom.Step{}), expr.AsBool(),
 		expr.Function("lookup", lookup, (*custom.World).Lookup),
@@ -132,7 +115,7 @@ func Compile(source string) (func(*custom.Step) (bool, error), error) {
 	}
 	program, err := expr.Compile(source, options...)
 	if tree, syntaxErr := parser.Parse(source); syntaxErr == nil {
-		if typo := misspelling(tree.Node); typo != nil {
+		if typo := misspelling(tree.Node, vocabularyOf(dialects)); typo != nil {
 			err = typo.Bind(file.NewSource(source))
 		}
 	}

@@ -149,7 +149,7 @@ func TestOnlyAConditionThatCannotSeeOtherDealsGoesWithoutThem(t *testing.T) {
 		`len(after.deals) > 0`: false, `lookup(after, "d").closed`: false, `before == after`: false, `let w = after; len(w.deals) > 0`: false,
 		`len($env.after.deals) > 0`: false, `len(after["dea" + "ls"]) > 0`: false, `len(get(after, "deals")) > 0`: false,
 	} {
-		assert.Equal(t, want, readsNamedDealOnly(source), source)
+		assert.Equal(t, want, usesOf(source).worlds == usesOf(source).narrow, source)
 	}
 }
 

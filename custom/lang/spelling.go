@@ -17,7 +17,10 @@ import (
 
 // speller finds the first misspelled field or value in an expression. A misspelled value matters
 // most: it has the right type, and makes a property hold for no reason.
-type speller struct{ first *file.Error }
+type speller struct {
+	values vocabulary
+	first  *file.Error
+}
 
 // scope holds the variables, and under # the item of the innermost predicate.
 type scope map[string]*shape
@@ -28,13 +31,13 @@ func (in scope) with(name string, value *shape) scope {
 	return inner
 }
 
-func misspelling(condition ast.Node) *file.Error {
+func misspelling(condition ast.Node, values vocabulary) *file.Error {
 	step := reflect.TypeFor[custom.Step]()
 	top := scope{"$env": {record: step}}
 	for f := range step.Fields() {
 		top[f.Tag.Get("expr")] = shapeOf(f.Type, "", nil)
 	}
-	var s speller
+	s := speller{values: values}
 	s.check(condition, top)
 	return s.first
 }
@@ -121,7 +124,7 @@ func constant(node ast.Node) string {
 func (s *speller) field(at ast.Node, owner reflect.Type, name string) *shape {
 	for f := range owner.Fields() {
 		if f.Tag.Get("expr") == name {
-			return shapeOf(f.Type, at.String(), values[owner.Name()+"."+name])
+			return shapeOf(f.Type, at.String(), s.values[owner.Name()+"."+name])
 		}
 	}
 	s.report(at, "%s has no field %q; its fields are %s", strings.ToLower(owner.Name()), name, strings.Join(fields(owner), ", "))

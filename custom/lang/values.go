@@ -1,27 +1,21 @@
 package lang
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
-var (
-	verdicts = []string{protocol.Pass, protocol.Fail, protocol.Inconclusive}
-	states   = withClosers(
-		protocol.Proposed, protocol.Offered, protocol.Accepted, protocol.AcceptedPendingHold, protocol.Held, protocol.Adjudicating,
-		protocol.Settling, protocol.ClosedSettled, protocol.ClosedExpired, protocol.ClosedRefused, protocol.ClosedSuperseded,
-		protocol.ClosedBreach, protocol.ClosedProtocolError,
-		protocol.Breached(protocol.RoleAgent, protocol.ModeFail), protocol.Breached(protocol.RoleAgent, protocol.ModeGhost),
-		protocol.Breached(protocol.RoleChecker, protocol.ModeGhost), protocol.Breached(protocol.RoleCounterparty, protocol.ModeGhost),
-	)
-)
+var verdicts = []string{protocol.Pass, protocol.Fail, protocol.Inconclusive}
 
-// values lists, for the fields that have few, all the values but "".
-var values = map[string][]string{
-	"Message.type": messageTypes(),
-	"Error.kind":   {protocol.ValidationError, protocol.StateError, protocol.BreachDetected, protocol.ChecklistFailure},
+// vocabulary lists, for the fields that have few, all the values but "".
+type vocabulary map[string][]string
+
+// fixedValues are those that every dialect has.
+var fixedValues = vocabulary{
+	"Error.kind": {protocol.ValidationError, protocol.StateError, protocol.BreachDetected, protocol.ChecklistFailure},
 	"Error.code": {
 		protocol.CodeUnsupportedVersion, protocol.CodeMalformed, protocol.CodeUnauthorized, protocol.CodeConflictingTerms,
 		protocol.CodeEscrowMismatch, protocol.CodeUnknownDeal, protocol.CodeDealClosed, protocol.CodeWrongState, protocol.CodeWrongStage,
@@ -39,28 +33,36 @@ var values = map[string][]string{
 	"Event.checklist_results": {protocol.Pass, protocol.Missing, protocol.Fail},
 	"World.protocol_version":  texts(protocol.Versions()...),
 
-	"Reply.state": states, "Event.state": states, "Deal.state": states,
 	"Message.result": verdicts, "Event.result": verdicts, "Event.verdict": verdicts, "Event.audit": verdicts, "Deal.audit": verdicts,
 }
 
-// builtInTypes are the same in both presets.
-var builtInTypes = model.MessageTypes(protocol.Init{}.Rules())
-
-func messageTypes() (names []string) {
-	for _, t := range builtInTypes {
-		names = append(names, t.Name)
-	}
-	return names
-}
-
-// withClosers adds the states in which a built-in type of message closes a deal.
-func withClosers(states ...protocol.State) []string {
-	for _, t := range builtInTypes {
-		if t.IsCloser() && !slices.Contains(states, t.Closes) {
-			states = append(states, t.Closes)
+// vocabularyOf has the words of both versions, and those that the dialects add.
+func vocabularyOf(dialects []*protocol.Dialect) vocabulary {
+	v := maps.Clone(fixedValues)
+	for _, d := range append([]*protocol.Dialect{protocol.Preset(protocol.V03), protocol.Preset(protocol.V02)}, dialects...) {
+		if d == nil {
+			continue
+		}
+		for _, t := range model.MessageTypes(d) {
+			v.add(t.Name, "Message.type")
+		}
+		for _, state := range model.States(d) {
+			v.add(string(d.Spell(state)), "Reply.state", "Event.state", "Deal.state")
+		}
+		for _, rule := range slices.Sorted(maps.Keys(d.Errors)) {
+			v.add(d.Errors[rule].Kind, "Error.kind")
+			v.add(d.Errors[rule].Code, "Error.code")
 		}
 	}
-	return texts(states...)
+	return v
+}
+
+func (v vocabulary) add(value string, fields ...string) {
+	for _, field := range fields {
+		if value != "" && !slices.Contains(v[field], value) {
+			v[field] = append(slices.Clip(v[field]), value)
+		}
+	}
 }
 
 func texts[T ~string](items ...T) []string {

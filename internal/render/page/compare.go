@@ -31,7 +31,7 @@ func NewComparison(c *report.Comparison, replay Replay) *Page {
 func changeID(option string) string { return "change-" + option }
 
 func changes(all []*report.Change) Group {
-	g := Group{Title: "Changes", Status: report.Unknown, Verdict: "DIFFERS", Text: "Each with the shortest transcript whose last reply it alters."}
+	g := Group{Title: "Changes", Status: report.Unknown, Verdict: "DIFFERS", Text: "Each with a shortest transcript on whose last message it does something else."}
 	for _, change := range all {
 		c := Case{ID: changeID(change.Option), Name: change.Option, Remark: change.Values(), Status: g.Status, Verdict: g.Verdict}
 		c.Description = "It decides " + change.Meaning + "."

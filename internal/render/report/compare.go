@@ -13,6 +13,7 @@ import (
 	"github.com/dealverify/dealverify/checker/incentives"
 	"github.com/dealverify/dealverify/checker/learn"
 	"github.com/dealverify/dealverify/internal/describe"
+	"github.com/dealverify/dealverify/internal/strategy"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -52,7 +53,9 @@ type Change struct {
 	Trace   string         `json:"trace"` // "" if no transcript shows it
 	Shown
 
-	Run *Failure `json:"-"`
+	// Run is the one to read: the shortest, unless that only turns one error into another and a longer one shows more.
+	Run      *Failure `json:"-"`
+	Shortest *Failure `json:"-"`
 }
 
 // NeverShows stands in for the transcript of a change that has none.
@@ -115,10 +118,7 @@ func NewComparison(fromName, toName string, config compare.Config, found *compar
 	}
 	for _, d := range found.Differences {
 		change := &Change{Option: d.Option, From: d.From, To: d.To, Meaning: d.Meaning, Shown: shown(d.Shown)}
-		if d.Shown != nil {
-			change.Run = &change.failure
-			change.Run.Property, change.Run.Labels = d.Option, [2]string{"before", "after"}
-		}
+		change.Shortest, change.Run = contrasted(d.Option, d.Shown), contrasted(d.Option, cmp.Or(d.AtWork, d.Shown))
 		c.Differences = append(c.Differences, change)
 	}
 	for _, e := range found.Effects {
@@ -132,8 +132,18 @@ func NewComparison(fromName, toName string, config compare.Config, found *compar
 	for _, g := range found.Games {
 		c.Games = append(c.Games, &GameComparison{g.Game, c.answers(g.Game, fromName, g.From), c.answers(g.Game, toName, g.To)})
 	}
+	c.Notes = append(c.Notes, Caveats(config.Properties)...)
 	c.addNotes()
 	return c
+}
+
+func contrasted(option string, result *checker.Result) *Failure {
+	if result == nil {
+		return nil
+	}
+	f := shown(result).failure
+	f.Property, f.Labels = option, [2]string{"before", "after"}
+	return &f
 }
 
 func (c *Comparison) answers(game incentives.Game, dialect string, a compare.Answer) *Answers {
@@ -262,6 +272,9 @@ func (c *Comparison) explored() string {
 	}
 	if bounds == nil {
 		return ""
+	}
+	if cast := strategy.Cast(c.Graphs[0].Strategies); len(cast) > 0 {
+		bounds = append(bounds, "with "+cast.String())
 	}
 	return describe.Count(c.States, "state") + " in all, within " + strings.Join(bounds, "; ")
 }

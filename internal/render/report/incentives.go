@@ -152,7 +152,7 @@ func (a *Answers) gains(smallest bool) string {
 // Summary has each side's worst, and the smallest coalitions that gain.
 func (a *Answers) Summary() string {
 	risks := a.Risks()
-	return fmt.Sprintf("A's worst is %d and C's %d; %s", risks[0].Worst, risks[1].Worst, cmp.Or(a.gains(true), "no coalition gains"))
+	return fmt.Sprintf("at worst an honest A ends with %d, and an honest C with %d; %s", risks[0].Worst, risks[1].Worst, cmp.Or(a.gains(true), "no coalition gains"))
 }
 
 // inShort is the summary, with whatever else a comparison must not pass over.

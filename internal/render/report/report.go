@@ -12,6 +12,7 @@ import (
 	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/explore"
 	"github.com/dealverify/dealverify/checker/linearize"
+	"github.com/dealverify/dealverify/custom"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -64,6 +65,16 @@ func New(judged string, tally *checker.Tally, known checker.Known) *Report {
 		r.Examples = append(r.Examples, NewExample(e))
 	}
 	return r
+}
+
+// Caveats are notes on what the user's properties can't see.
+func Caveats(properties []custom.Property) (notes []string) {
+	for _, p := range properties {
+		if p.Caveat != "" {
+			notes = append(notes, p.Name+": "+p.Caveat)
+		}
+	}
+	return notes
 }
 
 // NoteLacks says which versions the target turned down.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dealverify/dealverify/checker"
 	"github.com/dealverify/dealverify/checker/explore"
 	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/internal/strategy"
@@ -28,7 +27,7 @@ func (t *Text) exploration(r *Report) {
 		t.Item(r.IncompleteLabel(), describe.Printable(r.Incomplete))
 	}
 	if len(r.Failures) == 0 && r.Incomplete == r.Shortfall {
-		t.Item("rules", Reached(r.Evidence)+t.beyondTheAlphabet(r.Evidence))
+		t.Item("rules", Reached(r.Evidence)+t.beyondTheAlphabet(r))
 		t.properties(r.Properties)
 	}
 	t.limits(r.Evidence)
@@ -53,8 +52,10 @@ func (t *Text) graphs(r *Report) {
 }
 
 // beyondTheAlphabet names the rules that no message reached. Those of form are many, and always the same.
-func (t *Text) beyondTheAlphabet(e checker.Evidence) string {
-	if len(e.Unreached) == 0 || t.Verbose {
+// Roles that follow a strategy are meant to leave many more unreached.
+func (t *Text) beyondTheAlphabet(r *Report) string {
+	e := r.Evidence
+	if len(e.Unreached) == 0 || t.Verbose || len(r.Graphs) > 0 && len(r.Graphs[0].Strategies) > 0 {
 		return t.unchecked(e)
 	}
 	named := slices.DeleteFunc(slices.Clone(e.Unreached), func(id string) bool { return model.Lookup(id).OfForm() })

@@ -36,6 +36,18 @@ func (f *File) name() string {
 	return f.Path
 }
 
+// FirstDialect peeks at the dialect that the trace starts in. It is nil for a preset, and for what can't be read twice, or at all.
+func (f *File) FirstDialect() *protocol.Dialect {
+	if info, err := os.Stat(f.Path); f.Path == "-" || err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	peek := *f
+	for part := range peek.readParts(context.Background(), 1) {
+		return part.Init.Dialect
+	}
+	return nil
+}
+
 // Read yields the trace's transcripts.
 func (f *File) Read(ctx context.Context) iter.Seq2[traces.Transcript, error] {
 	return whole(f.readParts(ctx, math.MaxInt))

@@ -45,8 +45,8 @@ func (s *Saver) Comparison(r *report.Comparison, dir string) {
 		return run.Trace
 	}
 	for _, change := range r.Differences {
-		if change.Run != nil {
-			change.Trace = write("change-"+change.Option, change.Run)
+		if change.Shortest != nil {
+			change.Trace = write("change-"+change.Option, change.Shortest)
 		}
 	}
 	for i, e := range r.Effects {

@@ -15,7 +15,7 @@ const (
 )
 
 // watchdog counts the messages that engines take.
-type watchdog struct{ sent atomic.Int64 }
+type watchdog struct{ sent, answered atomic.Int64 }
 
 type watched struct {
 	protocol.Engine
@@ -24,6 +24,7 @@ type watched struct {
 
 func (w watched) Handle(m protocol.Message) protocol.Reply {
 	w.sent.Add(1)
+	defer w.answered.Add(1)
 	return w.Engine.Handle(m)
 }
 
@@ -45,7 +46,8 @@ func guard(engine newEngine, search func(newEngine) (attempt, error)) (attempt, 
 			return result, err
 		case <-time.After(50 * time.Millisecond):
 		}
-		if sent := w.sent.Load(); sent != lastSent {
+		isIdle := w.answered.Load() == w.sent.Load() // as while a graph is explored
+		if sent := w.sent.Load(); sent != lastSent || isIdle {
 			lastSent, lastMoved = sent, time.Now()
 		}
 		if metrics.Read(heap); time.Since(lastMoved) > stuckAfter || heap[0].Value.Uint64() > mostHeap {
