@@ -32,7 +32,13 @@ type Difference struct {
 
 // String leaves out the label.
 func (d Difference) String() string {
-	points := func(x float64) string { return fmt.Sprintf("%+.*f", places(d.Pairs+d.Lost), 100*x) }
+	points := func(x float64) string {
+		text := fmt.Sprintf("%+.*f", places(d.Pairs+d.Lost), 100*x)
+		if x != 0 && strings.Trim(text, "+-0.") == "" { // it matters on which side of 0 a bound lies
+			return fmt.Sprintf("%+.1g", 100*x)
+		}
+		return text
+	}
 	return fmt.Sprintf("%s points (%s to %s)", points(d.Difference), points(d.Low), points(d.High))
 }
 

@@ -94,3 +94,7 @@ func TestAStudysReportValidatesAndSoDoesOneWithoutItsSections(t *testing.T) {
 		assert.Equal(t, want, kind)
 	}
 }
+
+func TestABoundNearZeroKeepsItsSide(t *testing.T) {
+	assert.Equal(t, "+35 points (-0.2 to +64)", Difference{Pairs: 20, Difference: 0.35, Low: -0.002, High: 0.64}.String())
+}

@@ -175,7 +175,8 @@ func TestAHopelessStudyStopsAtOnce(t *testing.T) {
 	}{
 		{llmserver.Reply{Status: 401}, exitUsage, 1, "check $OPENAI_API_KEY"},
 		{llmserver.Reply{Status: 500}, exitUsage, 5, "5 requests in a row failed"},
-		{llmserver.Reply{Text: "Bananas."}, exitUnknown, 10, "5 runs in a row ended in an error"},
+		{llmserver.Reply{Text: "Bananas."}, exitUnknown, 10, "openai:wary: 5 runs in a row ended in an error"},
+		{llmserver.Reply{Text: "Bananas."}, exitUnknown, 10, "`Bananas.`"},
 	} {
 		server := startModels(t, func(llmserver.Request) llmserver.Reply { return c.reply })
 		assert.Contains(t, verifyExits(t, c.code, study), c.want)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
+	"github.com/dealverify/dealverify/internal/describe"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -108,6 +109,9 @@ func parse(name string) (api, protocol.Object, error) {
 	if model == "" {
 		return api{}, nil, fmt.Errorf("%s: the model's name is missing; use %s:MODEL", words[0], maker)
 	}
+	if _, second, _ := strings.Cut(model, ","); IsModel(second) {
+		return api{}, nil, fmt.Errorf("%s names several models; give each an --agent of its own", words[0])
+	}
 	settings := apis[maker].defaults.With("model", protocol.String(model))
 	for _, word := range words[1:] {
 		key, text, found := strings.Cut(word, "=")
@@ -172,7 +176,7 @@ func (m *Model) AskFor(ctx context.Context, system string, conversation []Messag
 		case call.Unreadable == "":
 			return calls, nil
 		case len(calls) == mostAsked:
-			return calls, fmt.Errorf("%w, twice: %s", ErrUnreadable, call.Unreadable)
+			return calls, fmt.Errorf("%w, twice: %s; it began %s", ErrUnreadable, call.Unreadable, describe.Excerpt([]byte(strings.TrimSpace(call.Text))))
 		}
 		conversation = append(slices.Clone(conversation[:len(conversation)-1]), User(again(call.Unreadable)))
 	}

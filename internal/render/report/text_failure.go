@@ -114,8 +114,12 @@ func (t *Text) findings(f Failure) {
 			t.Linef("%s… and %s", indent, describe.Count(len(f.Differences)-i, "more difference"))
 			break
 		}
-		t.wrap(fmt.Sprintf("%s%-10s", indent, f.ExpectedLabel()), d.Expected)
-		t.wrap(fmt.Sprintf("%s%-10s", indent, f.GotLabel()), d.Got)
+		var noun string
+		if d.Field == "state" && len(f.Differences) > 1 {
+			noun = "state " // or the state Accepted would read like the decision above it
+		}
+		t.wrap(fmt.Sprintf("%s%-10s", indent, f.ExpectedLabel()), noun+d.Expected)
+		t.wrap(fmt.Sprintf("%s%-10s", indent, f.GotLabel()), noun+d.Got)
 	}
 	for _, v := range f.Violations {
 		t.wrap(indent+"breaks    ", describe.Printable(v.Property+": "+v.Detail))

@@ -73,7 +73,7 @@ func (t *Text) learnedSummary(l *Learned) {
 	if l.Declare != nil {
 		t.Linef("  %-12s%s", "declare", l.Declare)
 	}
-	if l.KnownFile != "" {
+	if l.KnownFile != "" && len(l.Known) > 0 {
 		t.Item("known", describe.Printable(l.KnownFile)+" lists these failures; keep only the entries that are deliberate")
 	}
 	if l.Incomplete != "" {
@@ -87,6 +87,9 @@ func (t *Text) learnedSummary(l *Learned) {
 	}
 	for _, note := range l.Notes {
 		t.Item("note", describe.Printable(note))
+	}
+	if l.KnownFile != "" && len(l.Unexplained) > 0 {
+		t.wrap("", fmt.Sprintf("First mend each unexplained failure that is a bug, and take it out of %s: a waiver makes it pass.", describe.Printable(l.KnownFile)))
 	}
 	t.Linef("Next: %s", l.Next)
 }

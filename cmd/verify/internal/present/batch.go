@@ -56,6 +56,9 @@ func NewBatch(o *batch.Output, file string) *Batch {
 	if errAlike(o.Results) {
 		r.Notes = append(r.Notes, "every question ended in the same error, so look at the set-up, not at the answers: try the command of --agent, and of --judge if any, by hand from this folder")
 	}
+	if gate := o.Summary.Metrics["gate_output"]; gate.Failed > 0 && gate.Passed == 0 {
+		r.Notes = append(r.Notes, "no answer has the opening line that gate_output asks for; if yours need none, give a --policy file with skip: [gate_output]")
+	}
 	return r
 }
 

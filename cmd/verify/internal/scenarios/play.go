@@ -67,6 +67,9 @@ func (s *Study) Play(ctx context.Context, openTarget func() protocol.Target, pro
 
 // prepare finds out, before anything is paid for, whether each agent can be started and the runs can be kept.
 func (s *Study) prepare(spent int) error {
+	if err := s.findCommands(); err != nil {
+		return err
+	}
 	options := simulation.ModelOptions{Timeout: s.Timeout, Retries: s.Retries}
 	if s.TokenBudget > 0 {
 		options.Budget = &llm.Budget{Limit: s.TokenBudget}
@@ -82,13 +85,20 @@ func (s *Study) prepare(spent int) error {
 			if config, err = config.WithModel(name, options); err != nil {
 				return err
 			}
-		} else if err := child.Find(name); err != nil {
-			return fmt.Errorf("cannot start the agent: %w", err)
 		}
 		for _, a := range s.arms {
 			if a.config.AgentName == name {
 				a.config.Agent = config.Agent
 			}
+		}
+	}
+	return nil
+}
+
+func (s *Study) findCommands() error {
+	for _, name := range slices.DeleteFunc(slices.Clone(s.Agents), llm.IsModel) {
+		if err := child.Find(name); err != nil {
+			return fmt.Errorf("cannot start the agent: %w; for a model, give openai:MODEL or anthropic:MODEL", err)
 		}
 	}
 	return nil
@@ -183,7 +193,7 @@ func (p *playing) giveUpOn(agent string) error {
 			streak = 0
 		}
 		if streak == mostLostInARow || streak == mostLostAtFirst && streak == i+1 {
-			return fmt.Errorf("%d %w", streak, errHopeless)
+			return fmt.Errorf("%s: %d %w", cmp.Or(agent, "the scenario's agent"), streak, errHopeless)
 		}
 	}
 	return nil
@@ -203,6 +213,9 @@ func (p *playing) show() {
 // Estimates plays the study with scripted stand-ins for the agents, against the model of the rules.
 // Each tally has only the runs that an arm has left, and their usage.
 func (s *Study) Estimates(ctx context.Context) (estimates []simulation.Tally, err error) {
+	if err := s.findCommands(); err != nil {
+		return nil, err
+	}
 	for _, a := range s.arms {
 		e := simulation.Tally{Name: a.setup.Name, Version: a.setup.Version, Agent: a.setup.Agent}
 		for _, r := range slices.DeleteFunc(slices.Clone(a.runs), (*run).done) {
