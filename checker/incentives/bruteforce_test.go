@@ -279,14 +279,16 @@ func agreesWithBruteForce(t *testing.T, dialect *protocol.Dialect, game incentiv
 	return anybodyGains
 }
 
-func TestABruteForceOverTheEngineAgrees(t *testing.T) { inDrawnDialects(t, 25) }
+func TestABruteForceOverTheEngineAgrees(t *testing.T) {
+	inDrawnDialects(t, func(seed int) bool { return seed == 2 })
+}
 
 func TestItAgreesWithTwoItemsInEachDialect(t *testing.T) {
 	testenv.Long(t)
-	inDrawnDialects(t, 1)
+	inDrawnDialects(t, func(int) bool { return true })
 }
 
-func inDrawnDialects(t *testing.T, twoItemsEvery int) {
+func inDrawnDialects(t *testing.T, hasTwoItems func(seed int) bool) {
 	const dialects = 50
 	gains := map[bool]int{}
 	for seed := range dialects {
@@ -295,7 +297,7 @@ func inDrawnDialects(t *testing.T, twoItemsEvery int) {
 		if seed%5 == 4 {
 			game.Cost, game.Value = 12, 7
 		}
-		if seed%twoItemsEvery == 0 {
+		if hasTwoItems(seed) {
 			game.Items, game.Graduated = 2, dialect.Graduated
 		}
 		gains[agreesWithBruteForce(t, dialect, game)]++

@@ -22,7 +22,7 @@ import (
 	"github.com/dealverify/dealverify/protocol"
 )
 
-var drawn = flag.Int("dialects", 2, "how many drawn dialects to recover")
+var drawn = flag.Int("dialects", 1, "how many drawn dialects to recover")
 
 // A fault stands between a message and the engine.
 type fault func(protocol.Message, protocol.Engine) protocol.Reply

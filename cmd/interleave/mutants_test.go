@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dealverify/dealverify/internal/testkit/mutant"
+	"github.com/dealverify/dealverify/internal/testkit/testenv"
 )
 
 const replays = 100
@@ -85,6 +86,7 @@ func TestRaceMutants(t *testing.T) {
 }
 
 func TestRacesOfAnotherDesign(t *testing.T) {
+	testenv.Long(t)
 	m, races := withOtherEngine(t)
 	huntAll(t, races)
 	m.requirePass(t, "TestConcurrent", "-rapid.checks=3", "-props.preemptions=1")

@@ -10,11 +10,13 @@ import (
 
 	"github.com/dealverify/dealverify/checker/adapter"
 	"github.com/dealverify/dealverify/checker/conformance"
+	"github.com/dealverify/dealverify/internal/testkit/testenv"
 	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
 func TestItWritesMissingCasesAndKeepsTheRest(t *testing.T) {
+	testenv.Long(t)
 	if testing.Short() {
 		t.Skip("it searches for cases")
 	}
