@@ -23,12 +23,16 @@ func Explain(ctx context.Context, target protocol.Target, found *checker.Result)
 	}
 	r := recorder{corpus: one, ctx: ctx}
 	r.target = subject{target, &r.profile}
-	if r.gather(d, firstTranscripts) != nil {
-		return nil
-	}
-	best := r.best(d, candidates)
-	if best == nil {
-		return nil
+	// Only messages that are aimed by a change reach far enough to tell it from others, such as 5 tries from any number.
+	best := d
+	for range 2 {
+		if r.gather(best, firstTranscripts) != nil {
+			return nil
+		}
+		best = r.best(d, candidates)
+		if best == nil {
+			return nil
+		}
 	}
 	return settingsBetween(d, best)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -250,6 +251,9 @@ func TestExplainNamesAnOptionOnlyIfItHolds(t *testing.T) {
 	}
 	assert.Equal(t, "[closes_at: after_due]", explain(outsider(sample.ParseDialect(`{"closes_at":"after_due"}`), nil)))
 	assert.Equal(t, "[states: {Held: Funded}]", explain(outsider(sample.ParseDialect(`{"states":{"Held":"Funded"}}`), nil)))
+	for _, tries := range []string{`2`, `4`, `5`, `9`, `"unlimited"`} {
+		assert.Equal(t, "[tries: "+strings.Trim(tries, `"`)+"]", explain(outsider(sample.ParseDialect(`{"tries":`+tries+`}`), nil)))
+	}
 	assert.Equal(t, "[]", explain(outsider(usual, refundsTooMuch)))
 	assert.Equal(t, "[]", explain(outsider(usual, editing(func(m protocol.Message, r *protocol.Reply) {
 		if m.Type() == protocol.TypeAccept && !r.OK && r.State == protocol.Accepted {
