@@ -49,7 +49,7 @@ func newOrderSearch(history traces.Transcript, calls []*call, known checker.Know
 	return s
 }
 
-// run searches until it has an answer, or goOn says no.
+// run searches until it has an answer, or keepGoing says no.
 func (s *orderSearch) run(keepGoing func() bool) {
 	s.keepGoing = keepGoing
 	if len(s.calls) == 0 {

@@ -98,8 +98,8 @@ func (p *planner) raceSequences(sequences ...sequence) {
 			sequences = append(sequences, sequence{p.anyMessage(pick(p, p.deals))})
 		}
 	}
-	for i, l := range sequences {
-		for _, m := range l {
+	for i, messages := range sequences {
+		for _, m := range messages {
 			p.addCall(traces.Call{Client: i % p.clients}, m)
 		}
 	}

@@ -212,16 +212,16 @@ func (c *Config) spent(report *Report, versions int) bool {
 
 // plan writes a history's calls. pair is set if they race one of the model's.
 func (c *Config) plan(version greeting.Answer, index int) (name string, pair typePair, plan traces.Transcript) {
-	s := newPlanner(generators.Seeded(uint64(c.Seed), uint64(index)), version.Init, version.Profile, c.Clients)
-	s.plan.Meta.Seed = c.Seed
+	p := newPlanner(generators.Seeded(uint64(c.Seed), uint64(index)), version.Init, version.Profile, c.Clients)
+	p.plan.Meta.Seed = c.Seed
 	switch {
 	case c.Crash:
-		name, plan = s.crashPlan()
+		name, plan = p.crashPlan()
 	case index%pairEvery == pairEvery-1:
 		name = pairScene
-		pair, plan = c.racesOf(version).plan(s, c.Seed)
+		pair, plan = c.racesOf(version).plan(p, c.Seed)
 	default:
-		name, plan = s.racePlan()
+		name, plan = p.racePlan()
 	}
 	return name, pair, plan
 }

@@ -24,10 +24,6 @@ func offeredBy(dialect *protocol.Dialect, d *model.Deal, party string) *protocol
 	return nil
 }
 
-func payerOf(hold protocol.Message, d *model.Deal) string {
-	return hold.Get("payer").TextOr(d.Members[0].Name)
-}
-
 // total is all that the party is to hold, or 0.
 func total(d *model.Deal, party string) int64 {
 	if m := d.Member(party); m != nil && m.Terms != nil {

@@ -76,7 +76,7 @@ func spareFunds(world *model.World, m protocol.Message) (cash int64, payer strin
 	if d == nil || m.Type() != protocol.TypeEscrowHold {
 		return 0, "", false
 	}
-	payer = payerOf(m, d)
+	payer = model.HoldPayer(d, m)
 	cash, limited = world.Available(payer)
 	return cash - m.Get("cash_sim").IntOr(0), payer, limited
 }
@@ -98,7 +98,7 @@ func (st step) repair(world *model.World) protocol.Message {
 		if payer := m.Get("payer").Text(); old.Member(payer) != nil && d.Member(payer) == nil {
 			m = m.Without("payer")
 		}
-		return repairCash(m, total(old, payerOf(st.message, old)), total(d, payerOf(m, d)))
+		return repairCash(m, total(old, model.HoldPayer(old, st.message)), total(d, model.HoldPayer(d, m)))
 	case protocol.TypeDisclosure, protocol.TypeDisclose:
 		return st.repairDisclosure(m, d, world)
 	case protocol.TypeVerdict:

@@ -5,6 +5,7 @@ package shrink
 import (
 	"slices"
 
+	"github.com/dealverify/dealverify/model"
 	"github.com/dealverify/dealverify/protocol"
 )
 
@@ -65,7 +66,7 @@ func (s *minimizer) dropMembers(id string, terms *protocol.Terms) bool {
 // onBehalfOf is a hold's payer, and any other message's sender.
 func (st step) onBehalfOf() string {
 	if st.before != nil && st.is(protocol.TypeEscrowHold) {
-		return payerOf(st.message, st.before)
+		return model.HoldPayer(st.before, st.message)
 	}
 	return st.message.From()
 }
