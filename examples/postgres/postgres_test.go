@@ -111,6 +111,17 @@ func TestOnPostgreSQL(t *testing.T) {
 	}
 }
 
+// BenchmarkNoFalseAlarm has the correct service pass many histories while it refuses calls and drops connections.
+func BenchmarkNoFalseAlarm(b *testing.B) {
+	r := newRig(b)
+	for seed := 1; b.Loop(); seed++ {
+		found := r.linearize(b, noise, fmt.Sprint("--indeterminate drop --checks 10000 --seed ", seed))
+		require.Equal(b, "pass", found.Status, found.Failures)
+		b.ReportMetric(float64(found.Answers["503"]), "refusals")
+		b.ReportMetric(float64(found.Answers["drop"]), "drops")
+	}
+}
+
 // BenchmarkAnomalies finds each anomaly with one seed after another.
 func BenchmarkAnomalies(b *testing.B) {
 	r := newRig(b)
