@@ -74,7 +74,7 @@ jobs:
           go-version-file: go.mod
       - run: go test ./props -rapid.checks=100000
       - run: DEALVERIFY_LONG_TESTS=1 go test -timeout 1h ./...
-      - run: go test ./checker/learn -run Recovers -dialects 10
+      - run: go test ./checker/learn -run Recovers -dialects 200 -timeout 1h
       - run: go test -C internal/llm/sdkcheck
       - run: GORACE=atexit_sleep_ms=0 go test -race -short ./checker/... ./impl/... ./internal/child ./internal/jobs ./internal/llm ./props ./simulation/...
       - run: go run ./internal/testkit/mutant/bench -group engine,unseen,mechanical

@@ -32,12 +32,16 @@ func (l *learner) accountFor(found *shrink.Counterexample) error {
 	if better == nil && lacked == "" {
 		better = l.fitTwo(l.Dialect, t)
 	}
+	if better == nil && lacked == "" {
+		better = l.backtrack(l.ctx, l.Dialect, t)
+	}
 	if better != nil {
 		// The change may fit only by chance, so it has to hold on fresh transcripts too.
 		if err := l.gather(better, moreTranscripts); err != nil {
 			return err
 		}
-		l.become(l.simplify(l.fit(l.ctx, better)))
+		better = l.fit(l.ctx, better)
+		l.become(l.simplify(l.sharpen(l.ctx, better)))
 	}
 	switch {
 	case l.explains(l.Dialect, t):

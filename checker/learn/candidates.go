@@ -11,6 +11,8 @@ import (
 // A candidate is a small change to a dialect, of one setting or of two that go together.
 type candidate []Setting
 
+func (c candidate) sets(s Setting) bool { return slices.ContainsFunc(c, s.setsSameAs) }
+
 // anyErrorOrder is the last resort, since it also accepts errors that a sharper dialect explains.
 var anyErrorOrder = candidate{{Option: "error_order", Value: protocol.String(protocol.Any)}}
 

@@ -149,3 +149,18 @@ func firstUse(t traces.Transcript, features ...protocol.Feature) int {
 func uses(m protocol.Message, want *model.Outcome, features ...protocol.Feature) bool {
 	return want.Omitted(m, protocol.Profile{Omits: features}) != ""
 }
+
+// differOnlyAtEnd reports whether another dialect explains a transcript up to its last message, and answers that otherwise than d.
+func (c *corpus) differOnlyAtEnd(d, other *protocol.Dialect, t traces.Transcript) bool {
+	before := t
+	before.Steps = t.Steps[:len(t.Steps)-1]
+	return c.explains(other, before) && !checker.Agree(lastReply(d, t), lastReply(other, t), c.profile)
+}
+
+func lastReply(d *protocol.Dialect, t traces.Transcript) (reply *protocol.Reply) {
+	world := model.New(under(d, t).Init)
+	for _, step := range t.Steps {
+		reply = &world.Apply(step.Message).Reply
+	}
+	return reply
+}

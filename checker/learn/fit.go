@@ -11,15 +11,19 @@ import (
 )
 
 // fit climbs from a dialect to one that explains the corpus better than any of its neighbours.
-func (c *corpus) fit(ctx context.Context, d *protocol.Dialect) *protocol.Dialect {
+// It leaves alone the option, or the entry of one, that a barred setting is for.
+func (c *corpus) fit(ctx context.Context, d *protocol.Dialect, barred ...Setting) *protocol.Dialect {
+	allowed := func(candidates ...candidate) []candidate {
+		return slices.DeleteFunc(candidates, func(change candidate) bool { return slices.ContainsFunc(barred, change.sets) })
+	}
 	for ctx.Err() == nil {
 		sample, suggested := c.unexplained(d)
 		if len(sample.transcripts) == 0 {
 			break
 		}
-		better := c.adopt(d, &sample, sample.improvements(d, append(neighbours(d), suggested...)))
+		better := c.adopt(d, &sample, sample.improvements(d, allowed(append(neighbours(d), suggested...)...)))
 		if better == d {
-			better = c.adopt(d, &sample, []candidate{anyErrorOrder})
+			better = c.adopt(d, &sample, allowed(anyErrorOrder))
 		}
 		if better == d {
 			break
@@ -105,7 +109,7 @@ func (c *corpus) fitOne(d *protocol.Dialect, t traces.Transcript) *protocol.Dial
 // fitTwo is [corpus.fitOne] with two changes, of which the first alters a reply in the transcript or undoes a setting.
 func (c *corpus) fitTwo(d *protocol.Dialect, t traces.Transcript) *protocol.Dialect {
 	var dialects []*protocol.Dialect
-	for _, first := range c.only(t).alternatives(d) {
+	for _, first := range c.only(t).alternatives(d, t) {
 		dialects = append(dialects, c.only(t).explanations(first)...)
 	}
 	return c.best(d, dialects)
@@ -131,12 +135,14 @@ func (c *corpus) best(d *protocol.Dialect, dialects []*protocol.Dialect) (best *
 	return best
 }
 
-// alternatives lists the dialects next to d that fare otherwise on the corpus, and those that do as well with one setting fewer.
-func (c *corpus) alternatives(d *protocol.Dialect) (all []*protocol.Dialect) {
+// alternatives lists the dialects next to d that fare otherwise on the corpus or at the end of a transcript,
+// and those that do as well with one setting fewer.
+func (c *corpus) alternatives(d *protocol.Dialect, t traces.Transcript) (all []*protocol.Dialect) {
 	_, suggested := c.unexplained(d)
 	current := c.standing(d, score.total)
 	for _, change := range append(neighbours(d), suggested...) {
-		if changed := with(d, change...); changed != nil && current.gain(changed, 0) != 0 {
+		changed := with(d, change...)
+		if changed != nil && (current.gain(changed, 0) != 0 || c.differOnlyAtEnd(d, changed, t)) {
 			all = append(all, changed)
 		}
 	}

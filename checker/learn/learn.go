@@ -168,7 +168,7 @@ func (l *learner) firstFit() error {
 	l.Dialect = l.fit(l.ctx, l.Dialect)
 	l.reconsiderUnreported()
 	err := l.omitUnvalidated()
-	l.Dialect = l.simplify(l.Dialect)
+	l.Dialect = l.simplify(l.sharpen(l.ctx, l.Dialect))
 	return err
 }
 

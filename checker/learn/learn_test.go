@@ -79,30 +79,42 @@ func names(unexplained []learn.Unexplained) (all []string) {
 }
 
 func TestRecoversDrawnDialects(t *testing.T) {
-	if testing.Short() {
-		t.Skip("each takes seconds")
-	}
 	for seed := range *drawn {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Parallel()
-			truth := sample.Dialect(seed)
-			found, err := learn.Fit(t.Context(), learn.Config{Targets: []protocol.Target{outsider(truth, nil)}, Seed: 1})
-			require.NoError(t, err)
-			about := fmt.Sprintf("true: %s\nlearned: %s", truth.Object(), found.Dialect.Object())
-			require.Empty(t, names(found.Unexplained), about)
-			require.Empty(t, found.Proposals, about)
-			require.Empty(t, found.Incomplete, about)
-			if other := firstFailure(t, truth, outsider(found.Dialect, nil), 1000); other != nil {
-				t.Fatal(about, "\nthey differ: ", other.Failure.Differences, other.Counterexample().Messages())
-			}
-
-			path := filepath.Join(t.TempDir(), "dialect.yaml")
-			require.NoError(t, os.WriteFile(path, found.YAML(), 0o600))
-			read, err := checker.LoadDialect(path)
-			require.NoError(t, err)
-			assert.Equal(t, found.Dialect.Object().String(), read.Object().String())
-		})
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { requireRecovered(t, sample.Dialect(seed)) })
 	}
+}
+
+func TestGetsPastAChoiceThatHidesBetterOnes(t *testing.T) {
+	for name, truth := range map[string]*protocol.Dialect{
+		"a sender in place of rejected Offers":     sample.Dialect(18),
+		"any order of errors in place of a sender": sample.Dialect(107),
+		"unlimited tries in place of two settings": sample.ParseDialect(`{"tries":5,"closes_as":{"verdict.third_inconclusive":"Closed:undecided"}}`),
+	} {
+		t.Run(name, func(t *testing.T) { requireRecovered(t, truth) })
+	}
+}
+
+// requireRecovered learns from the engine in a dialect, and requires that one or one that behaves the same.
+func requireRecovered(t *testing.T, truth *protocol.Dialect) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
+	t.Parallel()
+	found, err := learn.Fit(t.Context(), learn.Config{Targets: []protocol.Target{outsider(truth, nil)}, Seed: 1})
+	require.NoError(t, err)
+	about := fmt.Sprintf("true: %s\nlearned: %s", truth.Object(), found.Dialect.Object())
+	require.Empty(t, names(found.Unexplained), about)
+	require.Empty(t, found.Proposals, about)
+	require.Empty(t, found.Incomplete, about)
+	if other := firstFailure(t, truth, outsider(found.Dialect, nil), 1000); other != nil {
+		t.Fatal(about, "\nthey differ: ", other.Failure.Differences, other.Counterexample().Messages())
+	}
+
+	path := filepath.Join(t.TempDir(), "dialect.yaml")
+	require.NoError(t, os.WriteFile(path, found.YAML(), 0o600))
+	read, err := checker.LoadDialect(path)
+	require.NoError(t, err)
+	assert.Equal(t, found.Dialect.Object().String(), read.Object().String())
 }
 
 const fewChecks = 300

@@ -24,6 +24,10 @@ func (s Setting) change() protocol.Object {
 	return protocol.Object{{Key: s.Option, Value: protocol.Object{{Key: s.Key, Value: s.Value}}.Value()}}
 }
 
+func (s Setting) setsSameAs(other Setting) bool {
+	return s.Option == other.Option && s.Key == other.Key
+}
+
 func (s Setting) option() protocol.Option {
 	options := protocol.Options()
 	return options[slices.IndexFunc(options, func(o protocol.Option) bool { return o.Name == s.Option })]
@@ -67,5 +71,5 @@ func with(d *protocol.Dialect, settings ...Setting) *protocol.Dialect {
 func without(d *protocol.Dialect, dropped Setting) *protocol.Dialect {
 	base := protocol.Preset(d.Base)
 	base.Name = d.Name
-	return with(base, slices.DeleteFunc(settingsOf(d), func(s Setting) bool { return s.Option == dropped.Option && s.Key == dropped.Key })...)
+	return with(base, slices.DeleteFunc(settingsOf(d), dropped.setsSameAs)...)
 }
